@@ -1,0 +1,54 @@
+import type { AgentView } from './agent'
+
+/** Claude Code's names. Each adapter maps them to its program's own. */
+export const PERMISSION_MODES = ['manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'] as const
+export type PermissionMode = (typeof PERMISSION_MODES)[number]
+
+export interface ProjectView {
+  name: string
+  path: string
+  /** Null for a plain folder or a repository with no commit, whose agents run in place. */
+  base: string | null
+  github: string | null
+  /** Whether programs may trust the folder. Null until the user has answered. */
+  trust: boolean | null
+  /** Null leaves the mode to the program. */
+  permissionMode: PermissionMode | null
+  program: string
+  model: string | null
+  setup: string | null
+  /** The text of the project's muster.yaml, while it waits for the user's approval. */
+  unapproved: string | null
+}
+
+/** A plain shell that the user opened in an agent's worktree. */
+export interface ShellView {
+  terminal: string
+  agent: string
+}
+
+export interface Board {
+  /** Names a home that is not the usual one, such as a demo. */
+  label: string | null
+  projects: ProjectView[]
+  /** In order of creation. */
+  agents: AgentView[]
+  shells: ShellView[]
+  /** What `spawn` accepts as a program. */
+  programs: string[]
+  /** Faults that belong to no command, such as a mistake in config.yaml. */
+  problems: string[]
+}
+
+/** A board that holds only the agents that changed, and the names of all. The first one holds everything. */
+export interface BoardUpdate extends Board {
+  names: string[]
+}
+
+export const EMPTY_BOARD: Board = { label: null, projects: [], agents: [], shells: [], programs: [], problems: [] }
+
+/** Agents that did not change keep their identity, so views can skip them. */
+export function applyUpdate(board: Board, { names, ...update }: BoardUpdate): Board {
+  const agents = new Map([...board.agents, ...update.agents].map((agent) => [agent.name, agent]))
+  return { ...update, agents: names.flatMap((name) => agents.get(name) ?? []) }
+}

@@ -1,0 +1,52 @@
+import type { BoardUpdate } from './board'
+
+export type Environment = Record<string, string>
+
+export interface Request {
+  /** A retry carries the same id, so that nothing is done twice. */
+  id: string
+  command: string
+  input: unknown
+  /** The agent that calls. Null for the user. */
+  agent: string | null
+  /** Where a CLI call was made. Null from the window, which stands for the login shell. */
+  shell: { cwd: string; env: Environment } | null
+}
+
+/** A command can fail in part: it then has both a value and a failure. */
+export interface Reply<Value = unknown> {
+  value: Value | null
+  notes: string[]
+  failure: { kind: 'usage' | 'failed'; message: string } | null
+}
+
+export interface CoreApi {
+  call(request: Request): Promise<Reply>
+  /** Starts `board` events. A window also gets `focus`. */
+  subscribe(options: { window: boolean }): void
+}
+
+export interface CoreEvents {
+  board(update: BoardUpdate): void
+  /** `muster open` asks for this agent. */
+  focus(agent: string): void
+  /** `muster stop` has run. The client must end, and must not start another core. */
+  stopped(): void
+}
+
+/** What a command looks like from outside, derived from its entry in the command table. */
+export interface CommandSpec {
+  name: string
+  description: string
+  prints: 'agents' | 'projects' | 'text' | 'nothing'
+  parameters: ParameterSpec[]
+}
+
+export interface ParameterSpec {
+  name: string
+  description: string
+  type: 'string' | 'number' | 'boolean' | 'array'
+  required: boolean
+  /** How the CLI takes it: by position, as a `--flag`, or as everything after `--`. */
+  form: 'argument' | 'flag' | 'rest'
+}

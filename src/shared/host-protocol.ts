@@ -1,0 +1,97 @@
+import type { Exit } from './agent'
+import type { Environment } from './core-protocol'
+
+/** A host outlives upgrades, so raise this with any change that a running host would misread. */
+export const HOST_PROTOCOL = 1
+
+export const SCROLLBACK_LINES = 5000
+
+export interface Size {
+  cols: number
+  rows: number
+}
+
+/** A place in one terminal's stream of frames. Offsets of different epochs are unrelated. */
+export interface Position {
+  epoch: number
+  offset: number
+}
+
+/**
+ * What a viewer applies to its own terminal, strictly in order. A snapshot replaces everything. A viewer changes
+ * size only on a frame, so that it parses each byte at the same size as the host did.
+ */
+export type FrameBody =
+  { kind: 'snapshot'; size: Size; data: string } | { kind: 'size'; size: Size } | { kind: 'data'; data: string }
+export type Frame = FrameBody & { terminal: string; position: Position }
+
+/** What a window may ask. A terminal that has ended shows its last screen, and goes on when it is run again. */
+export interface ViewerApi {
+  /** Starts frames: from the last position that the viewer applied where possible, else with a snapshot. */
+  watch(terminal: string, from: Position | null): void
+  unwatch(terminal: string): void
+  /** Tells how far the viewer has drawn. One that falls far behind is skipped ahead with a snapshot. */
+  drawn(terminal: string, offset: number): void
+  /** `binary` is for xterm.js's `onBinary`: one byte a character. */
+  input(terminal: string, data: string, binary: boolean): void
+  /** The size that this viewer has room for. The viewer that typed last gets its way. */
+  resize(terminal: string, size: Size): void
+  /** The colours, as #rrggbb, to report to programs that ask. */
+  setColors(colors: { foreground: string; background: string }): void
+}
+
+export interface ViewerEvents {
+  frame(frame: Frame): void
+}
+
+export interface Launch {
+  file: string
+  args: string[]
+  cwd: string
+  env: Environment
+}
+
+export interface TerminalInfo {
+  terminal: string
+  pid: number
+  lastLine: string | null
+  /** The latest stretch of output that was neither an echo nor a redraw after a resize. */
+  output: { from: number; to: number } | null
+}
+
+export type HostEventBody =
+  | { kind: 'started'; pid: number }
+  | { kind: 'osc'; code: number; payload: string }
+  | { kind: 'exit'; exit: Exit; lastLine: string | null }
+export type HostEvent = HostEventBody & { terminal: string; seq: number; at: number }
+
+/** In rising order: a core yields the home to one of a later kind. */
+export const CORE_KINDS = ['background', 'app', 'serve'] as const
+export type CoreKind = (typeof CORE_KINDS)[number]
+
+export interface Grant {
+  /** Event numbers count within one host. */
+  host: string
+  running: TerminalInfo[]
+  /** Those that no core has acknowledged. */
+  events: HostEvent[]
+}
+
+/** What the core that owns the home may ask. */
+export interface OwnerApi {
+  /** Null when another core keeps the home. `successor` is started if this core goes while terminals run. */
+  claim(claim: { protocol: number; kind: CoreKind; successor: Launch }): Promise<Grant | null>
+  run(terminal: string, launch: Launch): number
+  running(): TerminalInfo[]
+  text(terminal: string, lines: number): Promise<string[]>
+  acknowledge(seq: number): void
+  /** Drops the saved screen of a terminal that has ended. */
+  forget(terminal: string): void
+  shutDown(): void
+}
+
+export interface OwnerEvents {
+  event(event: HostEvent): void
+  activity(info: TerminalInfo): void
+  yieldHome(): void
+}

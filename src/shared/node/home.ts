@@ -1,0 +1,29 @@
+import { lstatSync, mkdirSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+
+/** Where Muster keeps everything. */
+export function musterHome(env: NodeJS.ProcessEnv = process.env): string {
+  return resolve(env.MUSTER_HOME || join(env.HOME ?? env.USERPROFILE ?? '', '.muster'))
+}
+
+// macOS allows 104 bytes, and Node on Linux cuts a longer path short without an error.
+const SOCKET_PATH_BYTES = 100
+
+/** Creates the socket's folder, which only this user can enter. */
+export function socketPath(home: string, name: 'core' | 'host'): string {
+  if (process.platform === 'win32') return `\\\\.\\pipe\\muster-${digest(home)}-${name}`
+  mkdirSync(home, { recursive: true, mode: 0o700 })
+  const fits = Buffer.byteLength(join(home, 'run', `${name}.sock`)) <= SOCKET_PATH_BYTES
+  const folder = fits ? join(home, 'run') : `/tmp/muster-${process.getuid?.()}-${digest(home)}`
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  const { uid, mode } = lstatSync(folder)
+  if (uid !== process.getuid?.() || mode & 0o077) {
+    throw new Error(`${folder} must be a folder of yours with mode 0700, since Muster's sockets go there.`)
+  }
+  return join(folder, `${name}.sock`)
+}
+
+function digest(home: string): string {
+  // Loaded late: it would add 3 ms to every CLI call.
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(home).digest('hex').slice(0, 16)
+}

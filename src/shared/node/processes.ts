@@ -1,0 +1,57 @@
+import { spawn } from 'node:child_process'
+import { closeSync, openSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Environment } from '../core-protocol'
+import type { Launch } from '../host-protocol'
+
+// They describe the agent, terminal or runtime that Muster happened to be started from. One is a secret.
+const INHERITED_MARKER = new RegExp(
+  `^(${[
+    'MUSTER_(AGENT|PORT|PORT_LAST|PROJECT_PATH)',
+    'CLAUDECODE|CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE)|AI_AGENT',
+    'CLAUDE_CODE_(CHILD_SESSION|SESSION_ID|SESSION_ATTENDED|ENTRYPOINT|EXECPATH|CHILD_NOTES_DIR|SSE_PORT|MESSAGING_.*)',
+    'CODEX_(THREAD_ID|SESSION_ID|SANDBOX.*|CI)',
+    'ELECTRON_(RUN_AS_NODE|RENDERER_URL)|CHROME_DESKTOP',
+    'GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)',
+    'TMUX(_PANE)?|STY|TERM_PROGRAM(_VERSION)?|TERM_SESSION_ID|ITERM_.*|KITTY_.*|LC_TERMINAL.*|VTE_VERSION|WT_SESSION',
+    'COLUMNS|LINES|OLDPWD|PWD',
+  ].join('|')})$`,
+)
+
+export function withoutMarkers(env: NodeJS.ProcessEnv): Environment {
+  const entries = Object.entries(env)
+  return Object.fromEntries(
+    entries.filter((entry): entry is [string, string] => entry[1] !== undefined && !INHERITED_MARKER.test(entry[0])),
+  )
+}
+
+/** The built file of one of Muster's processes. All of them, and the chunks that they share, sit side by side. */
+export function entryFile(entry: 'app' | 'cli' | 'core' | 'pty-host'): string {
+  return join(__dirname, `${entry}.cjs`)
+}
+
+/** How to run the core or the pty host on this runtime, which may be the app's binary acting as Node. */
+export function backgroundLaunch(entry: 'core' | 'pty-host', home: string): Launch {
+  return {
+    file: process.execPath,
+    args: [entryFile(entry)],
+    cwd: home,
+    env: { ...withoutMarkers(process.env), MUSTER_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
+  }
+}
+
+// A child of Electron inherits dozens of descriptors, and would hold their files and ports open for days.
+const CLOSE_DESCRIPTORS = 'for fd in /dev/fd/*; do fd=${fd##*/}; ((fd > 2)) && eval "exec $fd>&-"; done; exec "$@"'
+
+/** Starts a process that outlives this one, with its output in muster.log in its folder. */
+export function startDetached({ file, args, cwd, env }: Launch): void {
+  const log = openSync(join(cwd, 'muster.log'), 'a', 0o600)
+  const [command, ...rest]: [string, ...string[]] =
+    process.versions.electron && process.platform !== 'win32'
+      ? ['bash', '--norc', '-c', CLOSE_DESCRIPTORS, 'muster', file, ...args]
+      : [file, ...args]
+  spawn(command, rest, { cwd, env, detached: true, stdio: ['ignore', log, log] })
+    .on('error', console.error)
+    .unref()
+  closeSync(log)
+}

@@ -1,0 +1,79 @@
+import { createBirpc, type BirpcReturn } from 'birpc'
+import { chmodSync, rmSync } from 'node:fs'
+import { connect, createServer, type Server, type Socket } from 'node:net'
+import { lineSplitter } from './lines'
+
+const MAX_FRAME_BYTES = 64 * 1024 * 1024
+
+/** The other end of a socket. `$callEvent` sends without waiting for an answer, and is dropped once closed. */
+export type Peer<Remote extends object> = BirpcReturn<Remote, object>
+
+/** The socket closed before the answer came, so the call may or may not have run. */
+export class Disconnected extends Error {}
+
+/** Two-way calls over a socket, one JSON message a line. */
+export function rpc<Remote extends object>(socket: Socket, local: object): Peer<Remote> {
+  const peer = createBirpc<Remote, object>(local, {
+    timeout: -1,
+    post: (line: string) => {
+      if (socket.writable) socket.write(line)
+    },
+    on: (receive) =>
+      socket.on(
+        'data',
+        lineSplitter(MAX_FRAME_BYTES, (line) => receive(line)),
+      ),
+    serialize: ({ e: error, ...message }: { e?: unknown }) =>
+      `${JSON.stringify({ ...message, e: error instanceof Error ? error.message : error })}\n`,
+    deserialize: (line: Buffer) => {
+      const { e: error, ...message } = JSON.parse(line.toString()) as { e?: string }
+      return { ...message, e: error && new Error(error) }
+    },
+    onRequest: (request, send) => (socket.destroyed ? Promise.reject(new Disconnected()) : send(request)),
+    onGeneralError: (error) => (error instanceof Disconnected ? false : Boolean(socket.destroy())),
+  })
+  socket.on('error', () => socket.destroy())
+  socket.on('close', () => peer.$rejectPendingCalls(({ reject }) => reject(new Disconnected())))
+  return peer
+}
+
+/** Null when nothing listens there. */
+export function tryConnect(path: string): Promise<Socket | null> {
+  return new Promise((resolve) => {
+    const socket = connect(path, () => resolve(socket)).once('error', () => resolve(null))
+  })
+}
+
+const START_TIMEOUT_MS = 20_000
+const CONNECT_RETRY_MS = 10
+// The process that was started may have met a predecessor that was just leaving.
+const START_AGAIN_MS = 2000
+
+/** Connects, calling `start` when nothing listens. */
+export async function connectOrStart(path: string, start: () => void): Promise<Socket> {
+  const deadline = Date.now() + START_TIMEOUT_MS
+  let nextStart = 0
+  while (Date.now() < deadline) {
+    const socket = await tryConnect(path)
+    if (socket) return socket
+    if (Date.now() >= nextStart) {
+      nextStart = Date.now() + START_AGAIN_MS
+      start()
+    }
+    await new Promise((resolve) => setTimeout(resolve, CONNECT_RETRY_MS))
+  }
+  throw new Error(`Nothing answers on ${path}. The cause is in muster.log, in Muster's home folder.`)
+}
+
+/** Listens in place of whatever socket file is there. The caller must know that its owner is gone. */
+export function listen(path: string, onSocket: (socket: Socket) => void): Promise<Server> {
+  const isFile = process.platform !== 'win32'
+  if (isFile) rmSync(path, { force: true })
+  return new Promise((resolve, reject) => {
+    const server = createServer(onSocket).once('error', reject)
+    server.listen(path, () => {
+      if (isFile) chmodSync(path, 0o600)
+      resolve(server)
+    })
+  })
+}

@@ -1,0 +1,25 @@
+/** Makes outside text safe to show in a row, a notification or a terminal. */
+export function oneLine(text: string, limit = 300): string {
+  const flat = text
+    .slice(0, limit * 8)
+    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
+    .trim()
+  const characters = Array.from(flat)
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : flat
+}
+
+const AGE_UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['m', 60_000],
+] as const
+
+export function formatAge(since: string, now: number): string {
+  const elapsed = now - Date.parse(since)
+  const unit = AGE_UNITS.find(([, length]) => elapsed >= length)
+  return unit ? `${Math.floor(elapsed / unit[1])}${unit[0]}` : 'now'
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
