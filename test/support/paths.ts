@@ -1,0 +1,6 @@
+import { join } from 'node:path'
+
+export const APP_ROOT = join(import.meta.dirname, '..', '..')
+export const CLI = join(APP_ROOT, 'out', 'main', 'cli.cjs')
+// It has this name on every system.
+export const CLAUDE = join(APP_ROOT, 'node_modules', '@anthropic-ai', 'claude-code', 'bin', 'claude.exe')
