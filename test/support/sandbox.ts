@@ -175,7 +175,10 @@ function linkSystemPrograms(folder: string): void {
 
 async function desktopEnv(): Promise<Record<string, string>> {
   const inherited = DESKTOP_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]] as const] : []))
-  // Found out here, because the cache is in the real home.
-  const dist = (await findElectron(APP_ROOT)).replace(/\/(Electron\.app\/.*|electron)$/, '')
-  return { ...Object.fromEntries(inherited), ELECTRON_OVERRIDE_DIST_PATH: dist }
+  return { ...Object.fromEntries(inherited), ELECTRON_OVERRIDE_DIST_PATH: await electronDist() }
+}
+
+/** Resolved outside the sandbox, because the cache is in the real home. */
+export async function electronDist(): Promise<string> {
+  return (await findElectron(APP_ROOT)).replace(/\/(Electron\.app\/.*|electron)$/, '')
 }

@@ -1,0 +1,44 @@
+import { spawnSync } from 'node:child_process'
+import { run } from './setup.mjs'
+
+// `a | b` takes either: Debian 13 and Ubuntu 24.04 renamed some libraries.
+export const ELECTRON_LIBRARIES = [
+  'libgtk-3-0t64 | libgtk-3-0',
+  'libasound2t64 | libasound2',
+  ...'libnss3 libgbm1 libnotify4 libxss1 libxtst6'.split(' '),
+]
+
+export const TEST_DESKTOP = [
+  ...ELECTRON_LIBRARIES,
+  ...'git xvfb xauth openbox dbus-x11 dunst trayer xdotool x11-utils imagemagick'.split(' '),
+  ...'fonts-dejavu-core fonts-wqy-microhei fonts-noto-color-emoji'.split(' '),
+]
+
+export const BENCH_TOOLS = ['tmux', 'jq']
+
+/**
+ * Installs what is missing when run as root, and otherwise prints the command. False when packages are still missing.
+ * @param {string[]} packages
+ */
+export function installDebianPackages(packages) {
+  const query = spawnSync('dpkg-query', ['--show', '--showformat=${db:Status-Status} ${Package}\n'], {
+    encoding: 'utf8',
+  })
+  // Other systems have other names for them, and a missing program will name itself.
+  if (query.error) return true
+  const statuses = new Set(query.stdout.split('\n'))
+  const missing = packages.filter((choice) => !choice.split(' | ').some((name) => statuses.has(`installed ${name}`)))
+  if (missing.length === 0) return true
+
+  const satisfy = ['satisfy', '--yes', '--no-install-recommends']
+  if (process.getuid?.() !== 0) {
+    console.error(
+      `Some system packages are missing. Install them with:\n\n  sudo apt-get ${satisfy.join(' ')} '${missing.join(', ')}'\n`,
+    )
+    return false
+  }
+  process.env.DEBIAN_FRONTEND = 'noninteractive'
+  run('apt-get', 'update')
+  run('apt-get', ...satisfy, missing.join(', '))
+  return true
+}
