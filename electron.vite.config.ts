@@ -1,6 +1,7 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 import { existsSync } from 'node:fs'
+import { commandSpecs } from './src/core/commands/specs'
 
 // CommonJS, because Node starts it faster and a sandboxed preload cannot be a module.
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
@@ -15,7 +16,10 @@ const input = Object.fromEntries(
 )
 
 export default defineConfig({
-  main: { build: { target: 'node20', rollupOptions: { input, output: commonJs } } },
+  main: {
+    define: { COMMAND_SPECS: JSON.stringify(commandSpecs()) },
+    build: { target: 'node20', rollupOptions: { input, output: commonJs } },
+  },
   ...(existsSync('src/renderer/index.html') && {
     preload: { build: { rollupOptions: { output: commonJs } } },
     renderer: { plugins: [react()], build: { minify: true } },

@@ -6,6 +6,9 @@ export const HOST_PROTOCOL = 1
 
 export const SCROLLBACK_LINES = 5000
 
+/** The sequence with which programs report their state. */
+export const STATUS_OSC = 7501
+
 export interface Size {
   cols: number
   rows: number
@@ -83,9 +86,11 @@ export interface OwnerApi {
   claim(claim: { protocol: number; kind: CoreKind; successor: Launch }): Promise<Grant | null>
   run(terminal: string, launch: Launch): number
   running(): TerminalInfo[]
-  text(terminal: string, lines: number): Promise<string[]>
-  acknowledge(seq: number): void
-  /** Drops the saved screen of a terminal that has ended. */
+  /** That of the terminal's last run. It may hold secrets, so it is never on disk. */
+  environment(terminal: string): Environment | null
+  text(terminal: string, lines: number): string[]
+  acknowledge(terminal: string, seq: number): void
+  /** Drops the screen and environment of a terminal that has ended. */
   forget(terminal: string): void
   shutDown(): void
 }

@@ -65,14 +65,18 @@ export async function connectOrStart(path: string, start: () => void): Promise<S
   throw new Error(`Nothing answers on ${path}. The cause is in muster.log, in Muster's home folder.`)
 }
 
-/** Listens in place of whatever socket file is there. The caller must know that its owner is gone. */
+const SOCKETS_ARE_FILES = process.platform !== 'win32'
+
+/** A process that was killed leaves its socket file behind. */
+export function removeSocket(path: string): void {
+  if (SOCKETS_ARE_FILES) rmSync(path, { force: true })
+}
+
 export function listen(path: string, onSocket: (socket: Socket) => void): Promise<Server> {
-  const isFile = process.platform !== 'win32'
-  if (isFile) rmSync(path, { force: true })
   return new Promise((resolve, reject) => {
     const server = createServer(onSocket).once('error', reject)
     server.listen(path, () => {
-      if (isFile) chmodSync(path, 0o600)
+      if (SOCKETS_ARE_FILES) chmodSync(path, 0o600)
       resolve(server)
     })
   })

@@ -1,0 +1,84 @@
+import { Command, InvalidArgumentError, Option } from 'commander'
+import { version } from '../../package.json'
+import type { CommandSpec, ParameterSpec } from '../shared/core-protocol'
+
+export interface CommandCall {
+  kind: 'command'
+  spec: CommandSpec
+  input: Record<string, unknown>
+  json: boolean
+}
+
+type Invocation = CommandCall | { kind: 'window' } | { kind: 'serve' }
+
+/** Throws a CommanderError after it has printed help, or why the call is wrong. */
+export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation {
+  let invocation: Invocation = { kind: 'window' }
+  if (argv.length === 0) return invocation
+  const root = new Command('muster')
+    .description('Run a fleet of coding agents. With no command, opens the window.')
+    .version(version)
+    .option('--json', 'Print the result as JSON')
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+  root.enablePositionalOptions()
+  const dashes = argv.includes('--') ? argv.indexOf('--') : argv.length
+  const rest = argv.slice(dashes + 1)
+  // Declaring all commands takes longer than running one, so the others are declared only for help and mistakes.
+  const named = specs.filter(({ name }) => name.split(' ')[0] === argv[0])
+  for (const spec of named.length > 0 ? named : specs) {
+    const command = declare(root, spec).action(() => {
+      const { json, ...input } = command.optsWithGlobals<Record<string, unknown>>()
+      const inForm = (form: ParameterSpec['form']): ParameterSpec[] =>
+        spec.parameters.filter((parameter) => parameter.form === form)
+      inForm('argument').forEach(({ name }, index) => (input[name] = command.processedArgs[index]))
+      for (const { name } of inForm('rest')) {
+        const extra = command.args.slice(inForm('argument').length)
+        if (extra.length !== rest.length)
+          command.error(`error: unexpected argument '${extra[0] ?? rest[0]}'. A command goes after "--".`)
+        input[name] = rest
+      }
+      invocation = { kind: 'command', spec, input, json: json === true }
+    })
+  }
+  root
+    .command('serve')
+    .description('Run the core in the foreground, with no window')
+    .action(() => void (invocation = { kind: 'serve' }))
+  root.parse(argv, { from: 'user' })
+  return invocation
+}
+
+function declare(root: Command, { name, description, parameters }: CommandSpec): Command {
+  const [first = '', second] = name.split(' ')
+  const parent = second
+    ? (root.commands.find((group) => group.name() === first) ?? root.command(first).description(`Work with ${first}s`))
+    : root
+  const command = parent
+    .command(second ?? first)
+    .description(description)
+    .option('--json', 'Print the result as JSON')
+  for (const parameter of parameters) {
+    const word = parameter.name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)
+    if (parameter.form !== 'flag') {
+      const shown = parameter.type === 'array' ? `${word}...` : word
+      command.argument(
+        parameter.required ? `<${shown}>` : `[${shown}]`,
+        `${parameter.description}${parameter.form === 'rest' ? ' (after --)' : ''}`,
+      )
+    } else if (parameter.type === 'boolean') {
+      command.option(`--${word}`, parameter.description).addOption(new Option(`--no-${word}`).hideHelp())
+    } else {
+      const option = new Option(`--${word} <value>`, parameter.description).makeOptionMandatory(parameter.required)
+      command.addOption(option.argParser((text: string, earlier: unknown) => parseValue(parameter.type, text, earlier)))
+    }
+  }
+  return command
+}
+
+function parseValue(type: ParameterSpec['type'], text: string, earlier: unknown): unknown {
+  if (type === 'array') return [earlier ?? [], text.split(',').map((item) => item.trim())].flat()
+  if (type !== 'number') return text
+  if (!text.trim() || !Number.isFinite(Number(text))) throw new InvalidArgumentError('It must be a number.')
+  return Number(text)
+}

@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander'
+import type { CommandSpec } from '../shared/core-protocol'
+import { messageOf } from '../shared/text'
+import { parseArguments } from './arguments'
+import { runCommand } from './call'
+import { complain } from './print'
+
+/** Put here by the build, from the command table. */
+declare const COMMAND_SPECS: CommandSpec[]
+
+const WRONG_CALL = 2
+
+async function main(): Promise<number> {
+  const invocation = parseArguments(COMMAND_SPECS, process.argv.slice(2))
+  switch (invocation.kind) {
+    case 'command':
+      return runCommand(invocation)
+    case 'window':
+      await (await import('./window')).openWindow()
+      return 0
+    case 'serve':
+      if (!(await (await import('../core/serve')).serve('serve'))) throw new Error('"muster serve" is running already.')
+      complain('Muster is serving. Ctrl+C leaves the agents running; "muster stop" puts them to sleep.')
+      return 0
+  }
+}
+
+main().then(
+  (status) => (process.exitCode = status),
+  (error: unknown) => {
+    if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : WRONG_CALL)
+    complain(messageOf(error))
+    process.exit(1)
+  },
+)

@@ -1,0 +1,20 @@
+import { mkdirSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { musterHome } from '../shared/node/home'
+import { entryFile, startDetached, withoutMarkers } from '../shared/node/processes'
+import { electronArgs, findElectron } from './electron-runtime'
+
+export function hasDisplay(): boolean {
+  return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)
+}
+
+/** Starts the app. If it runs already, that brings its window back. */
+export async function openWindow(): Promise<void> {
+  if (!hasDisplay())
+    throw new Error('There is no display to open the window on. "muster serve" runs Muster without one.')
+  const home = musterHome()
+  const appRoot = resolve(entryFile('app'), '../../..')
+  mkdirSync(home, { recursive: true, mode: 0o700 })
+  const env = { ...withoutMarkers(process.env), MUSTER_HOME: home }
+  startDetached({ file: await findElectron(appRoot), args: electronArgs(appRoot), cwd: home, env })
+}

@@ -1,0 +1,127 @@
+import { join } from 'node:path'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { AgentView } from '../../shared/agent'
+import type { HostEvent, TerminalInfo } from '../../shared/host-protocol'
+import { assess, type Assessment } from '../attention/assess'
+import type { Fact } from '../attention/facts'
+import type { Knowledge } from '../attention/knowledge'
+import { gitFolder, liveBranch } from '../git/head'
+import { OscReader } from '../programs/osc'
+import type { Program } from '../programs/program'
+import { FileWatches } from '../system/watch'
+import type { FactLog } from './fact-log'
+import type { AgentRecord } from './record'
+import { Sources } from './sources'
+import { agentView } from './view'
+
+// Reading goes on for this long before the core attends to others.
+const SLICE_MS = 8
+
+/** Keeps what is known about one agent up to date, and says when that changes. */
+export class Agent {
+  terminal: TerminalInfo | null = null
+  branch: string | null = null
+  private readonly sources: Sources
+  private readonly osc = new OscReader()
+  private readonly watches = new FileWatches(() => void this.refresh())
+  private timer: NodeJS.Timeout | undefined
+  private closed = false
+
+  constructor(
+    readonly folder: string,
+    readonly record: AgentRecord,
+    private readonly log: FactLog,
+    readonly program: Program,
+    private readonly onChange: (agent: Agent) => void,
+  ) {
+    this.sources = new Sources(folder, log, program, record.configFolder)
+  }
+
+  get name(): string {
+    return this.record.name
+  }
+
+  get knowledge(): Knowledge {
+    return this.log.knowledge
+  }
+
+  /** Null unless its process runs. */
+  get pid(): number | null {
+    const { started, exited } = this.knowledge.latest
+    return started && !exited ? (this.terminal?.pid ?? null) : null
+  }
+
+  assess(): Assessment {
+    const evidence = {
+      knowledge: this.knowledge,
+      reportsState: this.program.reportsState,
+      output: this.terminal?.output ?? null,
+    }
+    return assess(evidence, Date.now())
+  }
+
+  view(): AgentView {
+    return agentView(this)
+  }
+
+  add(...facts: Fact[]): void {
+    if (this.log.append(facts)) this.changed()
+  }
+
+  sawTerminal(info: TerminalInfo): void {
+    if (info.pid === this.pid) this.terminal = info
+  }
+
+  /** Applies an event of the pty host, unless an earlier core has. */
+  receive(host: string, event: HostEvent): void {
+    const source = `host ${host}`
+    if (event.seq <= this.log.position(source)) return
+    this.log.append(this.factsOf(event), { source, position: event.seq })
+  }
+
+  /** Reads all that the program's files and git have to say. Never rejects. */
+  async refresh(): Promise<void> {
+    try {
+      for (let until = performance.now() + SLICE_MS; !this.closed && this.sources.read();) {
+        if (performance.now() < until) continue
+        this.changed()
+        await nextTurn()
+        until = performance.now() + SLICE_MS
+      }
+      this.branch = await liveBranch(this.record.worktree)
+      const git = gitFolder(this.record.worktree)
+      if (!this.closed) this.watches.set([...(this.pid ? this.sources.paths : []), ...(git ? [join(git, 'HEAD')] : [])])
+    } catch (error) {
+      console.error(this.name, error)
+    }
+    this.changed()
+  }
+
+  close(): void {
+    this.closed = true
+    this.watches.set([])
+    clearTimeout(this.timer)
+  }
+
+  private factsOf(event: HostEvent): Fact[] {
+    const { at } = event
+    switch (event.kind) {
+      case 'started':
+        this.terminal ??= { terminal: this.name, pid: event.pid, lastLine: null, output: null }
+        return [{ kind: 'started', at, pid: event.pid }]
+      case 'exit':
+        this.terminal = null
+        return [{ kind: 'exited', at, exit: event.exit, lastLine: event.lastLine }]
+      case 'osc':
+        return this.osc.read(event.code, event.payload, at)
+    }
+  }
+
+  private changed(): void {
+    if (this.closed) return
+    const { changesAt } = this.assess()
+    clearTimeout(this.timer)
+    if (changesAt !== null) this.timer = setTimeout(() => this.changed(), changesAt - Date.now())
+    this.onChange(this)
+  }
+}

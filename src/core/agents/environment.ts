@@ -1,0 +1,57 @@
+import { mkdirSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import type { Environment } from '../../shared/core-protocol'
+import { entryFile } from '../../shared/node/processes'
+import type { Agent } from './agent'
+import { PORTS_PER_AGENT } from './allocate'
+import type { AgentRecord } from './record'
+
+const UTF8_LOCALE = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8'
+
+/** For any terminal in an agent's worktree. It does not say whose it is: the user's own shells get it too. */
+export function terminalEnvironment(home: string, record: AgentRecord, base: Environment): Environment {
+  const bin = join(home, 'bin')
+  return {
+    ...(base.LC_ALL || base.LC_CTYPE ? {} : { LANG: UTF8_LOCALE }),
+    ...base,
+    PATH: [...new Set([bin, ...(base.PATH?.split(delimiter) ?? [])])].join(delimiter),
+    TERM: 'xterm-256color',
+    COLORTERM: 'truecolor',
+    TERM_PROGRAM: 'Muster',
+    MUSTER_HOME: home,
+    MUSTER_PROJECT_PATH: record.repository,
+    MUSTER_PORT: String(record.port),
+    MUSTER_PORT_LAST: String(record.port + PORTS_PER_AGENT - 1),
+    PORT: String(record.port),
+  }
+}
+
+/** Fits another caller's environment to an agent, so that it never runs on a different account than it began with. */
+export function onSameAccount({ name, record, program }: Agent, base: Environment): Environment {
+  const missing = record.providerVariables.filter((variable) => !base[variable])
+  if (missing.length > 0)
+    throw new Error(`${name} was started with ${missing.join(' and ')} set. Resume it from a shell that has that too.`)
+  const isForeign = (variable: string): boolean =>
+    Boolean(program.providerVariables?.test(variable)) && !record.providerVariables.includes(variable)
+  const env = Object.fromEntries(Object.entries(base).filter(([variable]) => !isForeign(variable)))
+  const { config } = program
+  if (!config || !record.configFolder || config.folder(env) === record.configFolder) return env
+  delete env[config.variable]
+  return config.folder(env) === record.configFolder ? env : { ...env, [config.variable]: record.configFolder }
+}
+
+function shellQuote(text: string): string {
+  return `'${text.replaceAll("'", String.raw`'\''`)}'`
+}
+
+/** Writes the one path that agents and hooks call, which stays right when the app moves. A hook needs no core. */
+export function installLauncher(home: string): void {
+  const script = [
+    '#!/bin/sh',
+    'if [ "$1" = hook ]; then { cat; echo; } >>"$MUSTER_HOME/agents/$MUSTER_AGENT/hooks.jsonl"; exit 0; fi',
+    `ELECTRON_RUN_AS_NODE=1 exec ${shellQuote(process.execPath)} ${shellQuote(entryFile('cli'))} "$@"`,
+  ]
+  mkdirSync(join(home, 'bin'), { recursive: true })
+  writeFileAtomic.sync(join(home, 'bin', 'muster'), `${script.join('\n')}\n`, { mode: 0o755, fsync: false })
+}

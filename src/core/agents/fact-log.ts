@@ -1,0 +1,73 @@
+import { appendFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { factSchema, type Fact } from '../attention/facts'
+import { isNews, learn, noKnowledge } from '../attention/knowledge'
+import { parseJson } from '../system/files'
+import { Tail } from '../system/tail'
+import { agentRecord, type AgentRecord } from './record'
+
+/** How far a file, or a pty host's events, had been read. */
+export interface Cursor {
+  source: string
+  position: number
+}
+
+// Facts and their cursor share a line, so after a crash a source is read again exactly where its facts are missing.
+const entry = z.object({
+  record: agentRecord.optional(),
+  source: z.string().optional(),
+  position: z.number().default(0),
+  facts: z.array(factSchema).default([]),
+})
+
+/** An agent's facts.jsonl, and what is known from it. */
+export class FactLog {
+  readonly knowledge = noKnowledge()
+  /** The first line repeats agent.json, so that either can stand in for the other. */
+  record: AgentRecord | null = null
+  private readonly path: string
+  private readonly positions = new Map<string, number>()
+  private endsInMidLine: boolean
+
+  constructor(folder: string) {
+    this.path = join(folder, 'facts.jsonl')
+    const tail = new Tail(this.path)
+    for (let lines; (lines = tail.read());) {
+      for (const { record, source, position, facts } of lines.flatMap((line) => parseJson(entry, line) ?? [])) {
+        this.record ??= record ?? null
+        if (source) this.positions.set(source, position)
+        for (const fact of facts) learn(this.knowledge, fact)
+      }
+    }
+    this.endsInMidLine = tail.offset < (statSync(this.path, { throwIfNoEntry: false })?.size ?? 0)
+  }
+
+  position(source: string): number {
+    return this.positions.get(source) ?? 0
+  }
+
+  begin(record: AgentRecord): void {
+    this.write({ record })
+  }
+
+  /** True when anything was new. */
+  append(candidates: Fact[], cursor?: Cursor): boolean {
+    const facts: Fact[] = []
+    for (const fact of candidates) {
+      if (!isNews(this.knowledge, fact)) continue
+      learn(this.knowledge, fact)
+      facts.push(fact)
+    }
+    if (cursor) this.positions.set(cursor.source, cursor.position)
+    if (facts.length > 0 || cursor) this.write({ ...cursor, facts })
+    return facts.length > 0
+  }
+
+  private write(line: z.input<typeof entry>): void {
+    const start = this.endsInMidLine ? '\n' : ''
+    this.endsInMidLine = true
+    appendFileSync(this.path, `${start}${JSON.stringify(line)}\n`)
+    this.endsInMidLine = false
+  }
+}

@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs'
+import { delimiter } from 'node:path'
+import which from 'which'
+import type { Environment } from '../../shared/core-protocol'
+import { STATUS_OSC } from '../../shared/host-protocol'
+import type { Core } from '../core'
+import { gitFolder } from '../git/head'
+import { expandPath } from '../projects/project'
+import { endProcessTrees } from '../system/process-tree'
+import type { Agent } from './agent'
+import { onSameAccount, terminalEnvironment } from './environment'
+
+const reportSetup = (state: string): string =>
+  String.raw`printf '\033]${STATUS_OSC};state=${state}:id=muster/setup\007'`
+// The set-up runs in the agent's own terminal, where the user can watch and answer it, and needs no core to go on.
+// It is $0, and the program's command line is "$@", so neither is ever part of this script's text.
+const SET_UP_THEN_RUN = `${reportSetup('working')}; printf '$ %s\\n' "$0"; sh -c "$0" || exit; ${reportSetup('done')}; exec "$@"`
+
+export function findExecutable(command: string, cwd: string, env: Environment): string {
+  const isPath = /[/\\]/.test(command)
+  const found = which.sync(isPath ? expandPath(command, cwd) : command, { path: env.PATH || delimiter, nothrow: true })
+  if (found) return found
+  throw new Error(
+    isPath
+      ? `${command} is not a program that can be run.`
+      : `"${command}" is not on PATH (${env.PATH}). Install it, or set its path as programs.${command}.command in config.yaml.`,
+  )
+}
+
+/** Runs the agent's program in its terminal: in its conversation if it has one, else from the beginning. */
+export async function launch(core: Core, agent: Agent, base: Environment): Promise<void> {
+  const { record, knowledge } = agent
+  const { conversation, setup, mode } = knowledge.latest
+  const env = { ...terminalEnvironment(core.home, record, base), MUSTER_AGENT: agent.name }
+  const resume = conversation && existsSync(conversation.transcript) ? conversation.id : null
+  const isFirstRun = !knowledge.everStarted || setup?.running === true
+  const prompt = isFirstRun ? record.prompt : null
+  // A conversation remembers its model and mode, which the user may have changed since.
+  const model = resume ? null : record.model
+  const permissionMode = resume && mode ? null : record.permissionMode
+  const { args, facts } = agent.program.launch({ cwd: record.worktree, env, prompt, model, permissionMode, resume })
+  const ownArgs = record.command?.slice(1) ?? core.config.current.programs[record.program]?.args ?? []
+  const commandLine = [record.executable, ...ownArgs, ...args]
+  const [file = '', ...rest] =
+    isFirstRun && record.setup ? ['/bin/sh', '-c', SET_UP_THEN_RUN, record.setup, ...commandLine] : commandLine
+  agent.add({ kind: 'launching', at: Date.now(), prompted: prompt !== null && agent.program.reportsState }, ...facts)
+  await core.host.run(agent.name, { file, args: rest, cwd: record.worktree, env })
+}
+
+/** Starts an agent that is asleep or has exited. One that runs is left alone. */
+export async function resume(core: Core, agent: Agent, callers: Environment): Promise<void> {
+  const held = await core.host.environment(agent.name)
+  if (!['asleep', 'exited'].includes(agent.assess().state) || agent.pid) return
+  const { worktree, start, executable } = agent.record
+  if (!existsSync(worktree)) throw new Error(`Its folder ${worktree} is gone.`)
+  // Without this check, git in that folder could act on a repository further up.
+  if (start && !existsSync(gitFolder(worktree) ?? '')) throw new Error(`${worktree} is no longer a git worktree.`)
+  const env = held ?? onSameAccount(agent, callers)
+  findExecutable(executable, worktree, env)
+  await launch(core, agent, env).catch((error: unknown) => {
+    agent.add({ kind: 'slept', at: Date.now() })
+    throw error
+  })
+}
+
+/** Ends the agents' programs and all that they started, and any further terminals given by pid. */
+export async function putToSleep(core: Core, agents: Agent[], otherPids: number[] = []): Promise<void> {
+  const pids = agents.flatMap((agent) => agent.pid ?? [])
+  for (const agent of agents) if (agent.pid) agent.add({ kind: 'slept', at: Date.now() })
+  const marks = new Set(agents.map(({ name }) => `MUSTER_AGENT=${name}`))
+  await endProcessTrees(
+    [...pids, ...otherPids],
+    (env) => env.includes(`MUSTER_HOME=${core.home}`) && env.some((pair) => marks.has(pair)),
+  )
+}

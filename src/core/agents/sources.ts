@@ -1,0 +1,67 @@
+import { join } from 'node:path'
+import type { Fact } from '../attention/facts'
+import type { Program } from '../programs/program'
+import { readText } from '../system/files'
+import { Tail } from '../system/tail'
+import type { FactLog } from './fact-log'
+
+/** The files that a program writes about itself: hook spool, state file and transcripts. */
+export class Sources {
+  private readonly tails = new Map<string, Tail>()
+  private readonly spool: string
+  private stateText: string | null = null
+
+  constructor(
+    folder: string,
+    private readonly log: FactLog,
+    private readonly program: Program,
+    private readonly configFolder: string | null,
+  ) {
+    this.spool = join(folder, 'hooks.jsonl')
+  }
+
+  /** Those worth watching. */
+  get paths(): string[] {
+    const transcript = this.log.knowledge.latest.conversation?.transcript
+    return [this.program.readHook && this.spool, this.stateFile, transcript].flatMap((path) => path ?? [])
+  }
+
+  private get stateFile(): string | null {
+    const { started, exited, slept } = this.log.knowledge.latest
+    if (!started || exited || slept || !this.configFolder) return null
+    return this.program.stateFile?.path(this.configFolder, started.pid) ?? null
+  }
+
+  /** Reads a bounded piece of each. True when there may be more. */
+  read(): boolean {
+    const { knowledge } = this.log
+    const now = Date.now()
+    if (this.program.readHook && this.readPiece(this.spool, (line) => this.program.readHook?.(line, now) ?? []))
+      return true
+    this.readStateFile(now)
+    const current = knowledge.latest.conversation?.transcript
+    const sides = [...knowledge.transcripts].flatMap((path) => this.program.sideTranscripts?.(path) ?? [])
+    return [...knowledge.transcripts, ...sides].some((path) =>
+      this.readPiece(path, (line) => {
+        const facts = this.program.readTranscript?.(line, now) ?? []
+        return path === current ? facts : facts.filter(({ kind }) => kind === 'usage')
+      }),
+    )
+  }
+
+  private readStateFile(now: number): void {
+    const text = this.stateFile && readText(this.stateFile)
+    const transcript = this.log.knowledge.latest.conversation?.transcript
+    if (!text || !transcript || text === this.stateText) return
+    this.stateText = text
+    this.log.append(this.program.stateFile?.read(text, transcript, now) ?? [])
+  }
+
+  private readPiece(path: string, toFacts: (line: Buffer) => Fact[]): boolean {
+    const tail = this.tails.get(path) ?? new Tail(path, this.log.position(path))
+    this.tails.set(path, tail)
+    const lines = tail.read()
+    if (lines?.length) this.log.append(lines.flatMap(toFacts), { source: path, position: tail.offset })
+    return lines !== null
+  }
+}

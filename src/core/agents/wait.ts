@@ -1,0 +1,55 @@
+import { once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { AgentState } from '../../shared/agent'
+import type { Agent } from './agent'
+import type { Fleet } from './fleet'
+
+// A transcript trails the program's report by about 100 ms.
+const TRANSCRIPT_WAIT_MS = 1500
+const TRANSCRIPT_POLL_MS = 20
+
+/** Resolves once `isMet` holds, which is checked at each change in the fleet. False when `signal` aborts first. */
+export async function until(fleet: Fleet, isMet: () => boolean, signal: AbortSignal): Promise<boolean> {
+  while (!isMet()) {
+    if (signal.aborted) return false
+    await once(fleet, 'change', { signal }).catch(() => {})
+  }
+  return true
+}
+
+/** Throws when time runs out, or as soon as an agent can no longer get there by itself. */
+export async function waitForStates(
+  fleet: Fleet,
+  names: string[],
+  states: AgentState[],
+  signal: AbortSignal,
+): Promise<Agent[]> {
+  const stragglers = (): string[] =>
+    names.flatMap((name) => {
+      const { state } = fleet.get(name).assess()
+      if (states.includes(state)) return []
+      if (state === 'exited')
+        throw new Error(
+          `${name} has exited, so it will not be ${states.join(' or ')}. "muster peek ${name}" shows why.`,
+        )
+      return `${name} is ${state}`
+    })
+  if (!(await until(fleet, () => stragglers().length === 0, signal))) {
+    throw new Error(`Time ran out waiting for ${states.join(' or ')}: ${stragglers().join(', ')}.`)
+  }
+  const agents = names.map((name) => fleet.get(name))
+  await Promise.all(agents.map(transcriptHasEndOfTurn))
+  return agents
+}
+
+/** So that whoever waited for a turn can read its reply and tokens. */
+async function transcriptHasEndOfTurn(agent: Agent): Promise<void> {
+  const { latest, workingSince } = agent.knowledge
+  const { status } = latest
+  if (!agent.program.readTranscript || (status?.state !== 'done' && status?.state !== 'error')) return
+  while (latest.status === status && Date.now() - status.at < TRANSCRIPT_WAIT_MS) {
+    await agent.refresh()
+    if (latest.turn && latest.turn.phase !== 'started' && latest.turn.at >= workingSince) return
+    await sleep(TRANSCRIPT_POLL_MS)
+  }
+}

@@ -1,0 +1,45 @@
+import { z } from 'zod'
+
+const at = z.number()
+const text = z.string()
+
+const fact = <Kind extends string, Shape extends z.ZodRawShape>(
+  kind: Kind,
+  shape: Shape,
+): z.ZodObject<{ kind: z.ZodLiteral<Kind>; at: typeof at } & Shape> => z.object({ kind: z.literal(kind), at, ...shape })
+
+/** One timestamped observation about an agent, in terms that fit every program. */
+export const factSchema = z.discriminatedUnion('kind', [
+  // From Muster.
+  fact('launching', { prompted: z.boolean() }),
+  fact('slept', {}),
+  fact('note', { text }),
+  fact('seen', {}),
+  // From the pty host.
+  fact('started', { pid: z.number() }),
+  fact('exited', { exit: z.object({ code: z.number(), signal: z.number().nullable() }), lastLine: text.nullable() }),
+  fact('setup', { running: z.boolean() }),
+  // From the program, as it happens.
+  fact('status', {
+    state: z.enum(['idle', 'working', 'blocked', 'done', 'error', 'clear']),
+    dialog: z.enum(['permission', 'question', 'login', 'dialog']).optional(),
+    text,
+  }),
+  fact('waiting', { dialog: z.enum(['permission', 'question', 'dialog']).nullable() }),
+  fact('reply', { text }),
+  fact('notice', { text, request: text.optional() }),
+  fact('conversation', { id: text, transcript: text }),
+  fact('mode', { mode: text }),
+  // From the transcript.
+  fact('turn', { phase: z.enum(['started', 'finished', 'interrupted', 'failed']), text }),
+  fact('title', { text, byUser: z.boolean() }),
+  fact('message', { text }),
+  fact('usage', {
+    id: text,
+    model: text,
+    tokens: z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() }),
+  }),
+])
+
+export type Fact = z.output<typeof factSchema>
+export type FactOf<Kind extends Fact['kind']> = Extract<Fact, { kind: Kind }>

@@ -1,0 +1,18 @@
+import type { Board } from '../shared/board'
+import type { Agent } from './agents/agent'
+import { shellOf } from './agents/shells'
+import type { Core } from './core'
+import { programNames } from './programs/registry'
+import { listProjects, projectView } from './projects/project'
+
+export function describeBoard({ config, fleet, shells }: Core): Omit<Board, 'agents'> & { all: Agent[] } {
+  const { current, problem } = config
+  return {
+    label: current.label ?? null,
+    projects: listProjects(current).map((project) => projectView(current, project)),
+    all: fleet.all,
+    shells: [...shells.keys()].flatMap((terminal) => shellOf(terminal) ?? []),
+    programs: programNames(current),
+    problems: [...(problem ? [problem] : []), ...fleet.problems],
+  }
+}

@@ -1,0 +1,37 @@
+import type { z } from 'zod'
+import type { CommandSpec, Environment } from '../../shared/core-protocol'
+import type { Core } from '../core'
+
+/** One call of a command. */
+export interface Call {
+  /** The same when the call is retried. */
+  id: string
+  /** The agent that calls. Null for the user. */
+  agent: string | null
+  cwd: string
+  environment(): Promise<Environment>
+  /** Aborts after that time, or when the caller has gone. */
+  within(seconds: number | undefined): AbortSignal
+  /** Tells the caller something beside the result. */
+  note(text: string): void
+  /** Fails the call, but lets the rest of it go on. */
+  fail(message: string): void
+}
+
+export interface Command<Input extends z.ZodObject = z.ZodObject, Value = unknown> {
+  description: string
+  input: Input
+  /** The fields that the CLI takes by position, and the one that it takes after `--`. The others are flags. */
+  positional?: string[]
+  rest?: string
+  callers: 'anyone' | 'user'
+  /** It changes nothing, so a handover to another core need not wait for it. */
+  readOnly?: true
+  prints: CommandSpec['prints']
+  run(core: Core, input: z.output<Input>, call: Call): Value | Promise<Value>
+}
+
+/** Only infers the types. */
+export function command<Input extends z.ZodObject, Value>(definition: Command<Input, Value>): Command<Input, Value> {
+  return definition
+}

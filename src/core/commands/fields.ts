@@ -1,0 +1,23 @@
+import { z } from 'zod'
+import { PERMISSION_MODES } from '../../shared/board'
+
+// Linux takes 128 KiB in one argument.
+const MAX_PROMPT_BYTES = 120_000
+
+export const agent = z.string().describe("The agent's name")
+export const agents = z.array(z.string()).describe("The agents' names")
+export const project = z.string().describe("The project's name")
+
+/** Text that is passed to a program. */
+export const argument = z.string().refine((text) => !text.includes('\0'), 'Must not hold a NUL character')
+
+export const prompt = argument.refine(
+  (text) => Buffer.byteLength(text) <= MAX_PROMPT_BYTES,
+  `Must be at most ${MAX_PROMPT_BYTES} bytes. Put the rest in a file`,
+)
+
+/** Claude Code also calls `manual` "default". */
+export const permissionMode = z
+  .enum([...PERMISSION_MODES, 'default'])
+  .transform((mode) => (mode === 'default' ? 'manual' : mode))
+  .describe(`One of ${PERMISSION_MODES.join(', ')}`)

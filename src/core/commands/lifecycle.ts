@@ -1,0 +1,100 @@
+import { z } from 'zod'
+import { messageOf } from '../../shared/text'
+import { putToSleep, resume } from '../agents/launch'
+import { openShell } from '../agents/shells'
+import { spawnAgents } from '../agents/spawn'
+import { name } from '../config/schema'
+import { endProcessTrees } from '../system/process-tree'
+import { command } from './command'
+import * as field from './fields'
+
+const MAX_COUNT = 200
+
+export const lifecycleCommands = {
+  spawn: command({
+    description: 'Start agents, each with a branch, a worktree and a terminal',
+    input: z
+      .strictObject({
+        project: field.project,
+        name: name.optional().describe('Its name; with a count, the stem of their names'),
+        prompt: field.prompt.optional().describe('The first prompt'),
+        program: z.string().min(1).optional().describe("What runs in the terminal; by default the project's"),
+        model: field.argument.min(1).optional().describe('The model, as the program names it'),
+        permissionMode: field.permissionMode.optional(),
+        count: z.int().min(1).max(MAX_COUNT).default(1).describe('How many'),
+        branch: z.string().min(1).optional().describe("The new branch's name; by default the agent's"),
+        here: z.boolean().optional().describe("Run in the project's own folder"),
+        from: z.string().optional().describe("Start from this agent's current work, committed or not"),
+        command: z.array(field.argument).optional().describe('Any command line, in place of a program'),
+      })
+      .refine(
+        ({ here, from, branch }) => !here || !(from ?? branch),
+        '"here" makes no branch, so it cannot go with "from" or "branch"',
+      )
+      .refine(({ program, command }) => !program || !command?.length, 'Give a program or a command, not both')
+      .refine(({ branch, count }) => !branch || count === 1, 'A branch can belong to one agent only'),
+    positional: ['project'],
+    rest: 'command',
+    callers: 'user',
+    prints: 'agents',
+    run: async (core, input, call) => (await spawnAgents(core, input, call)).map((agent) => agent.view()),
+  }),
+
+  resume: command({
+    description: 'Start agents that are asleep or have exited, each in its own conversation',
+    input: z
+      .strictObject({
+        agents: field.agents.default([]),
+        all: z.boolean().optional().describe('Every agent that is asleep'),
+      })
+      .refine(({ agents, all }) => agents.length > 0 !== Boolean(all), 'Name agents, or ask for all'),
+    positional: ['agents'],
+    callers: 'user',
+    prints: 'agents',
+    async run(core, { agents: names, all }, call) {
+      const agents = all
+        ? core.fleet.all.filter((agent) => agent.assess().state === 'asleep')
+        : names.map((each) => core.fleet.get(each))
+      const env = await call.environment()
+      for (const agent of agents) {
+        await resume(core, agent, env).catch((error: unknown) =>
+          call.fail(`${agent.name} was not resumed. ${messageOf(error)}`),
+        )
+      }
+      return agents.map((agent) => agent.view())
+    },
+  }),
+
+  shell: command({
+    description: "Open a plain shell in an agent's worktree, as a pane of the window",
+    input: z.strictObject({ agent: field.agent }),
+    positional: ['agent'],
+    callers: 'user',
+    prints: 'nothing',
+    run: async (core, { agent }, call) => openShell(core, core.fleet.get(agent), await call.environment()),
+  }),
+
+  'close-shell': command({
+    description: 'End a shell, and what runs in it',
+    input: z.strictObject({ terminal: z.string().describe("The shell's terminal") }),
+    positional: ['terminal'],
+    callers: 'user',
+    prints: 'nothing',
+    async run({ shells }, { terminal }) {
+      const pid = shells.get(terminal)
+      if (pid) await endProcessTrees([pid], () => false)
+      return { terminal }
+    },
+  }),
+
+  stop: command({
+    description: 'Put all agents to sleep and end every Muster process',
+    input: z.strictObject({}),
+    callers: 'user',
+    prints: 'nothing',
+    async run(core) {
+      await core.shutDown(() => putToSleep(core, core.fleet.all, [...core.shells.values()]))
+      return core.fleet.all.map((agent) => agent.view())
+    },
+  }),
+}

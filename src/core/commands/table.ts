@@ -1,0 +1,11 @@
+import type { z } from 'zod'
+import { lifecycleCommands } from './lifecycle'
+import { observeCommands } from './observe'
+import { projectCommands } from './projects'
+
+/** Everything that Muster can do. The CLI and the window add no logic of their own. */
+export const commands = { ...projectCommands, ...lifecycleCommands, ...observeCommands }
+
+export type CommandName = keyof typeof commands
+export type CommandInput<Name extends CommandName> = z.input<(typeof commands)[Name]['input']>
+export type CommandValue<Name extends CommandName> = Awaited<ReturnType<(typeof commands)[Name]['run']>>

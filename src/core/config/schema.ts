@@ -1,0 +1,63 @@
+import { posix } from 'node:path'
+import { z } from 'zod'
+import { PERMISSION_MODES } from '../../shared/board'
+
+/** Safe as a folder name, a branch name and a command-line argument. */
+export const name = z
+  .string()
+  .max(60)
+  .regex(
+    /^[\p{L}\p{N}](?!.*\.(\.|lock$|$))[\p{L}\p{N}._-]*$/u,
+    'Use letters, digits, ".", "_" and "-", starting with a letter or digit',
+  )
+
+const insideProject = z
+  .string()
+  .transform((path) => posix.normalize(path).replace(/\/$/, ''))
+  .refine((path) => !/^(\/|\.\.?(\/|$)|\.git(\/|$)|$)/.test(path), 'Must be a path inside the project')
+
+/** What a project may also commit, in muster.yaml. */
+export const worktreeSettings = z.strictObject({
+  setup: z.string().optional(),
+  link: z.array(insideProject).optional(),
+  copy: z.array(insideProject).optional(),
+})
+export type WorktreeSettings = z.output<typeof worktreeSettings>
+
+const projectSettings = worktreeSettings.extend({
+  path: z.string(),
+  base: z.coerce.string().optional(),
+  github: z.string().optional(),
+  trust: z.boolean().optional(),
+  permissionMode: z.enum(PERMISSION_MODES).optional(),
+  program: z.string().optional(),
+  model: z.string().optional(),
+  /** The SHA-256 of the muster.yaml that the user approved. */
+  approved: z.string().optional(),
+})
+export type ProjectSettings = z.output<typeof projectSettings>
+
+const args = z.array(z.coerce.string())
+
+const programSettings = z.strictObject({
+  command: z.string().optional(),
+  args: args.default([]),
+  promptArgs: args.optional(),
+  modelArgs: args.optional(),
+  resumeArgs: args.optional(),
+})
+export type ProgramSettings = z.output<typeof programSettings>
+
+export const configSchema = z.strictObject({
+  format: z.literal(1, 'This Muster reads format 1 only').default(1),
+  label: z.string().optional(),
+  program: z.string().default('claude'),
+  model: z.string().optional(),
+  link: z.array(insideProject).default(['.venv', 'CLAUDE.local.md']),
+  copy: z
+    .array(insideProject)
+    .default(['.env', '.claude/settings.json', '.claude/settings.local.json', '.claude/commands', '.claude/agents']),
+  programs: z.record(name, programSettings).default({}),
+  projects: z.record(name, projectSettings).default({}),
+})
+export type Config = z.output<typeof configSchema>

@@ -1,0 +1,18 @@
+import { isNode, LineCounter, parseDocument } from 'yaml'
+import type { z } from 'zod'
+
+/** Throws an error that names the file, the line and the setting. A key with no value counts as left out. */
+export function parseYaml<Schema extends z.ZodType>(schema: Schema, text: string, file: string): z.output<Schema> {
+  const lineCounter = new LineCounter()
+  const document = parseDocument(text, { lineCounter, prettyErrors: false })
+  const mistake = (offset: number, message: string): Error =>
+    new Error(`${file}, line ${lineCounter.linePos(offset).line}: ${message}`)
+  const [error] = document.errors
+  if (error) throw mistake(error.pos[0], error.message)
+  const parsed = schema.safeParse(document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {})
+  if (parsed.success) return parsed.data
+  const [issue] = parsed.error.issues
+  const path = [...(issue?.path ?? []), ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])]
+  const node = path.map((_, depth) => document.getIn(path.slice(0, depth + 1), true)).findLast(isNode)
+  throw mistake(node?.range?.[0] ?? 0, [path.join('.'), issue?.message].filter(Boolean).join(': '))
+}

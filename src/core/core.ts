@@ -1,0 +1,18 @@
+import type { OwnerApi } from '../shared/host-protocol'
+import type { Peer } from '../shared/node/rpc'
+import type { Fleet } from './agents/fleet'
+import type { Clients } from './clients'
+import type { ConfigFile } from './config/config-file'
+
+/** What commands work with. */
+export interface Core {
+  home: string
+  config: ConfigFile
+  host: Peer<OwnerApi>
+  fleet: Fleet
+  /** The pid of each open shell, by terminal. */
+  shells: Map<string, number>
+  clients: Clients
+  /** Finishes the commands in hand and `lastStep`, then ends the clients, the pty host and this core. */
+  shutDown(lastStep: () => Promise<void>): Promise<void>
+}

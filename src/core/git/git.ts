@@ -1,0 +1,41 @@
+import type { Environment } from '../../shared/core-protocol'
+import { run, type Ran, type RunOptions } from '../system/run'
+
+/** A folder to run git in, with the caller's environment, where git finds its helpers and keys. */
+export interface Checkout {
+  cwd: string
+  env: Environment
+}
+
+type GitOptions = Pick<RunOptions, 'input' | 'timeoutMs'> & { expect?: number[] | 'any' }
+
+/** Throws git's own reason on an exit status that the caller does not expect. */
+export async function git(
+  { cwd, env }: Checkout,
+  args: string[],
+  { expect = [0], ...options }: GitOptions = {},
+): Promise<Ran> {
+  // Without optional locks an agent never meets an index.lock of Muster's.
+  const ran = await run('git', args, {
+    ...options,
+    cwd,
+    env: { ...env, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' },
+  })
+  if (expect === 'any' || (ran.exit !== null && expect.includes(ran.exit))) return ran
+  throw new Error(
+    ran.stderr.trim() || `git ${args[0]} ${ran.exit === null ? 'ran out of time' : `exited with ${ran.exit}`}`,
+  )
+}
+
+export async function gitLine(checkout: Checkout, args: string[], options?: GitOptions): Promise<string> {
+  return (await git(checkout, args, options)).stdout.replace(/\n$/, '')
+}
+
+/** For commands run with `-z`. */
+export async function gitList(checkout: Checkout, args: string[], options?: GitOptions): Promise<string[]> {
+  return (await git(checkout, args, options)).stdout.split('\0').filter(Boolean)
+}
+
+export async function isAncestor(checkout: Checkout, ancestor: string, commit: string): Promise<boolean> {
+  return (await git(checkout, ['merge-base', '--is-ancestor', ancestor, commit], { expect: [0, 1] })).exit === 0
+}

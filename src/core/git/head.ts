@@ -1,0 +1,28 @@
+import { statSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { withoutMarkers } from '../../shared/node/processes'
+import { readText } from '../system/files'
+import { gitLine } from './git'
+
+/** A checkout's private git folder. Null when the folder is not the top of a checkout. */
+export function gitFolder(checkout: string): string | null {
+  const dotGit = join(checkout, '.git')
+  const stat = statSync(dotGit, { throwIfNoEntry: false })
+  if (!stat?.isFile()) return stat ? dotGit : null
+  const target = readText(dotGit)?.match(/^gitdir: (.+)$/m)?.[1]
+  return target ? resolve(checkout, target) : null
+}
+
+/** The git folder that all worktrees of a repository share. */
+export function commonFolder(privateFolder: string): string {
+  return resolve(privateFolder, readText(join(privateFolder, 'commondir'))?.trim() ?? '.')
+}
+
+/** Reads HEAD, since a git process for each agent would dominate `status`. Null on no branch. */
+export async function liveBranch(checkout: string): Promise<string | null> {
+  const folder = gitFolder(checkout)
+  const branch = folder && readText(join(folder, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)$/m)?.[1]
+  // A reftable repository keeps only this stub in the file.
+  if (branch !== '.invalid') return branch ?? null
+  return (await gitLine({ cwd: checkout, env: withoutMarkers(process.env) }, ['branch', '--show-current'])) || null
+}

@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto'
+import { homedir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { z } from 'zod'
+import type { Environment } from '../../../shared/core-protocol'
+import { oneLine } from '../../../shared/text'
+import type { Fact } from '../../attention/facts'
+import { listFolder, parseJson } from '../../system/files'
+import type { Program } from '../program'
+import { modeFact, readTranscript } from './transcript'
+import { trustFolder } from './trust'
+
+const HOOKED = ['SessionStart', 'UserPromptSubmit', 'Stop']
+const HOOK = [{ hooks: [{ type: 'command', command: '"$MUSTER_HOME/bin/muster" hook' }] }]
+// These merge with the user's own hooks, for this launch only.
+const SETTINGS = JSON.stringify({ hooks: Object.fromEntries(HOOKED.map((event) => [event, HOOK])) })
+
+function configFolder(env: Environment): string {
+  return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude')
+}
+
+export const claude: Program = {
+  reportsState: true,
+  config: { variable: 'CLAUDE_CONFIG_DIR', folder: configFolder },
+  providerVariables:
+    /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|.*BASE_URL)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)))$/,
+  trust: trustFolder,
+  readTranscript,
+  readHook,
+  stateFile: { path: (folder, pid) => join(folder, 'sessions', `${pid}.json`), read: readStateFile },
+
+  launch({ cwd, env, prompt, model, permissionMode, resume }) {
+    const id = randomUUID()
+    // Where it will be, unless the path is very long. The SessionStart hook has the last word.
+    const transcript = join(configFolder(env), 'projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${id}.jsonl`)
+    const args = [
+      ...(resume ? ['--resume', resume] : ['--session-id', id]),
+      ...['--settings', SETTINGS],
+      ...(model ? [`--model=${model}`] : []),
+      ...(permissionMode ? ['--permission-mode', permissionMode] : []),
+      ...(prompt ? ['--', asWords(prompt)] : []),
+    ]
+    return { args, facts: resume ? [] : [{ kind: 'conversation', at: Date.now(), id, transcript }] }
+  },
+
+  sideTranscripts(transcript) {
+    const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents')
+    return listFolder(folder).flatMap((file) => (file.endsWith('.jsonl') ? join(folder, file) : []))
+  },
+}
+
+/** Keeps Claude Code from taking a prompt for a command. */
+function asWords(prompt: string): string {
+  return prompt.startsWith('/') ? ` ${prompt}` : prompt
+}
+
+const hook = z.object({
+  hook_event_name: z.string(),
+  session_id: z.string(),
+  transcript_path: z.string(),
+  agent_id: z.string().optional(),
+  permission_mode: z.string().optional(),
+  last_assistant_message: z.string().nullish(),
+})
+
+function readHook(line: Buffer, at: number): Fact[] {
+  const event = parseJson(hook, line)
+  if (!event || event.agent_id) return []
+  const facts = modeFact(event.permission_mode, at)
+  if (event.hook_event_name === 'SessionStart')
+    facts.push({ kind: 'conversation', at, id: event.session_id, transcript: event.transcript_path })
+  // The transcript has it too, but 100 ms after the user should have been told.
+  if (event.hook_event_name === 'Stop')
+    facts.push({ kind: 'reply', at, text: oneLine(event.last_assistant_message ?? '') })
+  return facts
+}
+
+const stateFile = z.object({ sessionId: z.string(), status: z.string().optional(), waitingFor: z.string().optional() })
+const DIALOGS: Record<string, 'permission' | 'question'> = {
+  'permission prompt': 'permission',
+  'input needed': 'question',
+}
+
+function readStateFile(text: string, transcript: string, at: number): Fact[] {
+  const state = parseJson(stateFile, text)
+  if (!state) return []
+  return [
+    { kind: 'waiting', at, dialog: state.status === 'waiting' ? (DIALOGS[state.waitingFor ?? ''] ?? 'dialog') : null },
+    // Follows /clear even where a policy has switched hooks off.
+    {
+      kind: 'conversation',
+      at,
+      id: state.sessionId,
+      transcript: join(dirname(transcript), `${state.sessionId}.jsonl`),
+    },
+  ]
+}

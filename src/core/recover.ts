@@ -1,0 +1,45 @@
+import type { Grant, HostEvent } from '../shared/host-protocol'
+import { withoutMarkers } from '../shared/node/processes'
+import { shellOf } from './agents/shells'
+import { undoSpawn } from './agents/spawn'
+import type { Core } from './core'
+import { isUntouched } from './worktrees/worktree'
+
+/** Logs an event of the pty host, and only then lets the host drop it. */
+export function applyHostEvent({ fleet, shells, host, clients }: Core, hostId: string, event: HostEvent): void {
+  fleet.find(event.terminal)?.receive(hostId, event)
+  if (shellOf(event.terminal) && event.kind !== 'osc') {
+    if (event.kind === 'started') shells.set(event.terminal, event.pid)
+    else {
+      shells.delete(event.terminal)
+      void host.$callEvent('forget', event.terminal)
+    }
+    clients.changed()
+  }
+  void host.$callEvent('acknowledge', event.terminal, event.seq)
+}
+
+/** Brings what the files say into line with what the pty host has. Every start takes this path, crash or not. */
+export async function recover(core: Core, grant: Grant): Promise<void> {
+  for (const event of grant.events) applyHostEvent(core, grant.host, event)
+  const running = new Map(grant.running.map((info) => [info.terminal, info]))
+  for (const [terminal, { pid }] of running) if (shellOf(terminal)) core.shells.set(terminal, pid)
+  const env = withoutMarkers(process.env)
+  const recovering = core.fleet.all.map(async (agent) => {
+    const { latest, everStarted } = agent.knowledge
+    const { worktree, start } = agent.record
+    agent.terminal = running.get(agent.name) ?? null
+    const at = Date.now()
+    if (agent.terminal) {
+      // The last core died while putting it to sleep, or the log was lost.
+      if (latest.slept || !latest.started) agent.add({ kind: 'started', at, pid: agent.terminal.pid })
+    } else if (
+      !everStarted &&
+      (!start || (await isUntouched({ cwd: worktree, env }, start.commit).catch(() => false)))
+    ) {
+      return undoSpawn(core, agent, env).catch(console.error)
+    } else if (!latest.exited && !latest.slept) agent.add({ kind: 'slept', at })
+    void agent.refresh()
+  })
+  await Promise.all(recovering)
+}

@@ -1,0 +1,135 @@
+import type { Server, Socket } from 'node:net'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
+import type { CoreApi, CoreEvents } from '../shared/core-protocol'
+import { HOST_PROTOCOL, type CoreKind, type OwnerApi, type OwnerEvents } from '../shared/host-protocol'
+import { musterHome, socketPath } from '../shared/node/home'
+import { backgroundLaunch, startDetached } from '../shared/node/processes'
+import { connectOrStart, listen, removeSocket, rpc } from '../shared/node/rpc'
+import { installLauncher } from './agents/environment'
+import { Fleet } from './agents/fleet'
+import { describeBoard } from './board'
+import { Clients, type Client } from './clients'
+import { changesThings, dispatch } from './commands/dispatch'
+import { ConfigFile } from './config/config-file'
+import type { Core } from './core'
+import { applyHostEvent, recover } from './recover'
+import { loginEnvironment } from './system/login-shell'
+import { FileWatches } from './system/watch'
+
+// A core that nobody asked for ends when it has nothing to look after.
+const BACKGROUND_IDLE_MS = 60_000
+// How long a handover waits for commands in hand. The next core finishes or undoes the rest.
+const DRAIN_MS = 10_000
+
+/** Runs the core until it is stopped or must yield, and then ends its process or thread. False if the home is taken. */
+export async function serve(kind: CoreKind): Promise<boolean> {
+  const home = musterHome()
+  const hostSocket = await connectOrStart(socketPath(home, 'host'), () =>
+    startDetached(backgroundLaunch('pty-host', home)),
+  )
+  const inHand = new Set<Promise<unknown>>()
+  let server: Server | undefined
+  let hostId = ''
+  let leaving = false
+
+  const drain = async (): Promise<void> => {
+    leaving = true
+    await Promise.race([Promise.allSettled(inHand), sleep(DRAIN_MS)])
+  }
+  const exit = (): never => {
+    server?.close()
+    process.exit()
+  }
+
+  // Events that arrive behind the grant wait until those in it have been applied.
+  let granted = (): void => {}
+  const ready = new Promise<void>((resolve) => (granted = resolve))
+  const events: OwnerEvents = {
+    event: (event) =>
+      void ready.then(() => {
+        applyHostEvent(core, hostId, event)
+        return core.fleet.find(event.terminal)?.refresh()
+      }),
+    activity: (info) =>
+      void ready.then(() => {
+        const agent = core.fleet.find(info.terminal)
+        agent?.sawTerminal(info)
+        return agent?.refresh()
+      }),
+    yieldHome: () =>
+      void drain()
+        .then(() => nextTurn())
+        .then(exit),
+  }
+
+  const config = new ConfigFile(home, () => core.clients.changed())
+  const core: Core = {
+    home,
+    config,
+    host: rpc<OwnerApi>(hostSocket, events),
+    fleet: new Fleet(home, config),
+    shells: new Map(),
+    clients: new Clients(() => describeBoard(core)),
+    async shutDown(lastStep) {
+      await drain()
+      await lastStep()
+      for (const { peer } of core.clients.all) void peer.$callEvent('stopped')
+      hostSocket.off('close', exit)
+      await core.host.shutDown().catch(() => {})
+      // Lets the reply go out.
+      setTimeout(exit, 10)
+    },
+  }
+
+  const grant = await core.host.claim({ protocol: HOST_PROTOCOL, kind, successor: backgroundLaunch('core', home) })
+  if (!grant) {
+    hostSocket.destroy()
+    return false
+  }
+  // Without the host there is no lock. The next call starts both afresh.
+  hostSocket.on('close', exit)
+  process.on('unhandledRejection', console.error)
+  if (kind === 'app') void loginEnvironment()
+  hostId = grant.host
+  installLauncher(home)
+  config.reload()
+  new FileWatches(() => config.reload()).set([config.path])
+  core.fleet.load()
+  core.fleet.on('change', (agent) => core.clients.changed(agent))
+  const recovering = recover(core, grant)
+  granted()
+  await recovering
+
+  const idle = setInterval(() => {
+    const isNeeded = core.clients.all.size > 0 || core.shells.size > 0 || core.fleet.all.some(({ pid }) => pid)
+    if (kind === 'background' && !isNeeded && inHand.size === 0) exit()
+  }, BACKGROUND_IDLE_MS)
+
+  const accept = (socket: Socket): void => {
+    const gone = new AbortController()
+    const api: CoreApi = {
+      subscribe: ({ window }) => core.clients.subscribe(client, { window }),
+      async call(request) {
+        // Left unanswered, it is sent again to the next core.
+        if (leaving && changesThings(request.command)) return new Promise(() => {})
+        const reply = dispatch(core, request, gone.signal)
+        if (changesThings(request.command) && request.command !== 'stop') inHand.add(reply)
+        await reply
+        inHand.delete(reply)
+        // A window must know of what a command made before it hears the answer.
+        if (client.subscription) core.clients.publish()
+        return reply
+      },
+    }
+    const client: Client = { peer: rpc<CoreEvents>(socket, api), subscription: null }
+    core.clients.all.add(client)
+    socket.on('close', () => {
+      core.clients.all.delete(client)
+      gone.abort()
+      idle.refresh()
+    })
+  }
+  removeSocket(socketPath(home, 'core'))
+  server = await listen(socketPath(home, 'core'), accept)
+  return true
+}

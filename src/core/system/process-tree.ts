@@ -1,0 +1,84 @@
+import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { withoutMarkers } from '../../shared/node/processes'
+import { listFolder } from './files'
+import { run, signal } from './run'
+
+// Time for a program to flush its transcript, and then for what it started to clean up.
+const GRACE_MS = 2000
+const POLL_MS = 10
+
+interface Process {
+  pid: number
+  parent: number
+  session: number
+}
+
+/** Null for a process that has ended, even if nothing has reaped it. */
+function linuxProcess(pid: number): Process | null {
+  const stat = readProc(pid, 'stat')
+  const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+  return state && state !== 'Z' ? { pid, parent: Number(parent), session: Number(session) } : null
+}
+
+function readProc(pid: number, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8')
+  } catch {
+    return ''
+  }
+}
+
+async function listProcesses(): Promise<Process[]> {
+  if (process.platform === 'win32') return []
+  if (process.platform === 'linux') {
+    return listFolder('/proc').flatMap((entry) => (Number(entry) ? (linuxProcess(Number(entry)) ?? []) : []))
+  }
+  const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid='], { cwd: '/', env: withoutMarkers(process.env) })
+  return stdout
+    .trim()
+    .split('\n')
+    .map((line) => {
+      const [pid = 0, parent = 0, session = 0] = line.trim().split(/ +/).map(Number)
+      return { pid, parent, session }
+    })
+}
+
+function isAlive(pid: number): boolean {
+  if (process.platform === 'linux') return linuxProcess(pid) !== null
+  try {
+    return process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
+async function signalAndWait(pids: number[], name: NodeJS.Signals): Promise<void> {
+  for (const pid of pids.filter(isAlive)) signal(pid, name)
+  const deadline = performance.now() + GRACE_MS
+  while (pids.some(isAlive) && performance.now() < deadline) await sleep(POLL_MS)
+}
+
+/**
+ * Ends terminals' processes and all that they started, politely and then by force. A daemon has left its parent and
+ * session, so on Linux it is found by its environment, through `isOurs`.
+ */
+export async function endProcessTrees(roots: number[], isOurs: (environment: string[]) => boolean): Promise<void> {
+  const found = new Set(roots)
+  const gather = async (): Promise<number[]> => {
+    const others = (await listProcesses()).filter(({ pid }) => pid !== process.pid)
+    const alive = new Set(others.map(({ pid }) => pid))
+    for (const { pid, session } of others) {
+      if (roots.includes(session) || isOurs(readProc(pid, 'environ').split('\0'))) found.add(pid)
+    }
+    for (const ancestor of found) for (const { pid, parent } of others) if (parent === ancestor) found.add(pid)
+    return process.platform === 'win32' ? roots : [...found].filter((pid) => alive.has(pid))
+  }
+  await gather()
+  await signalAndWait(roots, process.platform === 'win32' ? 'SIGTERM' : 'SIGHUP')
+  for (const name of ['SIGTERM', 'SIGKILL'] as const) {
+    const left = await gather()
+    if (left.length === 0) return
+    await signalAndWait(left, name)
+  }
+}

@@ -1,0 +1,50 @@
+import { spawn } from 'node:child_process'
+import type { Environment } from '../../shared/core-protocol'
+
+export interface RunOptions {
+  cwd: string
+  env: Environment
+  input?: string
+  timeoutMs?: number
+}
+
+export interface Ran {
+  /** Null when a signal or the time limit ended it. */
+  exit: number | null
+  stdout: string
+  stderr: string
+}
+
+// A daemon that the program started may hold its pipes open for ever.
+const PIPE_GRACE_MS = 500
+
+/** Runs a program to its end, in a session of its own, so that it cannot prompt on the terminal of `muster serve`. */
+export function run(file: string, args: string[], { cwd, env, input, timeoutMs }: RunOptions): Promise<Ran> {
+  return new Promise((resolve, reject) => {
+    const child = spawn(file, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true })
+    const ran: Ran = { exit: null, stdout: '', stderr: '' }
+    let timer = timeoutMs ? setTimeout(() => child.pid && signal(-child.pid, 'SIGKILL'), timeoutMs) : undefined
+    child.stdout.setEncoding('utf8').on('data', (text: string) => (ran.stdout += text))
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (ran.stderr += text))
+    child.stdin.on('error', () => {}).end(input)
+    child.on('error', (error) => reject(new Error(`Could not run ${file} in ${cwd}: ${error.message}`)))
+    child.on('exit', (exit) => {
+      ran.exit = exit
+      clearTimeout(timer)
+      timer = setTimeout(() => resolve(ran), PIPE_GRACE_MS)
+    })
+    child.on('close', () => {
+      clearTimeout(timer)
+      resolve(ran)
+    })
+  })
+}
+
+/** Signals a process that may have ended already. */
+export function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name)
+  } catch {
+    // It has.
+  }
+}

@@ -1,0 +1,35 @@
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { gitLine, type Checkout } from '../git/git'
+import { commonFolder } from '../git/head'
+import { listFolder, readText } from '../system/files'
+
+// git has no exclude file per worktree: info/exclude would hide the same paths in the user's own checkout. So each
+// worktree gets a core.excludesFile of its own, through a conditional include.
+const CONFIG = 'muster.config'
+const INCLUDE = `\n[include]\n\tpath = ${CONFIG}\n`
+
+/** The user's own patterns. A worktree's file takes the place of theirs, so it starts with them. */
+export async function personalExcludes(repo: Checkout): Promise<string> {
+  const named = await gitLine(repo, ['config', '--type=path', '--get', 'core.excludesFile'], { expect: [0, 1] })
+  const usual = join(repo.env.XDG_CONFIG_HOME || join(repo.env.HOME ?? homedir(), '.config'), 'git', 'ignore')
+  return readText(resolve(repo.cwd, named || usual)) ?? ''
+}
+
+/** Hides paths from git in one worktree only. `folder` is its private git folder. */
+export function excludeInWorktree(folder: string, personal: string, paths: string[]): void {
+  const file = join(folder, 'muster.exclude')
+  writeFileSync(file, [personal, ...paths.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}`), ''].join('\n'))
+  writeFileSync(join(folder, CONFIG), `[core]\n\texcludesFile = ${JSON.stringify(file)}\n`)
+  includeWorktreeConfigs(commonFolder(folder))
+}
+
+function includeWorktreeConfigs(common: string): void {
+  const includes = listFolder(join(common, 'worktrees'))
+    .filter((name) => existsSync(join(common, 'worktrees', name, CONFIG)))
+    .map((name) => `[includeIf "gitdir:./worktrees/${name}"]\n\tpath = worktrees/${name}/${CONFIG}\n`)
+  writeFileAtomic.sync(join(common, CONFIG), includes.join(''), { fsync: false })
+  if (!readText(join(common, 'config'))?.includes(CONFIG)) appendFileSync(join(common, 'config'), INCLUDE)
+}

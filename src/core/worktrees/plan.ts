@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Environment } from '../../shared/core-protocol'
+import type { ConfigFile } from '../config/config-file'
+import { assertBranchName, basePatterns, detectBase, freshBase, listRefs, type Start } from '../git/base'
+import { gitLine, type Checkout } from '../git/git'
+import { gitFolder } from '../git/head'
+import { layOutTree, snapshotTree } from '../git/snapshot'
+import type { Project } from '../projects/project'
+import { carryInto, findCarried, type Carried, type CarryLists } from './carry'
+import { addWorktree, fillSubmodules } from './worktree'
+
+/** What all the worktrees of one spawn have in common, worked out once. */
+export interface WorktreePlan {
+  repo: Checkout
+  start: Start
+  /** Uncommitted work to lay over the start, as a tree. */
+  work: string | null
+  carried: () => Promise<Carried>
+  notes: string[]
+  hasBranch(name: string): boolean
+}
+
+interface Wishes extends CarryLists {
+  /** The agent whose work to start from. */
+  source: { name: string; worktree: string } | null
+  branch: string | undefined
+}
+
+/** Null when the project has no commit to branch from. */
+export async function planWorktrees(
+  config: ConfigFile,
+  project: Project,
+  wishes: Wishes,
+  env: Environment,
+): Promise<WorktreePlan | null> {
+  const repo = { cwd: project.path, env }
+  // The first commit may have been made since the project was added.
+  const base = project.base ?? (gitFolder(project.path) && (await detectBase(repo)))
+  if (!base) {
+    if (wishes.source || wishes.branch)
+      throw new Error(`${project.name} needs a first commit before an agent can have a branch of its own.`)
+    return null
+  }
+  if (!project.base) config.edit(['projects', project.name], { base })
+  if (wishes.branch) await assertBranchName(repo, wishes.branch)
+  const notes: string[] = []
+  const note = (text: string): void => void notes.push(text)
+  const refs = await listRefs(repo, basePatterns(base))
+  const branches = [...refs.keys()].map((ref) => `${ref.toLowerCase()}/`)
+  const isBare = !existsSync(join(project.path, '.git'))
+  let carried: Promise<Carried> | undefined
+  return {
+    repo,
+    ...(wishes.source
+      ? await currentWork(wishes.source, env)
+      : { start: await freshBase(repo, base, refs, note), work: null }),
+    carried: () => (carried ??= findCarried(repo, isBare ? { link: [], copy: [] } : wishes, note)),
+    notes,
+    // A branch "x/y" also rules out "x".
+    hasBranch: (name) => branches.some((ref) => ref.startsWith(`refs/heads/${name.toLowerCase()}/`)),
+  }
+}
+
+async function currentWork(
+  source: NonNullable<Wishes['source']>,
+  env: Environment,
+): Promise<Pick<WorktreePlan, 'start' | 'work'>> {
+  const checkout = { cwd: source.worktree, env }
+  const work = await snapshotTree(checkout)
+  return { start: { ref: source.name, commit: await gitLine(checkout, ['rev-parse', 'HEAD']) }, work }
+}
+
+/** Creates one worktree and makes it ready to run. */
+export async function furnish(
+  plan: WorktreePlan,
+  path: string,
+  branch: string,
+  note: (text: string) => void,
+): Promise<void> {
+  const checkout = { cwd: path, env: plan.repo.env }
+  const adding = addWorktree(plan.repo, { path, branch, commit: plan.start.commit })
+  // Looked up while git checks out.
+  const carried = plan.carried()
+  await Promise.allSettled([adding, carried])
+  await adding
+  await fillSubmodules(checkout, note)
+  if (plan.work) await layOutTree(checkout, plan.work)
+  await carryInto(checkout, await carried, note)
+  plan.notes.forEach(note)
+}

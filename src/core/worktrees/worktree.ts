@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { availableParallelism } from 'node:os'
+import { join } from 'node:path'
+import PQueue from 'p-queue'
+import { messageOf } from '../../shared/text'
+import { git, gitList, type Checkout } from '../git/git'
+import { gitFolder } from '../git/head'
+
+const checkouts = new PQueue({ concurrency: availableParallelism() + 1 })
+
+// git reads every worktree's files while it adds one, and fails on those that another git is just writing.
+const MET_ANOTHER_GIT = /failed to read .*commondir|Unable to create .*\.lock|Invalid path .*worktrees/
+const MAX_ATTEMPTS = 5
+const SUBMODULE_LIMIT_MS = 300_000
+
+export interface NewWorktree {
+  path: string
+  branch: string
+  commit: string
+}
+
+/** Creates the branch, with no upstream, and its worktree. */
+export function addWorktree(repo: Checkout, worktree: NewWorktree): Promise<void> {
+  return checkouts.add(async () => {
+    for (let attempt = 1; ; attempt++) {
+      // A checkout that runs alone may use every core.
+      const workers = checkouts.pending + checkouts.size > 1 ? 1 : 0
+      const add = ['worktree', 'add', '--quiet', '--no-track', '-b', worktree.branch, worktree.path, worktree.commit]
+      try {
+        await git(repo, ['-c', `checkout.workers=${workers}`, ...add])
+        return
+      } catch (error) {
+        if (attempt === MAX_ATTEMPTS || !MET_ANOTHER_GIT.test(messageOf(error))) throw error
+        await discardWorktree(repo, worktree)
+      }
+    }
+  })
+}
+
+/** Undoes `addWorktree`, however far it got. Only for a worktree in which no program has run. */
+export async function discardWorktree(repo: Checkout, { path, branch, commit }: NewWorktree): Promise<void> {
+  for (const folder of [gitFolder(path), path])
+    if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 5 })
+  // Naming the commit makes git keep a branch that has moved.
+  await git(repo, ['update-ref', '-d', `refs/heads/${branch}`, commit], { expect: 'any' })
+}
+
+/** True when the checkout never finished, or finished and has not changed since. */
+export async function isUntouched(checkout: Checkout, commit: string): Promise<boolean> {
+  const folder = gitFolder(checkout.cwd)
+  if (!folder || !existsSync(join(folder, 'index'))) return true
+  const status = await gitList(checkout, ['status', '--porcelain=v2', '--branch', '--untracked-files=normal', '-z'])
+  return status.includes(`# branch.oid ${commit}`) && status.every((line) => line.startsWith('#'))
+}
+
+/** Fills each submodule that can be filled, and names the rest. */
+export async function fillSubmodules(checkout: Checkout, note: (text: string) => void): Promise<void> {
+  if (!existsSync(join(checkout.cwd, '.gitmodules'))) return
+  const entries = await gitList(checkout, ['config', '-z', '-f', '.gitmodules', '--get-regexp', String.raw`\.path$`], {
+    expect: [0, 1],
+  })
+  for (const path of entries.map((entry) => entry.slice(entry.indexOf('\n') + 1))) {
+    // `--init` writes to the config that all worktrees share, so only one at a time may run.
+    const update = (): Promise<unknown> =>
+      git(checkout, ['submodule', 'update', '--init', '--recursive', '--', path], { timeoutMs: SUBMODULE_LIMIT_MS })
+    await submoduleUpdates
+      .add(update)
+      .catch((error: unknown) => note(`The submodule ${path} is not filled: ${messageOf(error).split('\n').at(-1)}`))
+  }
+}
+
+const submoduleUpdates = new PQueue({ concurrency: 1 })

@@ -1,0 +1,34 @@
+import { spawn, type IPty } from 'node-pty'
+import { readSync } from 'node:fs'
+import { StringDecoder } from 'node:string_decoder'
+import type { Launch, Size } from '../shared/host-protocol'
+
+/** Members of node-pty's Unix terminal that its typings leave out. */
+interface UnixPty extends IPty {
+  fd: number
+  setEncoding(encoding: BufferEncoding): void
+  on(event: 'end', listener: () => void): void
+}
+
+/** Starts a process in a PTY. All of its output reaches `onOutput` before it is reported to have exited. */
+export function startPty({ file, args, cwd, env }: Launch, size: Size, onOutput: (data: string) => void): IPty {
+  const pty = spawn(file, args, { ...size, cwd, env, name: env.TERM }) as UnixPty
+  if (process.platform === 'win32') {
+    pty.onData(onOutput)
+    return pty
+  }
+  // One decoder must see both sources below, as a character may be split between them.
+  const decoder = new StringDecoder()
+  pty.setEncoding('latin1')
+  pty.onData((bytes) => onOutput(decoder.write(Buffer.from(bytes, 'latin1'))))
+  // libuv takes a hang-up after a short read for the end, though the kernel may hold more.
+  pty.on('end', () => {
+    const buffer = Buffer.allocUnsafe(65_536)
+    try {
+      for (let length; (length = readSync(pty.fd, buffer)) > 0;) onOutput(decoder.write(buffer.subarray(0, length)))
+    } catch {
+      // EIO marks the true end.
+    }
+  })
+  return pty
+}

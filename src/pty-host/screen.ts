@@ -1,0 +1,98 @@
+import { Unicode11Addon } from '@xterm/addon-unicode11'
+import { Terminal } from '@xterm/headless'
+import { SCROLLBACK_LINES, STATUS_OSC, type Size } from '../shared/host-protocol'
+import { snapshot } from './snapshot'
+import { internals } from './xterm-internals'
+
+const NOTIFICATION_OSCS = [9, 99, 777]
+const MAX_PAYLOAD = 16 * 1024
+
+/** What programs are told when they ask. The window keeps these in step with its theme. */
+export const colors = { foreground: '#e6e6e6', background: '#141414' }
+
+export interface ScreenListener {
+  /** The reply to a query from the program. */
+  answer(data: string): void
+  osc(code: number, payload: string): void
+}
+
+/** A terminal's screen and scrollback. It parses at once, so it is never behind what it was given. */
+export class Screen {
+  private readonly xterm: Terminal
+  /** The start of an escape sequence whose end has not arrived. */
+  private unfinished = ''
+
+  constructor(size: Size, listener: ScreenListener) {
+    this.xterm = new Terminal({ ...size, scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' })
+    this.xterm.loadAddon(new Unicode11Addon())
+    this.xterm.unicode.activeVersion = '11'
+    this.xterm.onData((data) => listener.answer(data))
+    for (const code of [STATUS_OSC, ...NOTIFICATION_OSCS]) {
+      this.xterm.parser.registerOscHandler(code, (payload) => {
+        if (code === STATUS_OSC && payload.startsWith('?')) listener.answer(`\x1b]${code};?\x07`)
+        else listener.osc(code, payload.slice(0, MAX_PAYLOAD))
+        return true
+      })
+    }
+    for (const [code, part] of [
+      [10, 'foreground'],
+      [11, 'background'],
+    ] as const) {
+      this.xterm.parser.registerOscHandler(code, (payload) => {
+        const channels = colors[part].slice(1).replace(/../g, '/$&$&').slice(1)
+        if (payload === '?') listener.answer(`\x1b]${code};rgb:${channels}\x1b\\`)
+        return true
+      })
+    }
+  }
+
+  get size(): Size {
+    return { cols: this.xterm.cols, rows: this.xterm.rows }
+  }
+
+  write(data: string): void {
+    const core = internals(this.xterm)
+    core.writeSync(data)
+    if (core._inputHandler._parser.currentState === 0) this.unfinished = ''
+    else {
+      const start = data.lastIndexOf('\x1b')
+      this.unfinished = (start < 0 ? this.unfinished + data : data.slice(start)).slice(0, MAX_PAYLOAD)
+    }
+  }
+
+  resize({ cols, rows }: Size): void {
+    this.xterm.resize(cols, rows)
+  }
+
+  snapshot(scrollback?: number): string {
+    return snapshot(this.xterm, scrollback) + this.unfinished
+  }
+
+  /** The last lines as plain text, with wrapped rows joined and the blank ones at the end left out. */
+  text(count: number): string[] {
+    const buffer = this.xterm.buffer.active
+    const lines: string[] = []
+    let continuation = ''
+    for (let y = buffer.length - 1; y >= 0 && lines.length < count; y--) {
+      const row = buffer.getLine(y)
+      const line = (row?.translateToString(true) ?? '') + continuation
+      continuation = row?.isWrapped && y > 0 ? line : ''
+      if (!continuation && (lines.length > 0 || line.trim())) lines.push(line.trimEnd())
+    }
+    return lines.reverse()
+  }
+
+  /** The last row that has text. Unlike `text`, its cost does not grow with the length of a wrapped line. */
+  lastRow(): string | null {
+    const buffer = this.xterm.buffer.active
+    for (let y = buffer.length - 1; y >= 0; y--) {
+      const row = buffer.getLine(y)?.translateToString(true).trim()
+      if (row) return row
+    }
+    return null
+  }
+
+  dispose(): void {
+    this.xterm.dispose()
+  }
+}

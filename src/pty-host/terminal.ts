@@ -1,0 +1,131 @@
+import type { IPty } from 'node-pty'
+import { STATUS_OSC, type HostEventBody, type Launch, type Size, type TerminalInfo } from '../shared/host-protocol'
+import { startPty } from './pty'
+import { loadScreen, saveScreen } from './saved-screens'
+import { Screen } from './screen'
+import { Viewers, type Viewer } from './viewers'
+
+const UNSEEN_SIZE = { cols: 120, rows: 36 }
+// Output this soon after a key or a resize is the program's answer to it, and no sign of work.
+const ECHO_MS = 250
+const OUTPUT_GAP_MS = 3000
+const ACTIVITY_EVERY_MS = 500
+const MAX_NOTIFICATIONS_A_SECOND = 20
+// Enough to see where an agent was after a power cut, and cheap enough to write for a whole fleet.
+const CHECKPOINT_EVERY_MS = 20_000
+const CHECKPOINT_LINES = 100
+
+// A program that was killed leaves its modes behind. The screen stays, since it is what the user wants to see.
+const INPUT_MODES_OFF = '\x18\x1b[?1000;1004;1006;2004;2026;25;1l\x1b[m'
+const FRESH_START = '\x1b[?1047l\x1b[!p\x1b[999H'
+
+export interface TerminalListener {
+  event(event: HostEventBody): void
+  activity(info: TerminalInfo): void
+}
+
+/** A screen, its viewers, and the process that runs in it, if any. */
+export class Terminal {
+  readonly screen: Screen
+  readonly viewers: Viewers
+  private pty: IPty | null = null
+  private readonly room = new WeakMap<Viewer, Size>()
+  private typist: Viewer | null = null
+  private disturbedAt = 0
+  private output: TerminalInfo['output'] = null
+  private activity: NodeJS.Timeout | undefined
+  private checkpoint: NodeJS.Timeout | undefined
+  private notifications = { second: 0, count: 0 }
+
+  constructor(
+    readonly id: string,
+    private readonly listener: TerminalListener,
+  ) {
+    const saved = loadScreen(id)
+    this.screen = new Screen(saved?.size ?? UNSEEN_SIZE, {
+      answer: (data) => this.pty?.write(data),
+      osc: (code, payload) => this.report(code, payload),
+    })
+    this.viewers = new Viewers(this.screen)
+    if (saved) this.show(saved.data + INPUT_MODES_OFF)
+  }
+
+  get isRunning(): boolean {
+    return this.pty !== null
+  }
+
+  get info(): TerminalInfo | null {
+    return this.pty && { terminal: this.id, pid: this.pty.pid, lastLine: this.screen.lastRow(), output: this.output }
+  }
+
+  run(launch: Launch): number {
+    if (this.pty) throw new Error(`${this.id} is running already.`)
+    if (this.screen.lastRow()) this.show(`${FRESH_START}${'\n'.repeat(this.screen.size.rows)}\x1b[H`)
+    this.output = null
+    this.pty = startPty(launch, this.screen.size, (data) => this.receive(data))
+    this.pty.onExit(({ exitCode, signal }) => {
+      this.pty = null
+      this.show(INPUT_MODES_OFF)
+      this.save()
+      const exit = { code: signal ? 128 + signal : exitCode, signal: signal || null }
+      this.listener.event({ kind: 'exit', exit, lastLine: this.screen.lastRow() })
+    })
+    this.listener.event({ kind: 'started', pid: this.pty.pid })
+    return this.pty.pid
+  }
+
+  input(viewer: Viewer, data: string | Buffer): void {
+    this.typist = viewer
+    this.resize(viewer, this.room.get(viewer) ?? this.screen.size)
+    this.disturbedAt = Date.now()
+    this.viewers.expectEcho()
+    this.pty?.write(data)
+  }
+
+  resize(viewer: Viewer, size: Size): void {
+    this.room.set(viewer, size)
+    if (this.typist && this.typist !== viewer && this.viewers.has(this.typist)) return
+    if (size.cols === this.screen.size.cols && size.rows === this.screen.size.rows) return
+    this.disturbedAt = Date.now()
+    this.screen.resize(size)
+    this.viewers.resized(this.screen.size)
+    try {
+      this.pty?.resize(this.screen.size.cols, this.screen.size.rows)
+    } catch {
+      // The process has just ended, and its exit is on the way.
+    }
+  }
+
+  save(scrollback?: number): void {
+    clearTimeout(this.checkpoint)
+    this.checkpoint = undefined
+    saveScreen(this.id, { format: 1, size: this.screen.size, data: this.screen.snapshot(scrollback) })
+  }
+
+  private show(data: string): void {
+    this.screen.write(data)
+    this.viewers.output(data)
+  }
+
+  private receive(data: string): void {
+    if (!data) return
+    this.show(data)
+    const now = Date.now()
+    if (now - this.disturbedAt > ECHO_MS) {
+      this.output = { from: this.output && now - this.output.to < OUTPUT_GAP_MS ? this.output.from : now, to: now }
+    }
+    this.checkpoint ??= setTimeout(() => this.save(CHECKPOINT_LINES), CHECKPOINT_EVERY_MS * (1 + Math.random()))
+    this.activity ??= setTimeout(() => {
+      this.activity = undefined
+      const { info } = this
+      if (info) this.listener.activity(info)
+    }, ACTIVITY_EVERY_MS)
+  }
+
+  private report(code: number, payload: string): void {
+    const second = Math.floor(Date.now() / 1000)
+    if (second !== this.notifications.second) this.notifications = { second, count: 0 }
+    if (code !== STATUS_OSC && ++this.notifications.count > MAX_NOTIFICATIONS_A_SECOND) return
+    if (this.pty) this.listener.event({ kind: 'osc', code, payload })
+  }
+}

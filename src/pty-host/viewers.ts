@@ -1,0 +1,121 @@
+import type { FrameBody, Position, Size } from '../shared/host-protocol'
+import type { Screen } from './screen'
+
+// In characters. Past this, a snapshot costs the viewer less than the frames that it missed.
+const MAX_BACKLOG = 256 * 1024
+// Output that soon follows other output is gathered for this long, since each frame costs two hops to the window.
+const GATHER_MS = 8
+
+/** One connection's view of one terminal. */
+export interface Viewer {
+  send(body: FrameBody, position: Position): void
+}
+
+interface Progress {
+  sent: number
+  drawn: number
+  /** Frames were withheld, so the next one must be a snapshot. */
+  skipped: boolean
+}
+
+/** Sends a screen's changes to those who watch it, without ever waiting for them. */
+export class Viewers {
+  private readonly epoch = Math.random()
+  private offset = 0
+  private readonly watching = new Map<Viewer, Progress>()
+  /** The latest frames, each with the offset at its start. */
+  private recent: { body: FrameBody; from: number }[] = []
+  private gathering: NodeJS.Timeout | null = null
+  private everWatched = false
+
+  constructor(private readonly screen: Screen) {}
+
+  get count(): number {
+    return this.watching.size
+  }
+
+  has(viewer: Viewer): boolean {
+    return this.watching.has(viewer)
+  }
+
+  add(viewer: Viewer, from: Position | null): void {
+    const sent = from?.epoch === this.epoch ? from.offset : -1
+    const progress = { sent, drawn: sent, skipped: sent < (this.recent[0]?.from ?? this.offset) }
+    this.everWatched = true
+    this.watching.set(viewer, progress)
+    this.catchUp(viewer, progress)
+  }
+
+  remove(viewer: Viewer): void {
+    this.watching.delete(viewer)
+  }
+
+  drawn(viewer: Viewer, offset: number): void {
+    const progress = this.watching.get(viewer)
+    if (!progress) return
+    progress.drawn = offset
+    this.catchUp(viewer, progress)
+  }
+
+  output(data: string): void {
+    this.append({ kind: 'data', data }, data.length)
+  }
+
+  resized(size: Size): void {
+    this.append({ kind: 'size', size }, 1)
+  }
+
+  /** The echo of a key must not wait behind the gathering. */
+  expectEcho(): void {
+    if (this.gathering) clearTimeout(this.gathering)
+    this.gathering = null
+    this.flush()
+  }
+
+  private append(body: FrameBody, length: number): void {
+    if (this.everWatched) this.recent.push({ body, from: this.offset })
+    this.offset += length
+    if (this.offset - (this.recent[0]?.from ?? this.offset) > 2 * MAX_BACKLOG) {
+      this.recent = this.recent.filter(({ from }) => this.offset - from <= MAX_BACKLOG)
+    }
+    if (!this.gathering && this.watching.size > 0) this.flushAndGather()
+  }
+
+  private flushAndGather(): void {
+    this.flush()
+    const flushed = this.offset
+    this.gathering = setTimeout(() => {
+      this.gathering = null
+      if (this.offset > flushed) this.flushAndGather()
+    }, GATHER_MS)
+  }
+
+  private flush(): void {
+    for (const [viewer, progress] of this.watching) this.catchUp(viewer, progress)
+  }
+
+  private catchUp(viewer: Viewer, progress: Progress): void {
+    if (progress.sent === this.offset) return
+    progress.skipped ||= this.offset - progress.drawn > MAX_BACKLOG
+    if (progress.skipped && progress.drawn < progress.sent) return
+    if (progress.skipped) {
+      viewer.send({ kind: 'snapshot', size: this.screen.size, data: this.screen.snapshot() }, this.at(this.offset))
+      Object.assign(progress, { skipped: false, drawn: this.offset - 1 })
+    } else {
+      const missed = this.recent.slice(this.recent.findLastIndex(({ from }) => from <= progress.sent))
+      let data = ''
+      for (const [index, { body }] of missed.entries()) {
+        const next = missed[index + 1]
+        if (body.kind === 'data') data += body.data
+        if (body.kind === 'data' && next?.body.kind === 'data') continue
+        viewer.send(body.kind === 'data' ? { kind: 'data', data } : body, this.at(next?.from ?? this.offset))
+        data = ''
+      }
+    }
+    progress.sent = this.offset
+  }
+
+  private at(offset: number): Position {
+    return { epoch: this.epoch, offset }
+  }
+}
