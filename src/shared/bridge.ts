@@ -1,0 +1,70 @@
+import type { Action } from './actions'
+import type { BoardUpdate } from './board'
+import type { Reply } from './core-protocol'
+import type { Frame, ViewerApi } from './host-protocol'
+
+export const GRID_SIZES = [1, 2, 4, 6, 9, 'all'] as const
+export type GridSize = (typeof GRID_SIZES)[number]
+
+/** How the user arranged the window. It comes back at the next start. */
+export interface Layout {
+  /** A terminal's id. */
+  selected: string | null
+  grid: GridSize
+  zoomed: boolean
+  sidebarOpen: boolean
+  sidebarWidth: number
+  collapsedProjects: string[]
+}
+
+export const DEFAULT_LAYOUT: Layout = {
+  selected: null,
+  grid: 1,
+  zoomed: false,
+  sidebarOpen: true,
+  sidebarWidth: 280,
+  collapsedProjects: [],
+}
+
+/** The colour behind terminals. The native window has it too, so that nothing flashes before the page paints. */
+export const BACKGROUND = { light: '#ffffff', dark: '#141518' }
+
+/** What the page asks the main process, and waits for. */
+export interface PageRequests {
+  call(command: string, input: unknown): Promise<Reply>
+  pickFolder(): Promise<string | null>
+  /** Puts a pasted image in a file, and gives its path. */
+  saveImage(bytes: Uint8Array, type: string): Promise<string>
+}
+
+/** What the page tells the main process. */
+export interface PageMessages extends ViewerApi {
+  /** The page listens now. */
+  ready(): void
+  saveLayout(layout: Layout): void
+  /** The terminal in front of the user, as long as the window has the focus. */
+  showing(terminal: string | null): void
+  openLink(url: string): void
+  copy(text: string): void
+  /** Sends a `paste` event to the focused element. The page has no other way to read the clipboard. */
+  paste(): void
+  showMenu(menu: 'app' | 'terminal'): void
+}
+
+/** What the main process tells the page. */
+export interface PageEvents {
+  layout(layout: Layout): void
+  board(update: BoardUpdate): void
+  frame(frame: Frame): void
+  /** The link to the pty host is new, and knows of no watch, size or colour. */
+  hostConnected(): void
+  goTo(agent: string): void
+  action(action: Action): void
+}
+
+/** `window.muster` in the page. */
+export interface Bridge extends PageRequests, PageMessages {
+  on<Name extends keyof PageEvents>(name: Name, listener: PageEvents[Name]): void
+  /** Empty for a file that is not on disk. */
+  pathOf(file: File): string
+}
