@@ -1,14 +1,11 @@
 import { Notification } from 'electron'
 import type { Notice } from './notifier'
-import { resourcePath } from './resources'
 
 /** The function that it gives holds on to the notification, which would otherwise be collected and lose its click. */
 export function postNotification({ title, body, onClick }: Notice): () => void {
   const notification = new Notification({
     title,
     body: process.platform === 'linux' ? escapeMarkup(body) : body,
-    // macOS shows the app's icon by itself, and would show this one beside it.
-    icon: process.platform === 'darwin' ? undefined : resourcePath('tray/calm@2x.png'),
   })
   notification.on('click', onClick).show()
   return () => notification.close()

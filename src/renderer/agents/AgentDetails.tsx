@@ -1,0 +1,43 @@
+import { Info, MessageSquareWarning } from 'lucide-react'
+import { useId, useState, type ReactNode } from 'react'
+import type { AgentView } from '../../shared/agent'
+import { IconButton } from '../ui/IconButton'
+import { detailsOf } from './describe'
+
+/** A button that opens everything known about an agent. Its icon tells when there are notes. */
+export function AgentDetails({ agent }: { agent: AgentView }): ReactNode {
+  const id = useId()
+  const [open, setOpen] = useState(false)
+  const hasNotes = agent.notes.length > 0
+  return (
+    <>
+      <IconButton
+        icon={hasNotes ? MessageSquareWarning : Info}
+        label={hasNotes ? 'Details and notes' : 'Details'}
+        popoverTarget={id}
+      />
+      <div
+        id={id}
+        popover="auto"
+        className="agent-details overlay"
+        onBeforeToggle={({ newState }) => setOpen(newState === 'open')}
+      >
+        {open && (
+          <>
+            <dl>
+              {detailsOf(agent).map(([label, value]) => (
+                <div key={label}>
+                  <dt>{label}</dt>
+                  <dd className="mono">{value}</dd>
+                </div>
+              ))}
+            </dl>
+            {agent.notes.map((note) => (
+              <p key={note}>{note}</p>
+            ))}
+          </>
+        )}
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,44 @@
+import { perform, performKey } from './actions'
+import { bridge } from './bridge'
+import { addProject } from './projects/add-project'
+import { goTo, receiveBoard, selectedPane, store, type State } from './state/store'
+import { connectTerminals } from './terminals/pool'
+
+const CLOCK_MS = 15_000
+
+/** Ties the store to the main process, the keyboard and the clock. */
+export function connect(): void {
+  // The main process forgets what is showing whenever it raises the window, so each request is answered.
+  const answered =
+    <Value>(handle: (value: Value) => unknown) =>
+    (value: Value): void => {
+      handle(value)
+      bridge.showing(showing(store.getState()))
+    }
+  bridge.on('layout', (layout) => store.setState({ layout }))
+  bridge.on('board', receiveBoard)
+  bridge.on('goTo', answered(goTo))
+  bridge.on('action', answered(perform))
+  store.subscribe((state, before) => {
+    if (state.loaded && state.layout !== before.layout) bridge.saveLayout(state.layout)
+    if (showing(state) !== showing(before)) bridge.showing(showing(state))
+  })
+  connectTerminals()
+
+  window.addEventListener('keydown', performKey, { capture: true })
+  window.addEventListener('dragover', (event) => event.preventDefault())
+  // Terminals keep their drops to themselves.
+  window.addEventListener('drop', (event) => {
+    event.preventDefault()
+    const folder = event.dataTransfer?.files[0]
+    const path = folder && bridge.pathOf(folder)
+    if (path && !store.getState().dialog) void addProject(path)
+  })
+  document.addEventListener('visibilitychange', () => store.setState({ onScreen: !document.hidden, now: Date.now() }))
+  setInterval(() => store.setState({ now: Date.now() }), CLOCK_MS)
+  bridge.ready()
+}
+
+function showing(state: State): string | null {
+  return state.dialog ? null : (selectedPane(state)?.terminal ?? null)
+}

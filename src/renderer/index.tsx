@@ -1,0 +1,12 @@
+import '@fontsource-variable/inter'
+import './ui/base.css'
+import { createRoot } from 'react-dom/client'
+import { App } from './App'
+import { connect } from './connect'
+import { loadTerminalFont } from './terminals/appearance'
+
+connect()
+// A terminal measures its cell once, so the font must be there before the first one opens.
+await loadTerminalFont()
+const root = document.getElementById('root')
+if (root) createRoot(root).render(<App />)

@@ -1,0 +1,24 @@
+import type { GridSize } from '../../shared/bridge'
+
+export interface Room {
+  width: number
+  height: number
+}
+
+// In pixels: 80 columns and a dozen rows, under a header.
+const SMALLEST_PANE: Room = { width: 650, height: 240 }
+// Programs need width more than height, so a pane of these proportions is the most useful for its area.
+const BEST_ASPECT = 1.5
+
+/** `all` pages once panes would be too small to read, but never shows fewer than the largest fixed grid. */
+export function panesPerPage(grid: GridSize, { width, height }: Room): number {
+  if (grid !== 'all') return grid
+  return Math.max(9, Math.floor(width / SMALLEST_PANE.width) * Math.floor(height / SMALLEST_PANE.height))
+}
+
+export function columnsFor(count: number, { width, height }: Room): number {
+  const usefulSize = (columns: number): number =>
+    Math.min(width / columns, (height / Math.ceil(count / columns)) * BEST_ASPECT)
+  const choices = Array.from({ length: count }, (_, index) => index + 1)
+  return choices.reduce((best, columns) => (usefulSize(columns) > usefulSize(best) ? columns : best), 1)
+}

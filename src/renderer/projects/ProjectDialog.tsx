@@ -1,0 +1,53 @@
+import { useEffect, useState, type ReactNode } from 'react'
+import type { ProjectView } from '../../shared/board'
+import type { Reply } from '../../shared/core-protocol'
+import { call } from '../bridge'
+import { Field } from '../ui/Field'
+import { FormDialog, textOf } from '../ui/FormDialog'
+import { TrustFields, trustAnswers } from './TrustFields'
+
+export function ProjectDialog({ project }: { project: ProjectView }): ReactNode {
+  const { name, base } = project
+  const save = (form: FormData): Promise<Reply> => {
+    // What was detected or comes from muster.yaml stays that way unless the user changes it.
+    const changed = (field: 'base' | 'setup'): string | undefined => {
+      const value = textOf(form, field) ?? ''
+      return value === (project[field] ?? '') ? undefined : value
+    }
+    return call('project set', { project: name, base: changed('base'), setup: changed('setup'), ...trustAnswers(form) })
+  }
+  return (
+    <FormDialog
+      key={name}
+      title={project.trust === null ? `Set up ${name}` : `Settings of ${name}`}
+      subtitle={project.path}
+      submitLabel="Save"
+      onSubmit={save}
+      danger={{ label: 'Remove project', run: () => call('project remove', { project: name }) }}
+    >
+      {base ? (
+        <BaseField project={name} base={base} />
+      ) : (
+        <p className="muted">This folder has no commit to branch from, so its agents run in place.</p>
+      )}
+      <TrustFields project={project} />
+      <Field label="Set-up command" hint="Runs in each new worktree, in the agent’s terminal, before the program.">
+        <input name="setup" className="mono" placeholder="npm install" defaultValue={project.setup ?? ''} />
+      </Field>
+    </FormDialog>
+  )
+}
+
+function BaseField({ project, base }: { project: string; base: string }): ReactNode {
+  const [branches, setBranches] = useState<string[]>([])
+  useEffect(() => void call('project branches', { project }).then(({ value }) => setBranches(value ?? [])), [project])
+  return (
+    <Field label="Base branch" hint="Each agent’s branch starts from it.">
+      <select name="base" className="mono" defaultValue={base}>
+        {[...new Set([base, ...branches])].map((branch) => (
+          <option key={branch}>{branch}</option>
+        ))}
+      </select>
+    </Field>
+  )
+}

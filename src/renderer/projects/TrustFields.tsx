@@ -1,0 +1,60 @@
+import { useState, type ReactNode } from 'react'
+import { PERMISSION_MODES, type PermissionMode, type ProjectView } from '../../shared/board'
+import { Field } from '../ui/Field'
+
+const MODE_LABELS: Record<PermissionMode, string> = {
+  manual: 'Ask before edits and commands',
+  acceptEdits: 'Accept edits, ask before commands',
+  plan: 'Plan first',
+  auto: 'Let the program judge each action',
+  dontAsk: 'Deny whatever would need asking',
+  bypassPermissions: 'Skip permissions',
+}
+
+/** The two questions that let a project's agents start with no dialog. Trust has no default: it is the user's word. */
+export function TrustFields({ project }: { project: ProjectView }): ReactNode {
+  return (
+    <>
+      <fieldset className="field">
+        <legend>May programs trust this folder?</legend>
+        <div className="choices">
+          <label>
+            <input type="radio" name="trust" value="yes" required defaultChecked={project.trust === true} />
+            Trust it
+          </label>
+          <label>
+            <input type="radio" name="trust" value="no" defaultChecked={project.trust === false} />
+            Let each program ask
+          </label>
+        </div>
+        <small>A program runs the hooks and settings of a folder that it trusts.</small>
+      </fieldset>
+      <PermissionField mode={project.permissionMode} offerOwn />
+    </>
+  )
+}
+
+export function PermissionField({ mode, offerOwn }: { mode: PermissionMode | null; offerOwn: boolean }): ReactNode {
+  const [chosen, setChosen] = useState<string>(mode ?? '')
+  const warning = 'Agents can then run any command as you, also outside their worktree, without asking.'
+  return (
+    <Field label="Permissions" hint={chosen === 'bypassPermissions' ? warning : undefined}>
+      <select name="permissionMode" value={chosen} onChange={({ target }) => setChosen(target.value)}>
+        {offerOwn && <option value="">The program’s own mode</option>}
+        {PERMISSION_MODES.map((each) => (
+          <option key={each} value={each}>
+            {MODE_LABELS[each]}
+          </option>
+        ))}
+      </select>
+    </Field>
+  )
+}
+
+export function permissionModeOf(form: FormData): PermissionMode | undefined {
+  return PERMISSION_MODES.find((mode) => mode === form.get('permissionMode'))
+}
+
+export function trustAnswers(form: FormData): { trust: boolean; permissionMode: PermissionMode | 'unset' } {
+  return { trust: form.get('trust') === 'yes', permissionMode: permissionModeOf(form) ?? 'unset' }
+}

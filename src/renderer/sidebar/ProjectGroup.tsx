@@ -1,0 +1,44 @@
+import { ChevronDown, ChevronRight, Plus, Settings2 } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useShallow } from 'zustand/react/shallow'
+import type { ProjectView } from '../../shared/board'
+import { ApprovalLink } from '../projects/ApproveDialog'
+import { arrange, openDialog, useStore } from '../state/store'
+import { IconButton } from '../ui/IconButton'
+import { AgentRow } from './AgentRow'
+
+export function ProjectGroup({ project }: { project: ProjectView }): ReactNode {
+  const { name } = project
+  const agents = useStore(useShallow((state) => state.board.agents.filter((agent) => agent.project === name)))
+  const collapsed = useStore((state) => state.layout.collapsedProjects)
+  const open = !collapsed.includes(name)
+  const waiting = agents.filter((agent) => agent.attention.length > 0).length
+  const toggle = (): void =>
+    arrange({ collapsedProjects: open ? [...collapsed, name] : collapsed.filter((each) => each !== name) })
+
+  return (
+    <section className="project" aria-label={name}>
+      <header>
+        <button className="project-name" data-row aria-expanded={open} title={project.path} onClick={toggle}>
+          {open ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
+          <h2 className="cut">{name}</h2>
+          {agents.length > 0 && <span>{agents.length}</span>}
+          {waiting > 0 && <span className="attention">{waiting === 1 ? '1 needs you' : `${waiting} need you`}</span>}
+        </button>
+        <IconButton
+          icon={Settings2}
+          label={`Settings of ${name}`}
+          onClick={() => openDialog({ kind: 'project', project: name })}
+        />
+        <IconButton
+          icon={Plus}
+          label={`New agent in ${name}`}
+          onClick={() => openDialog({ kind: 'spawn', project: name })}
+        />
+      </header>
+      <ApprovalLink project={project} />
+      {open && agents.map((agent) => <AgentRow key={agent.name} agent={agent} />)}
+      {open && agents.length === 0 && <p className="sidebar-hint">No agents yet</p>}
+    </section>
+  )
+}

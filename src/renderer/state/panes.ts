@@ -1,0 +1,32 @@
+import { agentsNeedingAttention, type AgentView } from '../../shared/agent'
+import type { Board } from '../../shared/board'
+
+/** A terminal that has a tab: an agent's own, or a shell in its worktree. */
+export interface Pane {
+  terminal: string
+  agent: AgentView
+  isShell: boolean
+}
+
+/** In the order of sidebar, tabs and grid: by project, then by age, with each shell after its agent. */
+export function panesOf({ projects, agents, shells }: Board, before: Pane[] = []): Pane[] {
+  const known = new Map(before.map((pane) => [pane.terminal, pane]))
+  // A pane that did not change keeps its identity, so views can skip it.
+  const pane = (terminal: string, agent: AgentView): Pane => {
+    const old = known.get(terminal)
+    return old?.agent === agent ? old : { terminal, agent, isShell: terminal !== agent.name }
+  }
+  const place = (agent: AgentView): number => projects.findIndex(({ name }) => name === agent.project)
+  return agents
+    .toSorted((a, b) => place(a) - place(b))
+    .flatMap((agent) => [
+      pane(agent.name, agent),
+      ...shells.filter((shell) => shell.agent === agent.name).map((shell) => pane(shell.terminal, agent)),
+    ])
+}
+
+/** The most urgent agent, or the one after the current one, so that repeating it visits them all. */
+export function nextNeedingAttention(agents: AgentView[], current: string | null): AgentView | undefined {
+  const waiting = agentsNeedingAttention(agents)
+  return waiting[(waiting.findIndex(({ name }) => name === current) + 1) % waiting.length]
+}

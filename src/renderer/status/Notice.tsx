@@ -1,0 +1,27 @@
+import { X } from 'lucide-react'
+import { useEffect, type ReactNode } from 'react'
+import { store, useStore } from '../state/store'
+import { IconButton } from '../ui/IconButton'
+import { Outcome } from '../ui/Outcome'
+
+const NOTES_SHOWN_MS = 12_000
+
+/** Notes go by themselves. A failure stays until the user closes it. */
+export function Notice(): ReactNode {
+  const notice = useStore((state) => state.notice)
+  useEffect(() => {
+    const timer = notice && !notice.failure ? setTimeout(dismiss, NOTES_SHOWN_MS) : undefined
+    return () => clearTimeout(timer)
+  }, [notice])
+  if (!notice) return null
+  return (
+    <div className="notice overlay">
+      <Outcome reply={notice} />
+      <IconButton icon={X} label="Dismiss" onClick={dismiss} />
+    </div>
+  )
+}
+
+function dismiss(): void {
+  store.setState({ notice: null })
+}

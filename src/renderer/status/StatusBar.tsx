@@ -1,0 +1,69 @@
+import './status.css'
+import { GitBranch } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { agentsNeedingAttention, type AgentView } from '../../shared/agent'
+import { perform } from '../actions'
+import { reasonOf, toneOf } from '../agents/describe'
+import { StateGlyph } from '../agents/StateGlyph'
+import { shortcutOf } from '../keys'
+import { goTo, selectedPane, useStore } from '../state/store'
+
+/** Always says who needs the user, so that it does not hang on the desktop's notifications or tray. */
+export function StatusBar(): ReactNode {
+  const { agents, problems } = useStore((state) => state.board)
+  const selected = useStore((state) => selectedPane(state)?.agent)
+  const waiting = agentsNeedingAttention(agents)
+  const [first] = waiting
+  const working = agents.filter(({ state }) => state === 'working').length
+  const asleep = agents.filter(({ state }) => state === 'asleep').length
+  return (
+    <footer className="status-bar">
+      {first ? (
+        <>
+          <button className="need-count" onClick={() => perform('nextAttention')}>
+            {waiting.length === 1 ? '1 needs you' : `${waiting.length} need you`}
+          </button>
+          <button className="most-urgent" onClick={() => goTo(first.name)}>
+            <StateGlyph agent={first} />
+            <b>{first.name}</b>
+            <span className={`cut ${toneOf(first)}`}>{reasonOf(first)}</span>
+          </button>
+          <kbd>{shortcutOf('nextAttention')}</kbd>
+        </>
+      ) : (
+        <span>Nothing needs you.{working > 0 && ` ${working} working.`}</span>
+      )}
+      {asleep > 0 && (
+        <button className="link" onClick={() => perform('resumeAll')}>
+          {asleep} asleep. Resume all
+        </button>
+      )}
+      <span className="cut grow" title={problems.join('\n')}>
+        {problems.join(' · ')}
+      </span>
+      {selected && <Whereabouts agent={selected} />}
+    </footer>
+  )
+}
+
+function Whereabouts({ agent: { branch, start, ports, inPlace } }: { agent: AgentView }): ReactNode {
+  return (
+    <span className="whereabouts">
+      {branch && (
+        <span className="mono">
+          <GitBranch size={12} />
+          {branch}
+        </span>
+      )}
+      {inPlace && <span>in the project’s folder</span>}
+      {start && (
+        <span>
+          from <span className="mono">{`${start.ref} ${start.commit.slice(0, 7)}`}</span>
+        </span>
+      )}
+      <span>
+        ports {ports.first}–{ports.last}
+      </span>
+    </span>
+  )
+}

@@ -1,0 +1,30 @@
+import './terminals.css'
+import { useLayoutEffect, useRef, type ReactNode } from 'react'
+import { store, useStore } from '../state/store'
+import { showTerminal, terminalView } from './pool'
+import { SearchBox } from './SearchBox'
+
+/** The place in a pane where its terminal shows. */
+export function TerminalSlot({ terminal }: { terminal: string }): ReactNode {
+  const container = useRef<HTMLDivElement>(null)
+  const onScreen = useStore((state) => state.onScreen)
+  const wanted = useStore((state) => state.wanted === terminal && !state.dialog)
+  const search = useStore((state) => (state.search?.terminal === terminal ? state.search : null))
+
+  useLayoutEffect(
+    () => (onScreen && container.current ? showTerminal(terminal, container.current) : undefined),
+    [terminal, onScreen],
+  )
+  useLayoutEffect(() => {
+    if (!wanted || !onScreen) return
+    terminalView(terminal).xterm.focus()
+    store.setState({ wanted: null })
+  }, [terminal, wanted, onScreen])
+
+  return (
+    <>
+      <div className="terminal-slot" ref={container} />
+      {search && <SearchBox search={search} />}
+    </>
+  )
+}

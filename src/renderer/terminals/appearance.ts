@@ -1,0 +1,67 @@
+import '@fontsource/jetbrains-mono/400.css'
+import '@fontsource/jetbrains-mono/700.css'
+import type { ITheme } from '@xterm/xterm'
+import { BACKGROUND } from '../../shared/bridge'
+
+export const FONT = { fontFamily: '"JetBrains Mono", Menlo, Consolas, monospace', fontSize: 13 }
+
+export function loadTerminalFont(): Promise<unknown> {
+  return Promise.all(['400', '700'].map((weight) => document.fonts.load(`${weight} 1em "JetBrains Mono"`)))
+}
+
+type Theme = ITheme & { foreground: string; background: string }
+
+const DARK: Theme = {
+  background: BACKGROUND.dark,
+  foreground: '#dcdee3',
+  cursor: '#dcdee3',
+  cursorAccent: BACKGROUND.dark,
+  selectionBackground: '#7c9cff55',
+  black: '#2b2d33',
+  red: '#f47c7c',
+  green: '#7fcf8f',
+  yellow: '#e8c170',
+  blue: '#82a7ff',
+  magenta: '#cf9bf0',
+  cyan: '#6ccbd6',
+  white: '#c4c7ce',
+  brightBlack: '#7d818c',
+  brightRed: '#ff9d9d',
+  brightGreen: '#a0e3ac',
+  brightYellow: '#f5d794',
+  brightBlue: '#a5c0ff',
+  brightMagenta: '#e0b9f8',
+  brightCyan: '#95e0e8',
+  brightWhite: '#f6f7f9',
+}
+
+const LIGHT: Theme = {
+  background: BACKGROUND.light,
+  foreground: '#23252b',
+  cursor: '#23252b',
+  cursorAccent: BACKGROUND.light,
+  selectionBackground: '#3560e033',
+  black: '#23252b',
+  red: '#c62f35',
+  green: '#1d7a3a',
+  yellow: '#8f6200',
+  blue: '#2859d6',
+  magenta: '#8a3fc2',
+  cyan: '#0e7682',
+  white: '#b4b7bf',
+  brightBlack: '#686c77',
+  brightRed: '#d9484d',
+  brightGreen: '#25914a',
+  brightYellow: '#a87400',
+  brightBlue: '#4372e8',
+  brightMagenta: '#a05ad6',
+  brightCyan: '#148b99',
+  brightWhite: '#e6e7eb',
+}
+
+export const darkScheme = matchMedia('(prefers-color-scheme: dark)')
+
+export function currentLook(): { theme: Theme; minimumContrastRatio: number } {
+  // Programs pick their true colours for a dark terminal, and many of those vanish on white.
+  return darkScheme.matches ? { theme: DARK, minimumContrastRatio: 1 } : { theme: LIGHT, minimumContrastRatio: 4.5 }
+}

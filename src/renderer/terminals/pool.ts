@@ -1,0 +1,45 @@
+import { bridge } from '../bridge'
+import { currentLook, darkScheme } from './appearance'
+import { TerminalView } from './terminal-view'
+
+// One with full scrollback takes about 7 MB. A pane that has lost its copy starts again from a snapshot.
+const MAX_HIDDEN = 24
+
+/** From the one that was used longest ago to the latest. */
+const views = new Map<string, TerminalView>()
+
+export function terminalView(id: string): TerminalView {
+  const view = views.get(id) ?? new TerminalView(id)
+  views.delete(id)
+  views.set(id, view)
+  return view
+}
+
+/** Shows a terminal in this element, and gives the function that hides it. */
+export function showTerminal(id: string, container: HTMLElement): () => void {
+  const view = terminalView(id)
+  view.show(container)
+  const hidden = [...views].filter(([, each]) => !each.isShown)
+  for (const [oldId, old] of hidden.slice(0, -MAX_HIDDEN)) {
+    old.dispose()
+    views.delete(oldId)
+  }
+  return () => view.hide()
+}
+
+export function connectTerminals(): void {
+  bridge.on('frame', (frame) => views.get(frame.terminal)?.frames.apply(frame))
+  bridge.on('hostConnected', () => {
+    reportColors()
+    for (const view of views.values()) if (view.isShown) view.watch()
+  })
+  darkScheme.addEventListener('change', () => {
+    reportColors()
+    for (const { xterm } of views.values()) xterm.options = currentLook()
+  })
+}
+
+function reportColors(): void {
+  const { foreground, background } = currentLook().theme
+  bridge.setColors({ foreground, background })
+}

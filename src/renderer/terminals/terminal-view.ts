@@ -1,0 +1,98 @@
+import '@xterm/xterm/css/xterm.css'
+import { FitAddon } from '@xterm/addon-fit'
+import { SearchAddon } from '@xterm/addon-search'
+import { Unicode11Addon } from '@xterm/addon-unicode11'
+import { Terminal } from '@xterm/xterm'
+import { SCROLLBACK_LINES } from '../../shared/host-protocol'
+import { bridge } from '../bridge'
+import { detectAnswers } from './answers'
+import { currentLook, FONT } from './appearance'
+import { attachClipboard } from './clipboard'
+import { FrameWriter } from './frames'
+import { drawOnGpu, releaseGpu } from './gpu'
+import { attachMouse } from './mouse'
+
+// Dragging a divider fires on every frame, and each resize makes the program redraw its whole screen.
+const RESIZE_SETTLE_MS = 80
+
+/** The window's copy of one of the host's terminals. It outlives its pane, and so keeps scroll and selection. */
+export class TerminalView {
+  readonly xterm = new Terminal({
+    ...FONT,
+    ...currentLook(),
+    scrollback: SCROLLBACK_LINES,
+    allowProposedApi: true,
+    macOptionClickForcesSelection: true,
+    // It would send arrow keys, which move through a dialog's options.
+    altClickMovesCursor: false,
+  })
+  readonly frames = new FrameWriter(this.xterm, (offset) => bridge.drawn(this.id, offset))
+  readonly search = new SearchAddon()
+  private readonly fit = new FitAddon()
+  private readonly element = document.createElement('div')
+  private settling: number | undefined
+  private readonly observer = new ResizeObserver(() => {
+    clearTimeout(this.settling)
+    this.settling = window.setTimeout(() => this.reportRoom(), RESIZE_SETTLE_MS)
+  })
+
+  constructor(private readonly id: string) {
+    const { xterm, element } = this
+    element.className = 'terminal-view'
+    for (const addon of [this.fit, this.search, new Unicode11Addon()]) xterm.loadAddon(addon)
+    xterm.unicode.activeVersion = '11'
+    const isAnswer = detectAnswers(xterm.parser)
+    xterm.onData((data) => isAnswer() || bridge.input(id, data, false))
+    xterm.onBinary((data) => bridge.input(id, data, true))
+    xterm.attachCustomKeyEventHandler((event) => {
+      const { key, shiftKey, ctrlKey, altKey, metaKey, isComposing } = event
+      if (key !== 'Enter' || !shiftKey || ctrlKey || altKey || metaKey || isComposing) return true
+      // A line feed adds a line in every agent's prompt box. xterm.js would send Enter.
+      if (event.type === 'keydown') xterm.input('\n')
+      event.preventDefault()
+      return false
+    })
+    attachMouse(xterm, element)
+    attachClipboard(xterm, element)
+  }
+
+  get isShown(): boolean {
+    return this.element.isConnected
+  }
+
+  show(container: HTMLElement): void {
+    container.append(this.element)
+    if (!this.xterm.element) this.xterm.open(this.element)
+    this.observer.observe(this.element)
+    this.watch()
+    // After the first paint, since asking for a context blocks until the GPU process answers.
+    requestIdleCallback(() => void drawOnGpu(this.xterm, () => this.reportRoom()), { timeout: 500 })
+  }
+
+  hide(): void {
+    this.xterm.blur()
+    this.observer.disconnect()
+    this.element.remove()
+    bridge.unwatch(this.id)
+  }
+
+  watch(): void {
+    bridge.watch(this.id, this.frames.position)
+    this.reportRoom()
+  }
+
+  copySelection(): void {
+    if (this.xterm.hasSelection()) bridge.copy(this.xterm.getSelection())
+  }
+
+  dispose(): void {
+    releaseGpu(this.xterm)
+    this.xterm.dispose()
+  }
+
+  /** The size itself changes with a frame from the host. */
+  private reportRoom(): void {
+    const size = this.isShown && this.fit.proposeDimensions()
+    if (size) bridge.resize(this.id, size)
+  }
+}

@@ -1,0 +1,52 @@
+import { once } from 'node:events'
+import { _electron, type ElectronApplication, type Locator, type Page } from 'playwright-core'
+import { electronArgs, findElectron } from '../../src/cli/electron-runtime'
+import { APP_ROOT } from './paths'
+import type { Sandbox } from './sandbox'
+
+export interface App {
+  electron: ElectronApplication
+  page: Page
+  /** A pane that is on screen. */
+  pane: (terminal: string) => Locator
+  /** An agent's row in the sidebar. */
+  row: (agent: string) => Locator
+  /** The text that a pane shows. */
+  screen: (terminal: string) => Promise<string>
+  /** The terminal that has the page's keyboard. */
+  focused: () => Promise<string | null>
+  /** `kill -9`. */
+  kill: () => Promise<void>
+}
+
+/** Starts the built app on the sandbox's home, and waits until it shows the board. `muster stop` ends it. */
+export async function launchApp(sandbox: Sandbox): Promise<App> {
+  const electron = await _electron.launch({
+    executablePath: await findElectron(APP_ROOT),
+    args: electronArgs(APP_ROOT),
+    env: sandbox.env,
+    // Playwright would otherwise force the light theme.
+    colorScheme: null,
+  })
+  const child = electron.process()
+  const page = await electron.firstWindow()
+  await page.locator('.app').waitFor()
+  const pane = (terminal: string): Locator => page.locator(`[data-terminal="${terminal}"]`)
+  return {
+    electron,
+    page,
+    pane,
+    row: (agent) => page.locator(`[data-agent="${agent}"]`),
+    screen: async (terminal) =>
+      (await pane(terminal).locator('.xterm-rows > div').allTextContents()).join('\n').replaceAll('\u00a0', ' '),
+    focused: () =>
+      page.evaluate(
+        () =>
+          document.activeElement?.closest('.xterm')?.closest<HTMLElement>('[data-terminal]')?.dataset.terminal ?? null,
+      ),
+    kill: async () => {
+      child.kill('SIGKILL')
+      await once(child, 'exit')
+    },
+  }
+}
