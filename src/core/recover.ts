@@ -1,5 +1,6 @@
 import type { Grant, HostEvent } from '../shared/host-protocol'
 import { withoutMarkers } from '../shared/node/processes'
+import { putToSleep } from './agents/launch'
 import { shellOf } from './agents/shells'
 import { undoSpawn } from './agents/spawn'
 import type { Core } from './core'
@@ -31,8 +32,9 @@ export async function recover(core: Core, grant: Grant): Promise<void> {
     agent.terminal = running.get(agent.name) ?? null
     const at = Date.now()
     if (agent.terminal) {
-      // The last core died while putting it to sleep, or the log was lost.
-      if (latest.slept || !latest.started) agent.add({ kind: 'started', at, pid: agent.terminal.pid })
+      if (!latest.started) agent.add({ kind: 'started', at, pid: agent.terminal.pid })
+      // The last core died while putting it to sleep.
+      if (latest.slept) await putToSleep(core, [agent])
     } else if (
       !everStarted &&
       (!start || (await isUntouched({ cwd: worktree, env }, start.commit).catch(() => false)))

@@ -94,6 +94,7 @@ export class Host {
         if (rest.length > 0) this.kept.set(id, rest)
         else this.kept.delete(id)
       },
+      freeze: (id) => this.use(id, (terminal) => terminal.freeze()),
       forget: (id) => {
         this.environments.delete(id)
         forgetScreen(id)

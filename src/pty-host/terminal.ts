@@ -31,6 +31,7 @@ export class Terminal {
   private pty: IPty | null = null
   private readonly room = new WeakMap<Viewer, Size>()
   private typist: Viewer | null = null
+  private isFrozen = false
   private disturbedAt = 0
   private output: TerminalInfo['output'] = null
   private activity: NodeJS.Timeout | undefined
@@ -62,6 +63,7 @@ export class Terminal {
     if (this.pty) throw new Error(`${this.id} is running already.`)
     if (this.screen.lastRow()) this.show(`${FRESH_START}${'\n'.repeat(this.screen.size.rows)}\x1b[H`)
     this.output = null
+    this.isFrozen = false
     this.pty = startPty(launch, this.screen.size, (data) => this.receive(data))
     this.pty.onExit(({ exitCode, signal }) => {
       this.pty = null
@@ -96,6 +98,10 @@ export class Terminal {
     }
   }
 
+  freeze(): void {
+    this.isFrozen = true
+  }
+
   save(scrollback?: number): void {
     clearTimeout(this.checkpoint)
     this.checkpoint = undefined
@@ -108,7 +114,7 @@ export class Terminal {
   }
 
   private receive(data: string): void {
-    if (!data) return
+    if (!data || this.isFrozen) return
     this.show(data)
     const now = Date.now()
     if (now - this.disturbedAt > ECHO_MS) {

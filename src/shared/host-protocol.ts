@@ -90,6 +90,8 @@ export interface OwnerApi {
   environment(terminal: string): Environment | null
   text(terminal: string, lines: number): string[]
   acknowledge(terminal: string, seq: number): void
+  /** Keeps the screen as it is until the process ends, since a full-screen program wipes it on the way out. */
+  freeze(terminal: string): void
   /** Drops the screen and environment of a terminal that has ended. */
   forget(terminal: string): void
   shutDown(): void

@@ -65,8 +65,10 @@ export async function resume(core: Core, agent: Agent, callers: Environment): Pr
 
 /** Ends the agents' programs and all that they started, and any further terminals given by pid. */
 export async function putToSleep(core: Core, agents: Agent[], otherPids: number[] = []): Promise<void> {
-  const pids = agents.flatMap((agent) => agent.pid ?? [])
-  for (const agent of agents) if (agent.pid) agent.add({ kind: 'slept', at: Date.now() })
+  const running = agents.filter(({ pid }) => pid)
+  const pids = running.flatMap(({ pid }) => pid ?? [])
+  for (const agent of running) agent.add({ kind: 'slept', at: Date.now() })
+  await Promise.all(running.map(({ name }) => core.host.freeze(name)))
   const marks = new Set(agents.map(({ name }) => `MUSTER_AGENT=${name}`))
   await endProcessTrees(
     [...pids, ...otherPids],

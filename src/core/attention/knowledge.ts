@@ -52,7 +52,6 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       knowledge.promptedAt = fact.prompted ? fact.at : null
       break
     case 'started':
-      forget('slept')
       knowledge.everStarted = true
       break
     case 'status':

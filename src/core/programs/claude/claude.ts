@@ -49,9 +49,9 @@ export const claude: Program = {
   },
 }
 
-/** Keeps Claude Code from taking a prompt for a command. */
+/** Keeps Claude Code from taking a prompt for a command. It trims plain spaces and drops invisible ones, but not this blank. */
 function asWords(prompt: string): string {
-  return prompt.startsWith('/') ? ` ${prompt}` : prompt
+  return /^\s*(\/|(exit|quit|:w?q!?)\s*$)/i.test(prompt) ? `\u2800${prompt}` : prompt
 }
 
 const hook = z.object({

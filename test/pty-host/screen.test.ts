@@ -1,0 +1,79 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { Screen } from '../../src/pty-host/screen'
+import { internals } from '../../src/pty-host/xterm-internals'
+import { bareTerminal, textOf } from '../support/viewer'
+
+const SIZE = { cols: 20, rows: 6 }
+
+function screenWith(data: string, answers: string[] = []) {
+  const screen = new Screen(SIZE, { answer: (answer) => answers.push(answer), osc: () => {} })
+  screen.write(data)
+  return screen
+}
+
+async function stateAfter(data: string) {
+  const xterm = bareTerminal(SIZE)
+  await new Promise<void>((resolve) => xterm.write(data, resolve))
+  const { buffer, coreService, coreMouseService } = internals(xterm)
+  const { cursorX, cursorY, type } = xterm.buffer.active
+  const colors = Array.from({ length: SIZE.cols }, (_, x) => xterm.buffer.active.getLine(0)?.getCell(x)).map(
+    (cell) => cell?.getChars() && cell.getFgColor(),
+  )
+  const region = [buffer.scrollTop, buffer.scrollBottom]
+  return {
+    text: textOf(xterm),
+    colors,
+    cursorX,
+    cursorY,
+    type,
+    region,
+    modes: xterm.modes,
+    hidden: coreService.isCursorHidden,
+    mouse: coreMouseService.activeEncoding,
+  }
+}
+
+const STREAM = [
+  '\x1b[38;2;1;2;3m日本語\x1b[m plain\r\n\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x1b\\\r\n',
+  '\x1b]0;a title\x07\x1b[?2004h\x1b[?1002h\x1b[?1006h\x1b[?25l',
+  '\x1b[?1049h\x1b[Hfull\x1b[31mscreen\x1b[2;5r\x1b[5;1Hone\r\ntwo\r\nthree',
+].join('')
+
+test('a snapshot taken anywhere, and then the rest, gives the same terminal', async () => {
+  const whole = await stateAfter(STREAM)
+  expect(whole).toMatchObject({ hidden: true, mouse: 'SGR', region: [1, 4], type: 'alternate' })
+  for (let cut = 0; cut <= STREAM.length; cut++) {
+    expect(await stateAfter(screenWith(STREAM.slice(0, cut)).snapshot() + STREAM.slice(cut)), `cut at ${cut}`).toEqual(
+      whole,
+    )
+  }
+})
+
+test('a snapshot does not depend on how the output was split', () => {
+  const cuts = fc.array(fc.nat(STREAM.length), { minLength: 1 }).map((all) => all.sort((a, b) => a - b))
+  fc.assert(
+    fc.property(cuts, (ends) => {
+      const screen = screenWith('')
+      ends.forEach((end, index) => screen.write(STREAM.slice(ends[index - 1] ?? 0, end)))
+      expect(screen.snapshot()).toBe(screenWith(STREAM.slice(0, ends.at(-1))).snapshot())
+    }),
+  )
+})
+
+test('a snapshot keeps links', () => {
+  expect(screenWith('\x1b]8;;https://example.com\x07a\x1b]8;;\x07b').snapshot()).toContain(
+    ';https://example.com\x07a\x1b]8;;\x07',
+  )
+})
+
+test('queries are answered in order', () => {
+  const answers: string[] = []
+  screenWith('ab\x1b]7501;?\x07\x1b[6n\x1b]11;?\x07\x1b[c', answers)
+  expect(answers).toEqual(['\x1b]7501;?\x07', '\x1b[1;3R', '\x1b]11;rgb:1414/1414/1414\x1b\\', '\x1b[?1;2c'])
+})
+
+test('text joins wrapped rows and leaves out the blank ones at the end', () => {
+  const long = `${'word '.repeat(7)}x日本語日本語`
+  expect(screenWith(`first\r\n\r\n${long}\r\n`).text(10)).toEqual(['first', '', long])
+})

@@ -1,0 +1,64 @@
+import { expect } from 'vitest'
+import { test } from '../support/fixtures'
+import { addShop, expectOnScreen, peek, spawnOne, waitFor } from '../support/fleet'
+import { openViewer } from '../support/viewer'
+
+test('a hidden viewer catches up by offset, with no snapshot', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--', 'sh')
+  const viewer = await openViewer(sandbox, 'shop-1')
+  await viewer.host.unwatch('shop-1')
+  await viewer.host.resize('shop-1', { cols: 90, rows: 30 })
+  await viewer.type('stty size\r')
+  await expectOnScreen(sandbox, '30 90')
+  expect(viewer.text()).not.toContain('30 90')
+  await viewer.host.watch('shop-1', viewer.state.position)
+  await expect.poll(async () => `${viewer.text()}\n` === (await peek(sandbox))).toBe(true)
+  expect(viewer.xterm.cols).toBe(90)
+  expect(viewer.frames.filter(({ kind }) => kind === 'snapshot')).toHaveLength(1)
+})
+
+test('a viewer that draws nothing neither slows the program nor piles up frames', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--', 'sh')
+  const viewer = await openViewer(sandbox, 'shop-1')
+  viewer.state.draws = false
+  await viewer.type('seq 1000000\r')
+  await expectOnScreen(sandbox, '999999\n1000000')
+  expect(JSON.stringify(viewer.frames).length).toBeLessThan(500_000)
+  await viewer.host.drawn('shop-1', viewer.state.position?.offset ?? 0)
+  await expect.poll(viewer.text).toContain('999999\n1000000')
+})
+
+test('the viewer that typed last sets the size', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--', 'sh')
+  const [first, second] = [await openViewer(sandbox, 'shop-1'), await openViewer(sandbox, 'shop-1')]
+  await first.host.resize('shop-1', { cols: 100, rows: 30 })
+  await first.type('\r')
+  await second.host.resize('shop-1', { cols: 70, rows: 20 })
+  await first.type('stty size\r')
+  await expectOnScreen(sandbox, '30 100')
+  await second.type('stty size\r')
+  await expectOnScreen(sandbox, '20 70')
+})
+
+test('the last output of a program that ends at once is whole', async ({ sandbox }) => {
+  await addShop(sandbox)
+  const agents = await sandbox.json(
+    'spawn',
+    'shop',
+    '--count',
+    '5',
+    '--',
+    'node',
+    '-e',
+    'console.log("日本語のテキスト\\n".repeat(3000) + "end")',
+  )
+  for (const { name } of agents) {
+    expect((await waitFor(sandbox, 'exited', name)).lastLine).toBe('end')
+    expect((await sandbox.muster('peek', name, '--lines', '3001')).stdout).toBe(
+      `${'日本語のテキスト\n'.repeat(3000)}end\n`,
+    )
+  }
+})

@@ -1,0 +1,65 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { expect } from 'vitest'
+import type { AgentView } from '../../src/shared/agent'
+import type { Sandbox } from './sandbox'
+
+/** A repository that is a trusted project, whose Claude Code agents ask before they change anything. */
+export async function addShop(sandbox: Sandbox, options: Parameters<Sandbox['repo']>[1] = {}) {
+  const repo = sandbox.repo('shop', options)
+  await sandbox.json('project', 'add', repo, '--trust', '--permission-mode', 'manual')
+  return repo
+}
+
+export async function spawnOne(sandbox: Sandbox, ...args: string[]) {
+  return (await sandbox.json('spawn', 'shop', ...args))[0] as AgentView
+}
+
+/** An agent that runs a shell script, and then stays. */
+export function spawnScript(sandbox: Sandbox, script = '', ...flags: string[]) {
+  return spawnOne(sandbox, ...flags, '--', 'sh', '-c', `${script}\nexec sleep 600`)
+}
+
+export async function statusOf(sandbox: Sandbox, name = 'shop-1') {
+  return (await sandbox.json('status', name))[0] as AgentView
+}
+
+export async function waitFor(sandbox: Sandbox, state: string, name = 'shop-1') {
+  const { status, stdout, stderr } = await sandbox.muster('wait', name, '--state', state, '--timeout', '45', '--json')
+  if (status !== 0) throw new Error(`${stderr}\n${await peek(sandbox, name)}`)
+  return (JSON.parse(stdout) as AgentView[])[0] as AgentView
+}
+
+export async function peek(sandbox: Sandbox, name = 'shop-1') {
+  return (await sandbox.muster('peek', name)).stdout
+}
+
+export function expectOnScreen(sandbox: Sandbox, text: string, name = 'shop-1') {
+  return expect.poll(() => peek(sandbox, name)).toContain(text)
+}
+
+function procFile(pid: number | string, file: string) {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8')
+  } catch {
+    return ''
+  }
+}
+
+export function isRunning(pid: number | null) {
+  return procFile(pid ?? 0, 'cmdline') !== ''
+}
+
+/** The processes of this sandbox's Muster home whose command line has the text. */
+export function processesOf(sandbox: Sandbox, text = '') {
+  return readdirSync('/proc')
+    .filter((pid) => procFile(pid, 'environ').split('\0').includes(`MUSTER_HOME=${sandbox.musterHome}`))
+    .filter((pid) => procFile(pid, 'cmdline').includes(text))
+    .map(Number)
+}
+
+export async function crash(sandbox: Sandbox, entry: 'core' | 'pty-host') {
+  const pids = processesOf(sandbox, `${entry}.cjs`)
+  expect(pids).not.toEqual([])
+  for (const pid of pids) process.kill(pid, 'SIGKILL')
+  await expect.poll(() => pids.some(isRunning)).toBe(false)
+}
