@@ -1,12 +1,20 @@
 import { Worker } from 'node:worker_threads'
 import { entryFile } from '../shared/node/processes'
 
-/** Gives a function that starts the core on a worker thread, unless it is already there. */
-export function coreStarter(): () => void {
-  let worker: Worker | null = null
-  return () => {
-    worker ??= new Worker(entryFile('core'), { workerData: { kind: 'app' } })
-      .on('error', console.error)
-      .on('exit', () => (worker = null))
+/** The core on a worker thread. It ends by itself when it is stopped, or when another core keeps the home. */
+export class CoreWorker {
+  private running: Promise<void> | null = null
+
+  start(): void {
+    this.running ??= new Promise((resolve) => {
+      new Worker(entryFile('core'), { workerData: { kind: 'app' } }).on('error', console.error).on('exit', () => {
+        this.running = null
+        resolve()
+      })
+    })
+  }
+
+  async ended(): Promise<void> {
+    await this.running
   }
 }

@@ -4,6 +4,7 @@ import { applyUpdate, EMPTY_BOARD, type Board } from '../shared/board'
 import type { Reply } from '../shared/core-protocol'
 import { CoreClient } from '../shared/node/core-client'
 import { messageOf } from '../shared/text'
+import type { CoreWorker } from './core-worker'
 import { MainWindow } from './main-window'
 import { appMenu, terminalMenu, type MenuActions } from './menus'
 import { postNotification } from './native-notification'
@@ -13,12 +14,12 @@ import { AttentionTray } from './tray'
 
 interface DesktopOptions {
   home: string
-  startCore: () => void
+  worker: CoreWorker
   fail: (error: unknown) => void
 }
 
 /** Joins the core to the window, the tray and the notifications, which all show the same board. */
-export async function runDesktop({ home, startCore, fail }: DesktopOptions): Promise<void> {
+export async function runDesktop({ home, worker, fail }: DesktopOptions): Promise<void> {
   const preferences = new Preferences()
   let board: Board | null = null
   let reportedSeen = ''
@@ -89,7 +90,7 @@ export async function runDesktop({ home, startCore, fail }: DesktopOptions): Pro
   const tray = new AttentionTray(actions)
   const core = new CoreClient({
     home,
-    startCore,
+    startCore: () => worker.start(),
     subscribe: {
       window: true,
       onLost: fail,
@@ -100,7 +101,8 @@ export async function runDesktop({ home, startCore, fail }: DesktopOptions): Pro
           showAttention()
         },
         focus: actions.goTo,
-        stopped: actions.quit,
+        // The core still has to end the pty host and answer its caller, and quitting would cut it short.
+        stopped: () => void worker.ended().then(actions.quit),
       },
     },
   })

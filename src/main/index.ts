@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { musterHome } from '../shared/node/home'
 import { messageOf } from '../shared/text'
-import { coreStarter } from './core-worker'
+import { CoreWorker } from './core-worker'
 
 function fail(error: unknown): void {
   console.error(error)
@@ -18,10 +18,10 @@ mkdirSync(userData, { recursive: true, mode: 0o700 })
 app.setPath('userData', userData)
 
 if (app.requestSingleInstanceLock()) {
-  const startCore = coreStarter()
+  const worker = new CoreWorker()
   // Also when a background core answers, since that one yields. It loads while this thread loads the rest.
-  startCore()
-  import('./desktop').then(({ runDesktop }) => runDesktop({ home, startCore, fail })).catch(fail)
+  worker.start()
+  import('./desktop').then(({ runDesktop }) => runDesktop({ home, worker, fail })).catch(fail)
 } else {
   app.quit()
 }

@@ -30,7 +30,7 @@ export class MainWindow {
   constructor(private readonly options: MainWindowOptions) {
     const { preferences, onWatchedChange } = options
     const window = (this.window = openNativeWindow(preferences))
-    window.on('focus', onWatchedChange)
+    window.on('focus', onWatchedChange).on('restore', onWatchedChange).on('show', onWatchedChange)
     window.webContents.on('render-process-gone', () => {
       this.showing = null
       this.held ??= []
@@ -67,7 +67,9 @@ export class MainWindow {
   /** The terminal that the user is looking at. */
   get watched(): string | null {
     const { window } = this
-    return !window.isDestroyed() && window.isFocused() && !window.isMinimized() ? this.showing : null
+    // Under X11 a minimised or hidden window can still count as focused.
+    const inFront = !window.isDestroyed() && window.isFocused() && window.isVisible() && !window.isMinimized()
+    return inFront ? this.showing : null
   }
 
   raise(): void {
@@ -92,7 +94,6 @@ export class MainWindow {
   private raiseWith(request: () => void): void {
     if (this.held) this.held.push(request)
     else request()
-    if (this.window.isFocused()) return
     // The pane that was left on screen is about to go, and must not count as seen. The page says what comes instead.
     this.showing = null
     this.raise()

@@ -4,7 +4,7 @@ import { BACKGROUND } from '../shared/bridge'
 import type { Preferences } from './preferences'
 import { resourcePath } from './resources'
 
-const FIRST_SIZE = { width: 1480, height: 920 }
+const FIRST_SIZE = { width: 1520, height: 940 }
 
 /** Opens the window where it last was, with a page that can go nowhere else. Closing only hides it. */
 export function openNativeWindow(preferences: Preferences): BrowserWindow {

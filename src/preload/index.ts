@@ -26,7 +26,7 @@ const bridge: Bridge = {
   input: message('input'),
   resize: message('resize'),
   setColors: message('setColors'),
-  on: (name, listener) => void ipcRenderer.on(name, (_event, ...args) => Reflect.apply(listener, undefined, args)),
+  on: (name, listener) => void ipcRenderer.on(name, (_event, ...args) => void Reflect.apply(listener, undefined, args)),
   pathOf: (file) => webUtils.getPathForFile(file),
 }
 

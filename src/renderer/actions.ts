@@ -1,7 +1,8 @@
 import type { Action } from '../shared/actions'
 import { GRID_SIZES, type GridSize } from '../shared/bridge'
 import { bridge, call } from './bridge'
-import { meaningOf } from './keys'
+import { meaningOf } from './key-meaning'
+import { IS_MAC } from './shortcuts'
 import { pickProject } from './projects/add-project'
 import { nextNeedingAttention, type Pane } from './state/panes'
 import { arrange, focusSelected, goTo, openDialog, report, selectedPane, store, type State } from './state/store'
@@ -49,7 +50,7 @@ export function perform(action: Action): void {
 
 /** Takes Muster's own keys before a terminal sees them. */
 export function performKey(event: KeyboardEvent): void {
-  const meaning = meaningOf(event)
+  const meaning = meaningOf(event, IS_MAC)
   const { dialog, panes } = store.getState()
   if (meaning === null || dialog || event.isComposing) return
   const inTerminal = event.target instanceof Element && event.target.closest('.xterm') !== null

@@ -34,7 +34,6 @@ export function connect(): void {
     const path = folder && bridge.pathOf(folder)
     if (path && !store.getState().dialog) void addProject(path)
   })
-  document.addEventListener('visibilitychange', () => store.setState({ onScreen: !document.hidden, now: Date.now() }))
   setInterval(() => store.setState({ now: Date.now() }), CLOCK_MS)
   bridge.ready()
 }

@@ -22,7 +22,7 @@ export const DEFAULT_LAYOUT: Layout = {
   grid: 1,
   zoomed: false,
   sidebarOpen: true,
-  sidebarWidth: 280,
+  sidebarWidth: 296,
   collapsedProjects: [],
 }
 

@@ -20,6 +20,9 @@ export function AgentDetails({ agent }: { agent: AgentView }): ReactNode {
         id={id}
         popover="auto"
         className="agent-details overlay"
+        tabIndex={-1}
+        // It takes the keyboard, or the Esc that closes it would also interrupt the agent.
+        ref={(popover) => popover?.setAttribute('autofocus', '')}
         onBeforeToggle={({ newState }) => setOpen(newState === 'open')}
       >
         {open && (

@@ -2,10 +2,10 @@ import { useState, type ReactNode } from 'react'
 import type { ProjectView } from '../../shared/board'
 import type { Reply } from '../../shared/core-protocol'
 import { call } from '../bridge'
-import { IS_MAC } from '../keys'
+import { IS_MAC } from '../shortcuts'
 import { ApprovalLink } from '../projects/ApproveDialog'
 import { PermissionField, permissionModeOf, TrustFields, trustAnswers } from '../projects/TrustFields'
-import { goTo, openDialog, useStore } from '../state/store'
+import { goTo, openDialog, store, useStore } from '../state/store'
 import { Field } from '../ui/Field'
 import { FormDialog, textOf } from '../ui/FormDialog'
 
@@ -40,7 +40,7 @@ export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
     const [first] = reply.value ?? []
     if (first) draft = ''
     // If the user has left the dialog meanwhile, the keyboard is in use elsewhere.
-    if (first && useStore.getState().dialog?.kind === 'spawn') goTo(first.name)
+    if (first && store.getState().dialog?.kind === 'spawn') goTo(first.name)
     return reply
   }
 

@@ -11,6 +11,10 @@ export function reasonOf({ attention: [first] }: AgentView): string | null {
   return first ? describeAttention(first) : null
 }
 
+export function needYou(count: number): string {
+  return count === 1 ? '1 needs you' : `${count} need you`
+}
+
 /** What an agent is about, from the best source that it has. */
 export function headlineOf({ summary, step, lastLine, conversationId }: AgentView): string {
   // The last line of a program that holds conversations is only the frame of its prompt box.

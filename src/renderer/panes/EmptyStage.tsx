@@ -1,7 +1,7 @@
 import { FolderGit2, SquarePen } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { perform } from '../actions'
-import { shortcutOf } from '../keys'
+import { shortcutOf } from '../shortcuts'
 import { useStore } from '../state/store'
 
 const NO_PROJECT = {

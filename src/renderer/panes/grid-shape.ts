@@ -6,9 +6,9 @@ export interface Room {
 }
 
 // In pixels: 80 columns and a dozen rows, under a header.
-const SMALLEST_PANE: Room = { width: 650, height: 240 }
+const SMALLEST_PANE: Room = { width: 600, height: 230 }
 // Programs need width more than height, so a pane of these proportions is the most useful for its area.
-const BEST_ASPECT = 1.5
+const BEST_ASPECT = 1.3
 
 /** `all` pages once panes would be too small to read, but never shows fewer than the largest fixed grid. */
 export function panesPerPage(grid: GridSize, { width, height }: Room): number {

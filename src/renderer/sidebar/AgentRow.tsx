@@ -1,3 +1,4 @@
+import { GitBranch } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import { detailsOf, headlineOf, reasonOf, toneOf } from '../agents/describe'
@@ -34,8 +35,11 @@ export const AgentRow = memo(function AgentRow({ agent }: { agent: AgentView }):
         <span className={`second cut ${toneOf(agent)}`}>{reason}</span>
       ) : (
         <span className="second line">
-          <span>{agent.state}</span>
-          <span className="mono cut grow">{agent.branch}</span>
+          <span className="state">{agent.state}</span>
+          <span className="mono cut grow">
+            {agent.branch && <GitBranch size={10} />}
+            {agent.branch}
+          </span>
           <span className="mono">{agent.conversationId?.slice(0, 8)}</span>
         </span>
       )}

@@ -2,6 +2,7 @@ import { ChevronDown, ChevronRight, Plus, Settings2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import type { ProjectView } from '../../shared/board'
+import { needYou } from '../agents/describe'
 import { ApprovalLink } from '../projects/ApproveDialog'
 import { arrange, openDialog, useStore } from '../state/store'
 import { IconButton } from '../ui/IconButton'
@@ -23,7 +24,7 @@ export function ProjectGroup({ project }: { project: ProjectView }): ReactNode {
           {open ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
           <h2 className="cut">{name}</h2>
           {agents.length > 0 && <span>{agents.length}</span>}
-          {waiting > 0 && <span className="attention">{waiting === 1 ? '1 needs you' : `${waiting} need you`}</span>}
+          {waiting > 0 && <span className="attention">· {needYou(waiting)}</span>}
         </button>
         <IconButton
           icon={Settings2}

@@ -1,4 +1,4 @@
-import { create } from 'zustand'
+import { createStore, useStore as useZustand } from 'zustand'
 import { applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate } from '../../shared/board'
 import { DEFAULT_LAYOUT, type Layout } from '../../shared/bridge'
 import type { Reply } from '../../shared/core-protocol'
@@ -13,7 +13,7 @@ export interface State {
   board: Board
   panes: Pane[]
   layout: Layout
-  /** The terminal that the user asked for, until it has the keyboard. It may not be on the board yet. */
+  /** The terminal that the user asked for, until it has the keyboard. The request may come before the first board. */
   wanted: string | null
   /** The terminal whose search box is open. A new object asks for the keyboard again. */
   search: { terminal: string } | null
@@ -22,11 +22,10 @@ export interface State {
   notice: Reply | null
   /** What the grid has to share out. */
   room: Room
-  onScreen: boolean
   now: number
 }
 
-export const useStore = create<State>(() => ({
+export const store = createStore<State>(() => ({
   loaded: false,
   board: EMPTY_BOARD,
   panes: [],
@@ -36,12 +35,12 @@ export const useStore = create<State>(() => ({
   dialog: null,
   notice: null,
   room: { width: innerWidth, height: innerHeight },
-  onScreen: true,
   now: Date.now(),
 }))
 
-/** The same store, for code outside of components. */
-export const store: Pick<typeof useStore, 'getState' | 'setState' | 'subscribe'> = useStore
+export function useStore<Value>(select: (state: State) => Value): Value {
+  return useZustand(store, select)
+}
 
 export function selectedPane({ panes, layout }: State): Pane | undefined {
   return panes.find(({ terminal }) => terminal === layout.selected)
@@ -66,7 +65,7 @@ export function receiveBoard(update: BoardUpdate): void {
       board,
       panes,
       layout: selected === state.layout.selected ? state.layout : { ...state.layout, selected },
-      wanted: state.wanted ?? (takesKeyboard ? selected : null),
+      wanted: present(state.wanted) ?? (takesKeyboard ? selected : null),
     }
   })
 }

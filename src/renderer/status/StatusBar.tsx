@@ -3,9 +3,9 @@ import { GitBranch } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { agentsNeedingAttention, type AgentView } from '../../shared/agent'
 import { perform } from '../actions'
-import { reasonOf, toneOf } from '../agents/describe'
+import { needYou, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
-import { shortcutOf } from '../keys'
+import { shortcutOf } from '../shortcuts'
 import { goTo, selectedPane, useStore } from '../state/store'
 
 /** Always says who needs the user, so that it does not hang on the desktop's notifications or tray. */
@@ -21,7 +21,7 @@ export function StatusBar(): ReactNode {
       {first ? (
         <>
           <button className="need-count" onClick={() => perform('nextAttention')}>
-            {waiting.length === 1 ? '1 needs you' : `${waiting.length} need you`}
+            {needYou(waiting.length)}
           </button>
           <button className="most-urgent" onClick={() => goTo(first.name)}>
             <StateGlyph agent={first} />

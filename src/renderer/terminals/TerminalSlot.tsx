@@ -7,19 +7,15 @@ import { SearchBox } from './SearchBox'
 /** The place in a pane where its terminal shows. */
 export function TerminalSlot({ terminal }: { terminal: string }): ReactNode {
   const container = useRef<HTMLDivElement>(null)
-  const onScreen = useStore((state) => state.onScreen)
   const wanted = useStore((state) => state.wanted === terminal && !state.dialog)
   const search = useStore((state) => (state.search?.terminal === terminal ? state.search : null))
 
-  useLayoutEffect(
-    () => (onScreen && container.current ? showTerminal(terminal, container.current) : undefined),
-    [terminal, onScreen],
-  )
+  useLayoutEffect(() => (container.current ? showTerminal(terminal, container.current) : undefined), [terminal])
   useLayoutEffect(() => {
-    if (!wanted || !onScreen) return
+    if (!wanted) return
     terminalView(terminal).xterm.focus()
     store.setState({ wanted: null })
-  }, [terminal, wanted, onScreen])
+  }, [terminal, wanted])
 
   return (
     <>

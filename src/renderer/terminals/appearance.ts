@@ -3,7 +3,7 @@ import '@fontsource/jetbrains-mono/700.css'
 import type { ITheme } from '@xterm/xterm'
 import { BACKGROUND } from '../../shared/bridge'
 
-export const FONT = { fontFamily: '"JetBrains Mono", Menlo, Consolas, monospace', fontSize: 13 }
+export const FONT = { fontFamily: '"JetBrains Mono", Menlo, Consolas, monospace', fontSize: 12 }
 
 export function loadTerminalFont(): Promise<unknown> {
   return Promise.all(['400', '700'].map((weight) => document.fonts.load(`${weight} 1em "JetBrains Mono"`)))

@@ -1,13 +1,14 @@
 import { WebLinksAddon } from '@xterm/addon-web-links'
 import type { ILinkHandler, Terminal } from '@xterm/xterm'
 import { bridge } from '../bridge'
-import { hasModifier, IS_MAC } from '../keys'
+import { hasModifier } from '../key-meaning'
+import { IS_MAC } from '../shortcuts'
 
 /** Links, the context menu, and the rule that a pane without the keyboard sends its program nothing. */
 export function attachMouse(terminal: Terminal, element: HTMLElement): void {
   const links = {
     activate: (event: MouseEvent, url: string) => {
-      if (hasModifier(event)) bridge.openLink(url)
+      if (hasModifier(event, IS_MAC)) bridge.openLink(url)
     },
     // The text of an OSC 8 link need not be its address.
     hover: (_event: MouseEvent, url: string) => void (element.title = `${url}\n${IS_MAC ? '⌘' : 'Ctrl'}-click to open`),

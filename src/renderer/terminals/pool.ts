@@ -31,12 +31,17 @@ export function connectTerminals(): void {
   bridge.on('frame', (frame) => views.get(frame.terminal)?.frames.apply(frame))
   bridge.on('hostConnected', () => {
     reportColors()
-    for (const view of views.values()) if (view.isShown) view.watch()
+    watchShown()
   })
+  document.addEventListener('visibilitychange', watchShown)
   darkScheme.addEventListener('change', () => {
     reportColors()
     for (const { xterm } of views.values()) xterm.options = currentLook()
   })
+}
+
+function watchShown(): void {
+  for (const view of views.values()) if (view.isShown) view.watch()
 }
 
 function reportColors(): void {

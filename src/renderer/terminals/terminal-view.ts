@@ -76,7 +76,9 @@ export class TerminalView {
     bridge.unwatch(this.id)
   }
 
+  /** Asks for frames, unless the whole window is out of sight. */
   watch(): void {
+    if (document.hidden) return bridge.unwatch(this.id)
     bridge.watch(this.id, this.frames.position)
     this.reportRoom()
   }

@@ -2,7 +2,7 @@ import type { LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { ACTIONS, type Action } from '../../shared/actions'
 import { perform } from '../actions'
-import { shortcutOf } from '../keys'
+import { shortcutOf } from '../shortcuts'
 import { goTo } from '../state/store'
 import { IconButton } from './IconButton'
 

@@ -1,7 +1,8 @@
 import './dialog.css'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
 import type { Reply } from '../../shared/core-protocol'
-import { hasModifier } from '../keys'
+import { hasModifier } from '../key-meaning'
+import { IS_MAC } from '../shortcuts'
 import { focusSelected, openDialog, report, store } from '../state/store'
 import { Outcome } from './Outcome'
 
@@ -46,7 +47,7 @@ export function FormDialog({ title, subtitle, submitLabel, onSubmit, danger, chi
           void run(() => onSubmit(form))
         }}
         onKeyDown={(event) => {
-          if (event.key !== 'Enter' || !hasModifier(event)) return
+          if (event.key !== 'Enter' || !hasModifier(event, IS_MAC)) return
           event.preventDefault()
           event.currentTarget.requestSubmit()
         }}
