@@ -124,6 +124,8 @@ test('search finds old output, and the reading position holds through output and
   await expect.poll(app.focused).toBe('shop-1')
   const reading = await app.screen('shop-1')
 
+  // A search box that is left open must not take the keyboard when the user comes back.
+  await keyboard.press('Control+Shift+F')
   await enter(app, 'shop-2')
   writeFileSync(join(worktree, 'go'), '')
   await expect.poll(async () => (await sandbox.muster('peek', 'shop-1')).stdout).toContain('more 100.')

@@ -23,6 +23,7 @@ export function AgentDetails({ agent }: { agent: AgentView }): ReactNode {
         tabIndex={-1}
         // It takes the keyboard, or the Esc that closes it would also interrupt the agent.
         ref={(popover) => popover?.setAttribute('autofocus', '')}
+        onBlur={({ currentTarget, relatedTarget }) => relatedTarget && currentTarget.togglePopover(false)}
         onBeforeToggle={({ newState }) => setOpen(newState === 'open')}
       >
         {open && (

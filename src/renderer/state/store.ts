@@ -79,12 +79,13 @@ export function goTo(terminal: string): void {
   store.setState(({ panes, layout }) => ({
     wanted: terminal,
     dialog: null,
+    search: null,
     layout: panes.some((pane) => pane.terminal === terminal) ? { ...layout, selected: terminal } : layout,
   }))
 }
 
 export function focusSelected(): void {
-  store.setState(({ layout }) => ({ wanted: layout.selected }))
+  store.setState(({ layout }) => ({ wanted: layout.selected, search: null }))
 }
 
 export function openDialog(dialog: OpenDialog | null): void {

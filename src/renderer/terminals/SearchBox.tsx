@@ -1,7 +1,7 @@
 import type { ISearchOptions, ISearchResultChangeEvent } from '@xterm/addon-search'
 import { ChevronDown, ChevronUp, X } from 'lucide-react'
 import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
-import { focusSelected, store } from '../state/store'
+import { focusSelected } from '../state/store'
 import { IconButton } from '../ui/IconButton'
 import { terminalView } from './pool'
 
@@ -31,13 +31,9 @@ export function SearchBox({ search }: { search: { terminal: string } }): ReactNo
 
   const older = (term = text): boolean => addon.findPrevious(term, OPTIONS)
   const newer = (): boolean => addon.findNext(text, OPTIONS)
-  const close = (): void => {
-    store.setState({ search: null })
-    focusSelected()
-  }
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing) return
-    if (event.key === 'Escape') close()
+    if (event.key === 'Escape') focusSelected()
     else if (event.key === 'Enter' && event.shiftKey) newer()
     else if (event.key === 'Enter') older()
   }
@@ -58,7 +54,7 @@ export function SearchBox({ search }: { search: { terminal: string } }): ReactNo
       <output>{text && result && describeResult(result)}</output>
       <IconButton icon={ChevronUp} label="Older match" onClick={() => older()} />
       <IconButton icon={ChevronDown} label="Newer match" onClick={newer} />
-      <IconButton icon={X} label="Close search" onClick={close} />
+      <IconButton icon={X} label="Close search" onClick={focusSelected} />
     </search>
   )
 }
