@@ -7,9 +7,10 @@ export interface CommandCall {
   spec: CommandSpec
   input: Record<string, unknown>
   json: boolean
+  watch: boolean
 }
 
-type Invocation = CommandCall | { kind: 'window' } | { kind: 'serve' }
+type Invocation = CommandCall | { kind: 'window' } | { kind: 'serve' } | { kind: 'mcp'; manager: boolean }
 
 /** Throws a CommanderError after it has printed help, or why the call is wrong. */
 export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation {
@@ -28,23 +29,28 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
   const named = specs.filter(({ name }) => name.split(' ')[0] === argv[0])
   for (const spec of named.length > 0 ? named : specs) {
     const command = declare(root, spec).action(() => {
-      const { json, ...input } = command.optsWithGlobals<Record<string, unknown>>()
+      const { json, watch, ...input } = command.optsWithGlobals<Record<string, unknown>>()
       const inForm = (form: ParameterSpec['form']): ParameterSpec[] =>
         spec.parameters.filter((parameter) => parameter.form === form)
-      inForm('argument').forEach(({ name }, index) => (input[name] = command.processedArgs[index]))
+      for (const [index, { name }] of inForm('argument').entries()) input[name] = command.processedArgs[index]
       for (const { name } of inForm('rest')) {
         const extra = command.args.slice(inForm('argument').length)
         if (extra.length !== rest.length)
           command.error(`error: unexpected argument '${extra[0] ?? rest[0]}'. A command goes after "--".`)
         input[name] = rest
       }
-      invocation = { kind: 'command', spec, input, json: json === true }
+      invocation = { kind: 'command', spec, input, json: json === true, watch: watch === true }
     })
   }
   root
     .command('serve')
     .description('Run the core in the foreground, with no window')
     .action(() => void (invocation = { kind: 'serve' }))
+  root
+    .command('mcp')
+    .description("Serve Muster's commands as MCP tools, on stdin and stdout")
+    .addOption(new Option('--manager', "Also list the orchestrator's tools").hideHelp())
+    .action(({ manager = false }: { manager?: boolean }) => void (invocation = { kind: 'mcp', manager }))
   root.parse(argv, { from: 'user' })
   return invocation
 }
@@ -58,6 +64,7 @@ function declare(root: Command, { name, description, parameters }: CommandSpec):
     .command(second ?? first)
     .description(description)
     .option('--json', 'Print the result as JSON')
+  if (name === 'status') command.option('--watch', 'Keep it up to date')
   for (const parameter of parameters) {
     const word = parameter.name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)
     if (parameter.form !== 'flag') {

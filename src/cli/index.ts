@@ -3,8 +3,8 @@ import { CommanderError } from 'commander'
 import type { CommandSpec } from '../shared/core-protocol'
 import { messageOf } from '../shared/text'
 import { parseArguments } from './arguments'
-import { runCommand } from './call'
 import { complain } from './print'
+import { runCommand } from './run-command'
 
 /** Put here by the build, from the command table. */
 declare const COMMAND_SPECS: CommandSpec[]
@@ -18,6 +18,9 @@ async function main(): Promise<number> {
       return runCommand(invocation)
     case 'window':
       await (await import('./window')).openWindow()
+      return 0
+    case 'mcp':
+      await (await import('./mcp')).serveMcp(COMMAND_SPECS, invocation.manager || !process.env.MUSTER_AGENT)
       return 0
     case 'serve':
       if (!(await (await import('../core/serve')).serve('serve'))) throw new Error('"muster serve" is running already.')

@@ -1,60 +1,83 @@
-import { byUrgency, describeAttention, type AgentView } from '../shared/agent'
+import { byUrgency, describeAttention, type AgentView, type Receipt } from '../shared/agent'
 import type { ProjectView } from '../shared/board'
 import type { CommandSpec } from '../shared/core-protocol'
 import { formatAge, oneLine } from '../shared/text'
 
+const MAX_BRANCH_WIDTH = 28
+
+/** Text from git and agents must not reach the terminal as escape sequences. */
+function harmless(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, ' ')
+}
+
 export function print(text: string): void {
   // A reader such as `head` may leave early.
-  if (text) process.stdout.on('error', () => {}).write(`${text}\n`)
+  if (process.stdout.listenerCount('error') === 0) process.stdout.on('error', () => process.exit())
+  if (text) process.stdout.write(`${text}\n`)
 }
 
-/** Text from git and agents passes through here, so it must not reach the terminal as escape sequences. */
 export function complain(text: string): void {
-  process.stderr.write(`${text.replace(/[^\P{Cc}\n\t]/gu, ' ')}\n`)
+  process.stderr.write(`${harmless(text)}\n`)
 }
 
-export function render(prints: CommandSpec['prints'], value: unknown): string {
+export async function render(prints: CommandSpec['prints'], value: unknown): Promise<string> {
   const items: unknown[] = [value].flat()
   switch (prints) {
     case 'agents':
       return items.length > 0 ? table((items as AgentView[]).sort(byUrgency).map(agentRow)) : 'No agents.'
     case 'projects':
       return table((items as ProjectView[]).map(({ name, base, path }) => [name, base ?? '(in place)', path]))
+    case 'receipts':
+      return harmless((items as Receipt[]).map(receiptLines).join('\n'))
     case 'text':
-      return items.join('\n')
+      return harmless(items.join('\n'))
     case 'nothing':
       return ''
   }
 }
 
-function agentRow({
-  name,
-  state,
-  branch,
-  lastActivityAt,
-  attention: [attention],
-  step,
-  summary,
-  lastLine,
-}: AgentView): string[] {
-  const age = lastActivityAt ? formatAge(lastActivityAt, Date.now()) : '-'
+function receiptLines({ agent, delivery, detail, reply }: Receipt): string {
+  return `${agent}: ${delivery}${detail ? ` (${detail})` : ''}${reply ? `\n${reply}\n` : ''}`
+}
+
+function agentRow(agent: AgentView): string[] {
+  const { name, state, branch, lastActivityAt, attention, prompts, warnings, status, step, summary, lastLine } = agent
+  const held = prompts.filter(({ delivery }) => delivery === 'queued').length
+  const remarks = [
+    attention[0] && describeAttention(attention[0]),
+    agent.cutOff && 'Cut off in a turn',
+    held > 0 && `${held} queued`,
+    warnings[0],
+    summary ?? lastLine,
+    status ?? step,
+  ]
   return [
     name,
     state,
-    age,
-    branch ?? '-',
-    attention ? describeAttention(attention) : (summary ?? step ?? lastLine ?? ''),
+    lastActivityAt ? formatAge(lastActivityAt, Date.now()) : '-',
+    oneLine(branch ?? '-', MAX_BRANCH_WIDTH),
+    remarks.filter(Boolean).join(' · '),
   ]
 }
 
-function table(rows: string[][]): string {
-  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? []
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => oneLine(cell).padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n')
+/** Aligned, and in a terminal cut to its width. */
+async function table(cells: string[][]): Promise<string> {
+  const rows = cells.map((row) => row.map((cell) => oneLine(cell)))
+  // Loading the tables of character widths takes as long as the rest of the call, and most boards do not need them.
+  const wide = rows.flat().some((cell) => /[\u0300-\u1fff\u2100-\uffff]/.test(cell))
+    ? await import('./wide-text')
+    : null
+  const widthOf = wide?.widthOf ?? ((text: string): number => text.length)
+  const cut =
+    wide?.cut ??
+    ((line: string, limit: number): string => (line.length > limit ? `${line.slice(0, limit - 1)}…` : line))
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => widthOf(row[column] ?? '')))) ?? []
+  const limit = process.stdout.columns || Number(process.env.COLUMNS) || Infinity
+  const lines = rows.map((row) =>
+    row
+      .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)))
+      .join('  ')
+      .trimEnd(),
+  )
+  return lines.map((line) => cut(line, limit)).join('\n')
 }

@@ -2,6 +2,7 @@ import type { BoardUpdate } from '../shared/board'
 import type { CoreEvents } from '../shared/core-protocol'
 import type { Peer } from '../shared/node/rpc'
 import type { Agent } from './agents/agent'
+import { agentView } from './agents/view'
 
 // Changes of state or attention go out at once. The rest, such as an agent's last line, are gathered.
 const GATHER_MS = 400
@@ -34,7 +35,7 @@ export class Clients {
     void client.peer.$callEvent('board', {
       ...rest,
       names: all.map(({ name }) => name),
-      agents: all.map((agent) => agent.view()),
+      agents: all.map(agentView),
     })
     if (this.wanted) this.focus(this.wanted)
   }
@@ -68,7 +69,7 @@ export class Clients {
     const { all, ...rest } = this.describe()
     const agents = all.flatMap((agent) => {
       if (!this.dirty.has(agent)) return []
-      const view = agent.view()
+      const view = agentView(agent)
       const [before, text] = [this.told.get(agent)?.view, JSON.stringify(view)]
       this.told.set(agent, { urgent: urgentPart(agent), view: text })
       return text === before ? [] : view
@@ -87,6 +88,6 @@ export class Clients {
 }
 
 function urgentPart(agent: Agent): string {
-  const { state, attention } = agent.assess()
-  return JSON.stringify([state, attention])
+  const { state, attention, owesTurn } = agent.assess()
+  return JSON.stringify([state, attention, owesTurn])
 }

@@ -3,6 +3,8 @@ import type { Peer } from '../shared/node/rpc'
 import type { Fleet } from './agents/fleet'
 import type { Clients } from './clients'
 import type { ConfigFile } from './config/config-file'
+import type { Events } from './events'
+import type { Courier } from './prompts/courier'
 
 /** What commands work with. */
 export interface Core {
@@ -13,6 +15,8 @@ export interface Core {
   /** The pid of each open shell, by terminal. */
   shells: Map<string, number>
   clients: Clients
+  courier: Courier
+  events: Events
   /** Finishes the commands in hand and `lastStep`, then ends the clients, the pty host and this core. */
   shutDown(lastStep: () => Promise<void>): Promise<void>
 }

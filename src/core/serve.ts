@@ -9,9 +9,11 @@ import { installLauncher } from './agents/environment'
 import { Fleet } from './agents/fleet'
 import { describeBoard } from './board'
 import { Clients, type Client } from './clients'
-import { changesThings, dispatch } from './commands/dispatch'
+import { dispatch, mustFinish } from './commands/dispatch'
 import { ConfigFile } from './config/config-file'
 import type { Core } from './core'
+import { Events, runHandlers } from './events'
+import { Courier } from './prompts/courier'
 import { applyHostEvent, recover } from './recover'
 import { loginEnvironment } from './system/login-shell'
 import { FileWatches } from './system/watch'
@@ -51,10 +53,12 @@ export async function serve(kind: CoreKind): Promise<boolean> {
         return core.fleet.find(event.terminal)?.refresh()
       }),
     activity: (info) =>
-      void ready.then(() => {
+      void ready.then(async () => {
         const agent = core.fleet.find(info.terminal)
-        agent?.sawTerminal(info)
-        return agent?.refresh()
+        if (!agent) return
+        agent.sawTerminal(info)
+        await agent.refresh()
+        await core.courier.inspect(agent)
       }),
     yieldHome: () =>
       void drain()
@@ -63,11 +67,15 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   }
 
   const config = new ConfigFile(home, () => core.clients.changed())
+  const host = rpc<OwnerApi>(hostSocket, events)
+  const fleet = new Fleet(home, config)
   const core: Core = {
     home,
     config,
-    host: rpc<OwnerApi>(hostSocket, events),
-    fleet: new Fleet(home, config),
+    host,
+    fleet,
+    courier: new Courier(fleet, host),
+    events: new Events(fleet, (event) => runHandlers(home, config.current, event)),
     shells: new Map(),
     clients: new Clients(() => describeBoard(core)),
     async shutDown(lastStep) {
@@ -95,10 +103,13 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   config.reload()
   new FileWatches(() => config.reload()).set([config.path])
   core.fleet.load()
+  core.events.start()
   core.fleet.on('change', (agent) => core.clients.changed(agent))
   const recovering = recover(core, grant)
   granted()
   await recovering
+  core.fleet.on('change', (agent) => leaving || void core.courier.deliver(agent))
+  for (const agent of core.fleet.all) void core.courier.deliver(agent)
 
   const idle = setInterval(() => {
     const isNeeded = core.clients.all.size > 0 || core.shells.size > 0 || core.fleet.all.some(({ pid }) => pid)
@@ -111,9 +122,9 @@ export async function serve(kind: CoreKind): Promise<boolean> {
       subscribe: ({ window }) => core.clients.subscribe(client, { window }),
       async call(request) {
         // Left unanswered, it is sent again to the next core.
-        if (leaving && changesThings(request.command)) return new Promise(() => {})
+        if (leaving && request.command !== 'stop') return new Promise(() => {})
         const reply = dispatch(core, request, gone.signal)
-        if (changesThings(request.command) && request.command !== 'stop') inHand.add(reply)
+        if (mustFinish(request.command)) inHand.add(reply)
         await reply
         inHand.delete(reply)
         // A window must know of what a command made before it hears the answer.

@@ -1,6 +1,6 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal } from '@xterm/headless'
-import { SCROLLBACK_LINES, STATUS_OSC, type Size } from '../shared/host-protocol'
+import { SCROLLBACK_LINES, STATUS_OSC, type Look, type Size } from '../shared/host-protocol'
 import { snapshot } from './snapshot'
 import { internals } from './xterm-internals'
 
@@ -80,6 +80,25 @@ export class Screen {
       if (!continuation && (lines.length > 0 || line.trim())) lines.push(line.trimEnd())
     }
     return lines.reverse()
+  }
+
+  view(): Pick<Look, 'rows' | 'cursor' | 'bracketedPaste'> {
+    const buffer = this.xterm.buffer.active
+    const cell = buffer.getNullCell()
+    const rows = Array.from({ length: this.xterm.rows }, (_, y) => {
+      const line = buffer.getLine(buffer.baseY + y)
+      if (!line?.translateToString(true)) return ''
+      let row = ''
+      for (let x = 0; x < this.xterm.cols && line.getCell(x, cell); x++) {
+        if (cell.getWidth() > 0) row += (!cell.isDim() && cell.getChars()) || ' '
+      }
+      return row.trimEnd()
+    })
+    return {
+      rows,
+      cursor: { x: buffer.cursorX, y: buffer.cursorY },
+      bracketedPaste: this.xterm.modes.bracketedPasteMode,
+    }
   }
 
   /** The last row that has text. Unlike `text`, its cost does not grow with the length of a wrapped line. */

@@ -1,5 +1,13 @@
 import type { IPty } from 'node-pty'
-import { STATUS_OSC, type HostEventBody, type Launch, type Size, type TerminalInfo } from '../shared/host-protocol'
+import {
+  STATUS_OSC,
+  type HostEventBody,
+  type Launch,
+  type Look,
+  type Size,
+  type TerminalInfo,
+} from '../shared/host-protocol'
+import { Keyboard } from './keyboard'
 import { startPty } from './pty'
 import { loadScreen, saveScreen } from './saved-screens'
 import { Screen } from './screen'
@@ -28,6 +36,7 @@ export interface TerminalListener {
 export class Terminal {
   readonly screen: Screen
   readonly viewers: Viewers
+  keyboard: Keyboard | null = null
   private pty: IPty | null = null
   private readonly room = new WeakMap<Viewer, Size>()
   private typist: Viewer | null = null
@@ -56,7 +65,20 @@ export class Terminal {
   }
 
   get info(): TerminalInfo | null {
-    return this.pty && { terminal: this.id, pid: this.pty.pid, lastLine: this.screen.lastRow(), output: this.output }
+    if (!this.pty || !this.keyboard) return null
+    return {
+      terminal: this.id,
+      pid: this.pty.pid,
+      lastLine: this.screen.lastRow(),
+      output: this.output,
+      keyAt: this.keyboard.keyAt,
+    }
+  }
+
+  look(): Look | null {
+    if (!this.keyboard) return null
+    const { keyAt, lineOpen, stamp, requests } = this.keyboard
+    return { ...this.screen.view(), keyAt, lineOpen, stamp, typed: [...requests.keys()] }
   }
 
   run(launch: Launch): number {
@@ -65,8 +87,12 @@ export class Terminal {
     this.output = null
     this.isFrozen = false
     this.pty = startPty(launch, this.screen.size, (data) => this.receive(data))
+    this.keyboard = new Keyboard((data) => {
+      this.disturbedAt = Date.now()
+      this.pty?.write(data)
+    })
     this.pty.onExit(({ exitCode, signal }) => {
-      this.pty = null
+      this.pty = this.keyboard = null
       this.show(INPUT_MODES_OFF)
       this.save()
       const exit = { code: signal ? 128 + signal : exitCode, signal: signal || null }
@@ -79,9 +105,8 @@ export class Terminal {
   input(viewer: Viewer, data: string | Buffer): void {
     this.typist = viewer
     this.resize(viewer, this.room.get(viewer) ?? this.screen.size)
-    this.disturbedAt = Date.now()
     this.viewers.expectEcho()
-    this.pty?.write(data)
+    this.keyboard?.press(data)
   }
 
   resize(viewer: Viewer, size: Size): void {
@@ -121,7 +146,8 @@ export class Terminal {
       this.output = { from: this.output && now - this.output.to < OUTPUT_GAP_MS ? this.output.from : now, to: now }
     }
     this.checkpoint ??= setTimeout(() => this.save(CHECKPOINT_LINES), CHECKPOINT_EVERY_MS * (1 + Math.random()))
-    this.activity ??= setTimeout(() => {
+    if (this.activity) return
+    this.activity = setTimeout(() => {
       this.activity = undefined
       const { info } = this
       if (info) this.listener.activity(info)
@@ -129,6 +155,7 @@ export class Terminal {
   }
 
   private report(code: number, payload: string): void {
+    if (code === STATUS_OSC && this.keyboard) this.keyboard.stamp++
     const second = Math.floor(Date.now() / 1000)
     if (second !== this.notifications.second) this.notifications = { second, count: 0 }
     if (code !== STATUS_OSC && ++this.notifications.count > MAX_NOTIFICATIONS_A_SECOND) return

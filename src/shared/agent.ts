@@ -8,7 +8,10 @@ export const ATTENTION_REASONS = [
   'login',
   'dialog',
   'failed',
+  'unconfirmed',
   'message',
+  'unsent',
+  'stale',
   'silent',
   'finished',
 ] as const
@@ -34,15 +37,43 @@ export interface Exit {
   signal: number | null
 }
 
+export type Delivery = 'delivered' | 'queued' | 'unconfirmed' | 'failed'
+
+export interface Receipt {
+  agent: string
+  /** The prompt's id. */
+  id: string
+  delivery: Delivery
+  /** Why it is not `delivered`. */
+  detail: string | null
+  /** Only when the sender waited. */
+  reply?: string | null
+}
+
+/** A change that scripts can act on. `cursor` only ever grows. */
+export type FleetEvent = { cursor: number; at: string; agent: string; project: string | null } & (
+  | { event: 'added' | 'removed' }
+  | { event: 'state'; state: AgentState; from: AgentState | null }
+  | { event: 'attention'; reason: AttentionReason; detail: string }
+)
+
 /** An agent as the window, the CLI and scripts see it. Times are ISO 8601. Unknown values are null. */
 export interface AgentView {
   /** Also the id of its terminal. */
   name: string
-  project: string
+  /** Null for the orchestrator. */
+  project: string | null
+  duty: 'orchestrator' | 'planner' | null
   program: string
   state: AgentState
   /** Most urgent first. */
   attention: Attention[]
+  /** Names the dialog that is open, for `answer`. */
+  dialog: string | null
+  /** Prompts that wait to be sent, or that could not be confirmed or typed. Oldest first. */
+  prompts: { id: string; text: string; since: string; delivery: Exclude<Delivery, 'delivered'> }[]
+  /** It went to sleep in the middle of a turn. */
+  cutOff: boolean
   /** What a working or starting agent is doing at this moment. */
   step: string | null
   worktree: string
@@ -65,8 +96,12 @@ export interface AgentView {
   lastActivityAt: string | null
   costUsd: number | null
   tokens: Tokens | null
-  issue: null
-  pr: null
+  /** What it says of itself, through `update`. */
+  status: string | null
+  issue: string | null
+  pr: { number: number; url: string | null } | null
+  /** Where the worktree is not as Muster made it, or not as the agent says. */
+  warnings: string[]
   /** What the user should know about how it was set up. */
   notes: string[]
 }
@@ -77,7 +112,10 @@ const ATTENTION_LABELS: Record<AttentionReason, string> = {
   login: 'Needs a login',
   dialog: 'Has a dialog open',
   failed: 'Failed',
+  unconfirmed: 'Prompt unconfirmed',
   message: 'Says',
+  unsent: 'Unsent',
+  stale: 'Seems stuck',
   silent: 'Is silent',
   finished: 'Finished',
 }

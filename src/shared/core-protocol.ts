@@ -9,6 +9,8 @@ export interface Request {
   input: unknown
   /** The agent that calls. Null for the user. */
   agent: string | null
+  /** A call through MCP is never the user's. */
+  mcp?: boolean
   /** Where a CLI call was made. Null from the window, which stands for the login shell. */
   shell: { cwd: string; env: Environment } | null
 }
@@ -38,7 +40,12 @@ export interface CoreEvents {
 export interface CommandSpec {
   name: string
   description: string
-  prints: 'agents' | 'projects' | 'text' | 'nothing'
+  /** `managers` are the user, the orchestrator, and MCP clients that are not Muster's agents. */
+  callers: 'anyone' | 'managers' | 'user'
+  readOnly: boolean
+  prints: 'agents' | 'projects' | 'receipts' | 'text' | 'nothing'
+  /** The JSON Schema of its input. */
+  schema: object
   parameters: ParameterSpec[]
 }
 

@@ -60,7 +60,39 @@ export interface TerminalInfo {
   lastLine: string | null
   /** The latest stretch of output that was neither an echo nor a redraw after a resize. */
   output: { from: number; to: number } | null
+  /** When the user last pressed a key in it. */
+  keyAt: number
 }
+
+/** A terminal at one moment. */
+export interface Look {
+  /** The visible rows. Dim text, which programs use for placeholders, is blank. */
+  rows: string[]
+  cursor: { x: number; y: number }
+  bracketedPaste: boolean
+  keyAt: number
+  /** The user has typed since their last Enter. */
+  lineOpen: boolean
+  /** Changes with each key and each status report. */
+  stamp: number
+  /** The ids of the latest typing that this process was given. */
+  typed: string[]
+}
+
+export interface Typing {
+  /** Each id is typed once, however often it is asked for. */
+  id: string
+  /** That of the look on which this was decided. Null types whatever has happened. */
+  stamp: number | null
+  text: string
+  /** Null for no Enter. */
+  enterAfterMs: number | null
+  /** It counts as the user's own keys. */
+  asUser?: boolean
+}
+
+/** `refused`: nothing was written. `no-enter`: the text was, but a status report came before its Enter. */
+export type Typed = 'typed' | 'refused' | 'no-enter'
 
 export type HostEventBody =
   | { kind: 'started'; pid: number }
@@ -89,6 +121,9 @@ export interface OwnerApi {
   /** That of the terminal's last run. It may hold secrets, so it is never on disk. */
   environment(terminal: string): Environment | null
   text(terminal: string, lines: number): string[]
+  /** Null when nothing runs in it. */
+  look(terminal: string): Look | null
+  type(terminal: string, typing: Typing): Promise<Typed>
   acknowledge(terminal: string, seq: number): void
   /** Keeps the screen as it is until the process ends, since a full-screen program wipes it on the way out. */
   freeze(terminal: string): void

@@ -30,3 +30,20 @@ test('a turn left open by an earlier run says nothing about this one', () => {
       .state,
   ).toBe('starting')
 })
+
+test('time that the computer slept is not staleness', () => {
+  const working = knowing(status(1, 'working'))
+  expect(assessed(working, 3_600_000).attention).toMatchObject([{ reason: 'stale' }])
+  expect(assessed(working, 3_600_000, { wokeAt: 3_599_000 })).toMatchObject({ attention: [], changesAt: 3_839_000 })
+})
+
+test('a draft calls the user once it has been left for a minute', () => {
+  const drafted = knowing(status(1, 'idle'), { kind: 'draft', at: 10, present: true, text: 'Half', keyAt: 9 })
+  expect(assessed(drafted, 59_000).attention).toEqual([])
+  expect(assessed(drafted, 61_000).attention).toMatchObject([{ reason: 'unsent' }])
+})
+
+test('a finished turn calls nobody while a prompt is on its way', () => {
+  const prompt: Fact = { kind: 'prompt', at: 1, id: 'a', text: 'Next', digest: 'd', command: false, interrupt: false }
+  expect(assessed(knowing(prompt, status(2, 'done')), 10)).toMatchObject({ attention: [], owesTurn: true })
+})

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { expect } from 'vitest'
-import type { AgentView } from '../../src/shared/agent'
+import type { AgentView, Receipt } from '../../src/shared/agent'
 import type { Sandbox } from './sandbox'
 
 /** A repository that is a trusted project, whose Claude Code agents ask before they change anything. */
@@ -62,4 +62,13 @@ export async function crash(sandbox: Sandbox, entry: 'core' | 'pty-host') {
   expect(pids).not.toEqual([])
   for (const pid of pids) process.kill(pid, 'SIGKILL')
   await expect.poll(() => pids.some(isRunning)).toBe(false)
+}
+
+export function tell(sandbox: Sandbox, text: string, ...flags: string[]) {
+  return sandbox.json<Receipt>('tell', 'shop-1', ...flags, '--', text)
+}
+
+/** What the scripted model has received, without the one space that may guard a prompt. */
+export function promptsReceived(sandbox: Sandbox) {
+  return sandbox.model.prompts.map(({ text }) => text.replace(/^[ \u2800]/, ''))
 }

@@ -1,18 +1,21 @@
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import type { AgentView } from '../../shared/agent'
-import type { HostEvent, TerminalInfo } from '../../shared/host-protocol'
+import type { HostEvent, Look, TerminalInfo } from '../../shared/host-protocol'
+import { oneLine } from '../../shared/text'
 import { assess, type Assessment } from '../attention/assess'
 import type { Fact } from '../attention/facts'
 import type { Knowledge } from '../attention/knowledge'
+import type { ConfigFile } from '../config/config-file'
 import { gitFolder, liveBranch } from '../git/head'
 import { OscReader } from '../programs/osc'
 import type { Program } from '../programs/program'
+import { lastWake } from '../system/sleep-watch'
 import { FileWatches } from '../system/watch'
+import { explainDrift } from '../worktrees/drift'
 import type { FactLog } from './fact-log'
 import type { AgentRecord } from './record'
 import { Sources } from './sources'
-import { agentView } from './view'
 
 // Reading goes on for this long before the core attends to others.
 const SLICE_MS = 8
@@ -21,6 +24,9 @@ const SLICE_MS = 8
 export class Agent {
   terminal: TerminalInfo | null = null
   branch: string | null = null
+  drift: string | null = null
+  /** What `drift` was worked out for. */
+  private driftKey = ''
   private readonly sources: Sources
   private readonly osc = new OscReader()
   private readonly watches = new FileWatches(() => void this.refresh())
@@ -32,6 +38,7 @@ export class Agent {
     readonly record: AgentRecord,
     private readonly log: FactLog,
     readonly program: Program,
+    private readonly config: ConfigFile,
     private readonly onChange: (agent: Agent) => void,
   ) {
     this.sources = new Sources(folder, log, program, record.configFolder)
@@ -56,12 +63,28 @@ export class Agent {
       knowledge: this.knowledge,
       reportsState: this.program.reportsState,
       output: this.terminal?.output ?? null,
+      staleAfterMs: this.config.current.staleAfter * 1000,
+      wokeAt: lastWake(),
     }
     return assess(evidence, Date.now())
   }
 
-  view(): AgentView {
-    return agentView(this)
+  /** A key in the terminal may have answered one dialog and shown a next that looks the same, so it changes the id. */
+  dialogId(): string | null {
+    const { state, attention } = this.assess()
+    return state === 'blocked'
+      ? `${Date.parse(attention[0]?.since ?? '').toString(36)}-${this.terminal?.keyAt.toString(36)}`
+      : null
+  }
+
+  /** `text` is what the program's adapter saw in the input box. */
+  noteDraft(text: string | null, { keyAt }: Look): void {
+    if (text === '' && !this.knowledge.latest.draft?.present) return
+    this.add({ kind: 'draft', at: Date.now(), present: text !== '', text: oneLine(text ?? '', 80), keyAt })
+  }
+
+  flush(): Promise<void> {
+    return this.log.flush()
   }
 
   add(...facts: Fact[]): void {
@@ -90,6 +113,11 @@ export class Agent {
       }
       this.branch = await liveBranch(this.record.worktree)
       const git = gitFolder(this.record.worktree)
+      const driftKey = JSON.stringify([this.branch, git && existsSync(git), existsSync(this.record.worktree)])
+      if (this.knowledge.everStarted && driftKey !== this.driftKey) {
+        this.drift = await explainDrift(this.record, this.branch)
+        this.driftKey = driftKey
+      }
       if (!this.closed) this.watches.set([...(this.pid ? this.sources.paths : []), ...(git ? [join(git, 'HEAD')] : [])])
     } catch (error) {
       console.error(this.name, error)
@@ -107,7 +135,7 @@ export class Agent {
     const { at } = event
     switch (event.kind) {
       case 'started':
-        this.terminal ??= { terminal: this.name, pid: event.pid, lastLine: null, output: null }
+        this.terminal ??= { terminal: this.name, pid: event.pid, lastLine: null, output: null, keyAt: 0 }
         return [{ kind: 'started', at, pid: event.pid }]
       case 'exit':
         this.terminal = null

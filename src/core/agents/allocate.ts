@@ -15,8 +15,12 @@ function usedNames(home: string): Set<string> {
   )
 }
 
+export function isNameFree(home: string, name: string): boolean {
+  return !usedNames(home).has(name.toLowerCase())
+}
+
 export function assertNameIsFree(home: string, name: string): void {
-  if (usedNames(home).has(name.toLowerCase()))
+  if (!isNameFree(home, name))
     throw new Error(`There is or was an agent named ${name}. Names are never reused, so choose another.`)
 }
 

@@ -1,4 +1,5 @@
 import { appendFileSync, statSync } from 'node:fs'
+import { open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { factSchema, type Fact } from '../attention/facts'
@@ -62,6 +63,12 @@ export class FactLog {
     if (cursor) this.positions.set(cursor.source, cursor.position)
     if (facts.length > 0 || cursor) this.write({ ...cursor, facts })
     return facts.length > 0
+  }
+
+  /** Makes the log safe from a power cut. */
+  async flush(): Promise<void> {
+    const file = await open(this.path, 'a')
+    await file.datasync().finally(() => file.close())
   }
 
   private write(line: z.input<typeof entry>): void {

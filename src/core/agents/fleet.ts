@@ -79,7 +79,7 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
   }
 
   private admit(folder: string, record: AgentRecord, log: FactLog): Agent {
-    const agent = new Agent(folder, record, log, programFor(this.config.current, record), (changed) =>
+    const agent = new Agent(folder, record, log, programFor(this.config.current, record), this.config, (changed) =>
       this.emit('change', changed),
     )
     this.agents.set(record.name.toLowerCase(), agent)

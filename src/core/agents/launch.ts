@@ -3,11 +3,14 @@ import { delimiter } from 'node:path'
 import which from 'which'
 import type { Environment } from '../../shared/core-protocol'
 import { STATUS_OSC } from '../../shared/host-protocol'
+import { FIRST_PROMPT } from '../attention/assess'
 import type { Core } from '../core'
 import { gitFolder } from '../git/head'
 import { expandPath } from '../projects/project'
+import { hold } from '../prompts/hold'
 import { endProcessTrees } from '../system/process-tree'
 import type { Agent } from './agent'
+import { briefing } from './briefing'
 import { onSameAccount, terminalEnvironment } from './environment'
 
 const reportSetup = (state: string): string =>
@@ -29,22 +32,27 @@ export function findExecutable(command: string, cwd: string, env: Environment): 
 
 /** Runs the agent's program in its terminal: in its conversation if it has one, else from the beginning. */
 export async function launch(core: Core, agent: Agent, base: Environment): Promise<void> {
-  const { record, knowledge } = agent
+  const { record, knowledge, program } = agent
   const { conversation, setup, mode } = knowledge.latest
   const env = { ...terminalEnvironment(core.home, record, base), MUSTER_AGENT: agent.name }
-  const resume = conversation && existsSync(conversation.transcript) ? conversation.id : null
   const isFirstRun = !knowledge.everStarted || setup?.running === true
-  const prompt = isFirstRun ? record.prompt : null
+  const recorded = conversation && existsSync(conversation.transcript) ? conversation.id : null
+  // A program that keeps no transcript for Muster finds its last conversation itself.
+  const resume = isFirstRun ? null : program.readTranscript ? recorded : (conversation?.id ?? 'last')
+  const prompt = isFirstRun && program.takesPrompt ? record.prompt : null
   // A conversation remembers its model and mode, which the user may have changed since.
-  const model = resume ? null : record.model
+  const model = recorded ? null : record.model
   const permissionMode = resume && mode ? null : record.permissionMode
-  const { args, facts } = agent.program.launch({ cwd: record.worktree, env, prompt, model, permissionMode, resume })
+  const request = { cwd: record.worktree, env, prompt, model, permissionMode, resume, ...briefing(core, record) }
+  const { args, env: programEnv, facts } = program.launch(request)
   const ownArgs = record.command?.slice(1) ?? core.config.current.programs[record.program]?.args ?? []
   const commandLine = [record.executable, ...ownArgs, ...args]
   const [file = '', ...rest] =
     isFirstRun && record.setup ? ['/bin/sh', '-c', SET_UP_THEN_RUN, record.setup, ...commandLine] : commandLine
-  agent.add({ kind: 'launching', at: Date.now(), prompted: prompt !== null && agent.program.reportsState }, ...facts)
-  await core.host.run(agent.name, { file, args: rest, cwd: record.worktree, env })
+  agent.add({ kind: 'launching', at: Date.now(), prompted: prompt !== null && program.reportsState }, ...facts)
+  if (record.prompt && !program.takesPrompt && !knowledge.prompts.get(FIRST_PROMPT) && isFirstRun)
+    hold(agent, FIRST_PROMPT, { text: record.prompt })
+  await core.host.run(agent.name, { file, args: rest, cwd: record.worktree, env: { ...env, ...programEnv } })
 }
 
 /** Starts an agent that is asleep or has exited. One that runs is left alone. */

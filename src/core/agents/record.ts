@@ -5,7 +5,9 @@ import { PERMISSION_MODES } from '../../shared/board'
 export const agentRecord = z.object({
   format: z.literal(1),
   name: z.string(),
-  project: z.string(),
+  /** Null for the orchestrator. */
+  project: z.string().nullable(),
+  duty: z.enum(['orchestrator', 'planner']).nullable(),
   createdAt: z.number(),
   /** The id of the request that spawned it. */
   request: z.string(),

@@ -7,21 +7,38 @@ const SKIPS_PERMISSIONS = /^--(dangerously-(skip|bypass)|yolo)|bypassPermissions
 
 export function agentView(agent: Agent): AgentView {
   const { record, terminal, knowledge } = agent
-  const { exited, slept, mode, title, message, conversation } = knowledge.latest
+  const { exited, slept, mode, title, message, conversation, said } = knowledge.latest
   const { state, attention, step } = agent.assess()
   const permissionMode = mode?.mode ?? record.permissionMode
-  const summary = title?.text ?? knowledge.firstPrompt ?? record.prompt ?? record.command?.join(' ')
+  const summary =
+    (title?.byUser ? title.text : said?.summary || title?.text) ??
+    knowledge.firstPrompt ??
+    record.prompt ??
+    record.command?.join(' ')
   const lastLine = terminal?.lastLine ?? exited?.lastLine
   const activeAt = Math.max(knowledge.activeAt, terminal?.output?.to ?? 0)
+  const disagreement =
+    said?.branch &&
+    said.branch !== agent.branch &&
+    `It says that its branch is ${said.branch}, but its worktree is on ${agent.branch ?? 'no branch'}.`
   return {
     name: record.name,
     project: record.project,
+    duty: record.duty,
     program: record.program,
     state,
     attention,
+    dialog: agent.dialogId(),
+    prompts: knowledge.prompts.inStage('held', 'unconfirmed', 'failed').map(({ id, text, at, stage }) => ({
+      id,
+      text,
+      since: new Date(at).toISOString(),
+      delivery: stage === 'unconfirmed' || stage === 'failed' ? stage : 'queued',
+    })),
+    cutOff: knowledge.cutOff,
     step,
     worktree: record.worktree,
-    inPlace: record.start === null,
+    inPlace: record.worktree === record.repository,
     branch: agent.branch,
     start: record.start && { ref: record.start.ref, commit: record.start.commit },
     ports: { first: record.port, last: record.port + PORTS_PER_AGENT - 1 },
@@ -38,8 +55,10 @@ export function agentView(agent: Agent): AgentView {
     lastActivityAt: activeAt ? new Date(activeAt).toISOString() : null,
     costUsd: null,
     tokens: knowledge.tokens,
-    issue: null,
-    pr: null,
+    status: said?.status || null,
+    issue: said?.issue || null,
+    pr: said?.pr ? { number: Number(/\d+$/.exec(said.pr)), url: said.pr.startsWith('http') ? said.pr : null } : null,
+    warnings: [agent.drift, disagreement].flatMap((warning) => warning || []),
     notes: knowledge.notes,
   }
 }

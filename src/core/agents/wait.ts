@@ -26,7 +26,8 @@ export async function waitForStates(
 ): Promise<Agent[]> {
   const stragglers = (): string[] =>
     names.flatMap((name) => {
-      const { state } = fleet.get(name).assess()
+      const { state, owesTurn } = fleet.get(name).assess()
+      if (state === 'idle' && owesTurn) return `${name} has a prompt to take`
       if (states.includes(state)) return []
       if (state === 'exited')
         throw new Error(
@@ -35,15 +36,17 @@ export async function waitForStates(
       return `${name} is ${state}`
     })
   if (!(await until(fleet, () => stragglers().length === 0, signal))) {
-    throw new Error(`Time ran out waiting for ${states.join(' or ')}: ${stragglers().join(', ')}.`)
+    throw new Error(
+      `The wait for ${states.join(' or ')} is over, since ${String(signal.reason)}: ${stragglers().join(', ')}.`,
+    )
   }
   const agents = names.map((name) => fleet.get(name))
-  await Promise.all(agents.map(transcriptHasEndOfTurn))
+  await Promise.all(agents.map(waitForTranscript))
   return agents
 }
 
 /** So that whoever waited for a turn can read its reply and tokens. */
-async function transcriptHasEndOfTurn(agent: Agent): Promise<void> {
+export async function waitForTranscript(agent: Agent): Promise<void> {
   const { latest, workingSince } = agent.knowledge
   const { status } = latest
   if (!agent.program.readTranscript || (status?.state !== 'done' && status?.state !== 'error')) return

@@ -8,18 +8,34 @@ const SILENT_AFTER_MS = 15_000
 // A plain command counts as working while it keeps printing: for this long, with no pause of the second length.
 const SUSTAINED_OUTPUT_MS = 1000
 const OUTPUT_PAUSE_MS = 3000
+// A prompt that a hook of the user's blocks is received, but begins no turn.
+const TURN_BEGINS_WITHIN_MS = 5000
+// A draft counts as left behind after this long without a key, and sooner when a prompt waits behind it.
+const DRAFT_LEFT_MS = 60_000
+const DRAFT_IN_THE_WAY_MS = 5000
+// A plain command's first prompt waits for its first output, or this long.
+const PLAIN_READY_MS = 2000
+
+export const FIRST_PROMPT = 'first'
 
 export interface Evidence {
   knowledge: Knowledge
   /** Whether this program is expected to report its state. */
   reportsState: boolean
   output: TerminalInfo['output']
+  staleAfterMs: number
+  /** When the computer last woke. Time asleep is no sign of anything. */
+  wokeAt: number
 }
 
 export interface Assessment {
   state: AgentState
   attention: Attention[]
   step: string | null
+  /** Whether a prompt could be typed, if the input box is free. */
+  readiness: 'ready' | 'in-turn' | 'no'
+  /** A prompt has been accepted that has yet to begin its turn. */
+  owesTurn: boolean
   /** When the clock alone will change the result. */
   changesAt: number | null
 }
@@ -28,11 +44,14 @@ interface Cause {
   reason: AttentionReason
   text: string
   at: number
+  /** It counts only once `at` has come. */
+  due?: true
 }
 
 interface Reading {
   state: AgentState
   step?: string
+  readiness?: Assessment['readiness']
   changesAt?: number
   /** Needs the user until it is dealt with. */
   obstacle?: Cause
@@ -42,16 +61,43 @@ interface Reading {
 
 /** The one place where facts and the clock become state and attention. */
 export function assess(evidence: Evidence, now: number): Assessment {
-  const { notice, seen } = evidence.knowledge.latest
-  const { state, step, changesAt, obstacle, news } = read(evidence, now)
-  const unseen = [news, notice && { ...notice, reason: 'message' as const }].filter(
-    (cause) => cause && cause.at > (seen?.at ?? 0),
-  )
-  const attention = [obstacle, ...unseen]
-    .filter((cause) => cause !== undefined)
+  const { latest, prompts } = evidence.knowledge
+  const { state, step, readiness = 'no', changesAt, obstacle, news } = read(evidence, now)
+  const turnBeginsBy = state === 'idle' && prompts.typedAt !== null ? prompts.typedAt + TURN_BEGINS_WITHIN_MS : 0
+  const isHolding = prompts.inStage('held').length > 0
+  const owesTurn = isHolding || prompts.inStage('typing').length > 0 || now < turnBeginsBy
+  const doubt = prompts.inStage('unconfirmed', 'failed').at(-1)
+  const untilSeen: (Cause | undefined)[] = [
+    // With another prompt on its way, the next step is not the user's.
+    news?.reason === 'finished' && state === 'idle' && owesTurn ? undefined : news,
+    latest.notice && { ...latest.notice, reason: 'message' },
+    doubt && { reason: 'unconfirmed', text: `${doubt.reason}: ${doubt.text}`, at: doubt.stageAt },
+  ]
+  const causes = [
+    obstacle,
+    readiness === 'ready' ? leftDraft(evidence.knowledge, isHolding) : undefined,
+    ...untilSeen.filter((cause) => cause && cause.at > (latest.seen?.at ?? 0)),
+  ].filter((cause) => cause !== undefined)
+  const attention = causes
+    .filter(({ at, due }) => !due || at <= now)
     .sort((a, b) => ATTENTION_REASONS.indexOf(a.reason) - ATTENTION_REASONS.indexOf(b.reason))
     .map(({ reason, text, at }) => ({ reason, detail: oneLine(text), since: new Date(at).toISOString() }))
-  return { state, attention, step: step ? oneLine(step) : null, changesAt: changesAt ?? null }
+  const coming = [changesAt ?? 0, turnBeginsBy, ...causes.map(({ at }) => at)].filter((at) => at > now)
+  return {
+    state,
+    attention,
+    step: step ? oneLine(step) : null,
+    readiness: now < turnBeginsBy ? 'no' : readiness,
+    owesTurn,
+    changesAt: coming.length > 0 ? Math.min(...coming) : null,
+  }
+}
+
+function leftDraft({ latest: { draft } }: Knowledge, isHolding: boolean): Cause | undefined {
+  if (!draft?.present || (!draft.text && !isHolding)) return undefined
+  const what = draft.text ? `a draft is in its input box: ${draft.text}` : 'its input box is not free'
+  const at = draft.at + (isHolding ? DRAFT_IN_THE_WAY_MS : DRAFT_LEFT_MS)
+  return { reason: 'unsent', text: isHolding ? `a prompt waits, since ${what}` : what, at, due: true }
 }
 
 function read(evidence: Evidence, now: number): Reading {
@@ -68,11 +114,7 @@ function read(evidence: Evidence, now: number): Reading {
   if (!started) return { state: 'starting', step: 'Preparing its worktree' }
   if (setup?.running) return { state: 'starting', step: 'Running the set-up command' }
   const startedAt = setup?.at ?? started.at
-  return (
-    readDialog(evidence.knowledge) ??
-    readTurn(evidence.knowledge, startedAt, now) ??
-    readSilence(evidence, startedAt, now)
-  )
+  return readDialog(evidence.knowledge) ?? readTurn(evidence, startedAt, now) ?? readSilence(evidence, startedAt, now)
 }
 
 function readDialog({ latest: { status, waiting } }: Knowledge): Reading | null {
@@ -86,7 +128,8 @@ function readDialog({ latest: { status, waiting } }: Knowledge): Reading | null 
 const STATUS_OF_TURN = { started: 'working', finished: 'done', interrupted: 'idle', failed: 'error' } as const
 
 /** By the program's reports or, where it makes none, by this run's part of its transcript. */
-function readTurn({ latest, promptedAt }: Knowledge, startedAt: number, now: number): Reading | null {
+function readTurn({ knowledge, staleAfterMs, wokeAt }: Evidence, startedAt: number, now: number): Reading | null {
+  const { latest, promptedAt, activeAt } = knowledge
   const { turn, reply, message } = latest
   const recorded =
     turn && turn.at >= startedAt
@@ -95,18 +138,24 @@ function readTurn({ latest, promptedAt }: Knowledge, startedAt: number, now: num
   const status = latest.status ?? recorded
   if (!status) return null
   const { state, text, at } = status
-  if (state === 'working') return { state, step: text }
+  if (state === 'working') {
+    // Output is no sign of life, since a spinner turns whatever happens.
+    const stale = {
+      text: `no sign of life for ${staleAfterMs / 1000} s${text && ` (${text})`}`,
+      at: Math.max(activeAt, wokeAt) + staleAfterMs,
+    }
+    return { state, step: text, readiness: 'in-turn', news: { ...stale, reason: 'stale', due: true } }
+  }
   if (state === 'clear') return { state: 'unknown' }
   // A program reports that it is ready just before it takes up the prompt on its command line.
   const changesAt = at + SILENT_AFTER_MS
   if (promptedAt !== null && now < changesAt) return { state: 'starting', changesAt }
-  if (state === 'done')
-    return { state: 'idle', news: { reason: 'finished', text: (reply ?? message)?.text ?? text, at } }
-  if (state === 'error') return { state: 'idle', news: { reason: 'failed', text, at } }
-  return { state: 'idle' }
+  const idle = { state: 'idle', readiness: 'ready' } as const
+  if (state === 'done') return { ...idle, news: { reason: 'finished', text: (reply ?? message)?.text ?? text, at } }
+  return state === 'error' ? { ...idle, news: { reason: 'failed', text, at } } : idle
 }
 
-function readSilence({ reportsState, output }: Evidence, startedAt: number, now: number): Reading {
+function readSilence({ reportsState, output, knowledge }: Evidence, startedAt: number, now: number): Reading {
   if (reportsState) {
     const at = startedAt + SILENT_AFTER_MS
     if (now < at) return { state: 'starting', changesAt: at }
@@ -116,5 +165,7 @@ function readSilence({ reportsState, output }: Evidence, startedAt: number, now:
     }
   }
   const printing = output && output.to - output.from >= SUSTAINED_OUTPUT_MS && now < output.to + OUTPUT_PAUSE_MS
-  return printing ? { state: 'working', changesAt: output.to + OUTPUT_PAUSE_MS } : { state: 'unknown' }
+  if (printing) return { state: 'working', readiness: 'ready', changesAt: output.to + OUTPUT_PAUSE_MS }
+  const readyAt = knowledge.prompts.get(FIRST_PROMPT)?.stage === 'held' && !output ? startedAt + PLAIN_READY_MS : 0
+  return { state: 'unknown', readiness: now < readyAt ? 'no' : 'ready', changesAt: readyAt }
 }

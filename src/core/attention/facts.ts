@@ -15,6 +15,21 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('slept', {}),
   fact('note', { text }),
   fact('seen', {}),
+  fact('prompt', { id: text, text, digest: text, command: z.boolean(), interrupt: z.boolean() }),
+  fact('delivery', {
+    id: text,
+    stage: z.enum(['held', 'typing', 'typed', 'unconfirmed', 'failed', 'withdrawn']),
+    text,
+  }),
+  fact('draft', { present: z.boolean(), text, keyAt: z.number() }),
+  // From the agent, through `update`. An empty value takes back an earlier one.
+  fact('said', {
+    summary: text.optional(),
+    status: text.optional(),
+    issue: text.optional(),
+    pr: text.optional(),
+    branch: text.optional(),
+  }),
   // From the pty host.
   fact('started', { pid: z.number() }),
   fact('exited', { exit: z.object({ code: z.number(), signal: z.number().nullable() }), lastLine: text.nullable() }),
@@ -26,6 +41,7 @@ export const factSchema = z.discriminatedUnion('kind', [
     text,
   }),
   fact('waiting', { dialog: z.enum(['permission', 'question', 'dialog']).nullable() }),
+  fact('received', { digest: text }),
   fact('reply', { text }),
   fact('notice', { text, request: text.optional() }),
   fact('conversation', { id: text, transcript: text }),

@@ -1,16 +1,20 @@
 import type { Tokens } from '../../shared/agent'
+import { Ledger } from '../prompts/ledger'
 import type { Fact, FactOf } from './facts'
 
 /** What still matters of all the facts about an agent. */
 export interface Knowledge {
   /** The latest fact of each kind that still holds. */
   latest: { [Kind in Fact['kind']]?: FactOf<Kind> }
-  /** When a prompt was handed over whose turn has not been seen to begin. */
+  prompts: Ledger
+  /** When it was launched with a prompt whose turn has not been seen to begin. */
   promptedAt: number | null
   /** When the program last went from rest to work. */
   workingSince: number
   firstPrompt: string | null
   everStarted: boolean
+  /** Its last run ended in the middle of a turn. */
+  cutOff: boolean
   activeAt: number
   notes: string[]
   transcripts: Set<string>
@@ -22,10 +26,12 @@ export interface Knowledge {
 export function noKnowledge(): Knowledge {
   return {
     latest: {},
+    prompts: new Ledger(),
     promptedAt: null,
     workingSince: 0,
     firstPrompt: null,
     everStarted: false,
+    cutOff: false,
     activeAt: 0,
     notes: [],
     transcripts: new Set(),
@@ -34,12 +40,21 @@ export function noKnowledge(): Knowledge {
   }
 }
 
-const SIGNS_OF_LIFE = new Set<Fact['kind']>(['started', 'exited', 'status', 'notice', 'turn', 'message', 'usage'])
+const SIGNS_OF_LIFE = new Set<Fact['kind']>([
+  'started',
+  'exited',
+  'status',
+  'notice',
+  'turn',
+  'message',
+  'usage',
+  'said',
+])
 
 /** False for a fact that only repeats what is known. Dropping those keeps the time at which each thing began. */
 export function isNews({ latest }: Knowledge, fact: Fact): boolean {
   if (fact.kind === 'title' && latest.title?.byUser && !fact.byUser) return false
-  if (!['status', 'waiting', 'title', 'mode', 'conversation', 'usage'].includes(fact.kind)) return true
+  if (!['status', 'waiting', 'title', 'mode', 'conversation', 'usage', 'draft'].includes(fact.kind)) return true
   return JSON.stringify({ ...fact, at: 0 }) !== JSON.stringify({ ...latest[fact.kind], at: 0 })
 }
 
@@ -48,7 +63,8 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
   const forget = (...kinds: Fact['kind'][]): void => kinds.forEach((kind) => delete latest[kind])
   switch (fact.kind) {
     case 'launching':
-      forget('started', 'exited', 'slept', 'setup', 'status', 'waiting')
+      forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'draft')
+      knowledge.cutOff = false
       knowledge.promptedAt = fact.prompted ? fact.at : null
       break
     case 'started':
@@ -71,6 +87,13 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       }
       knowledge.transcripts.add(fact.transcript)
       break
+    case 'slept':
+      knowledge.cutOff ||=
+        latest.status?.state === 'working' || (latest.status?.state === 'blocked' && latest.turn?.phase === 'started')
+      break
+    case 'said':
+      fact = { ...latest.said, ...fact }
+      break
     case 'note':
       knowledge.notes.push(fact.text)
       break
@@ -79,6 +102,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       break
     default:
   }
+  knowledge.prompts.learn(fact)
   Object.assign(latest, { [fact.kind]: fact })
   if (SIGNS_OF_LIFE.has(fact.kind)) knowledge.activeAt = Math.max(knowledge.activeAt, fact.at)
 }

@@ -8,9 +8,11 @@ export interface Call {
   id: string
   /** The agent that calls. Null for the user. */
   agent: string | null
+  /** A manager is the orchestrator, or an MCP client that is not one of Muster's agents. */
+  role: 'user' | 'manager' | 'agent'
   cwd: string
   environment(): Promise<Environment>
-  /** Aborts after that time, or when the caller has gone. */
+  /** Aborts, with a reason, after that time, when the caller has gone, or when it is an agent and gets a prompt. */
   within(seconds: number | undefined): AbortSignal
   /** Tells the caller something beside the result. */
   note(text: string): void
@@ -24,9 +26,11 @@ export interface Command<Input extends z.ZodObject = z.ZodObject, Value = unknow
   /** The fields that the CLI takes by position, and the one that it takes after `--`. The others are flags. */
   positional?: string[]
   rest?: string
-  callers: 'anyone' | 'user'
-  /** It changes nothing, so a handover to another core need not wait for it. */
+  callers: CommandSpec['callers']
+  /** It changes nothing. */
   readOnly?: true
+  /** It may wait for long, and can be retried at any point, so a handover to another core does not wait for it. */
+  patient?: true
   prints: CommandSpec['prints']
   run(core: Core, input: z.output<Input>, call: Call): Value | Promise<Value>
 }

@@ -1,8 +1,11 @@
 import { homedir } from 'node:os'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import type { Reply } from '../../shared/core-protocol'
 import { withoutMarkers } from '../../shared/node/processes'
 import { messageOf } from '../../shared/text'
+import type { Agent } from '../agents/agent'
+import { until } from '../agents/wait'
 import type { Core } from '../core'
 import { UsageError } from '../errors'
 import { loginEnvironment } from '../system/login-shell'
@@ -14,13 +17,25 @@ const requestSchema = z.object({
   command: z.string(),
   input: z.unknown(),
   agent: z.string().nullable(),
+  mcp: z.boolean().default(false),
   shell: z.object({ cwd: z.string(), env: z.record(z.string(), z.string()) }).nullable(),
 })
 
 const table = new Map<string, Command>(Object.entries(commands))
 
-export function changesThings(name: string): boolean {
-  return !table.get(name)?.readOnly
+/** Whether a core should finish this command before it hands over or stops. */
+export function mustFinish(name: string): boolean {
+  const command = table.get(name)
+  return !command?.readOnly && !command?.patient && name !== 'stop'
+}
+
+const ALLOWED = { anyone: ['user', 'manager', 'agent'], managers: ['user', 'manager'], user: ['user'] }
+
+/** A tool call that waits holds up its agent's turn, and with it the user's next prompt. */
+async function untilPrompted({ fleet }: Core, agent: Agent, signal: AbortSignal): Promise<boolean> {
+  const { latest, prompts } = agent.knowledge
+  const before = latest.received?.digest
+  return until(fleet, () => latest.received?.digest !== before || prompts.inStage('held').length > 0, signal)
 }
 
 function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
@@ -37,26 +52,46 @@ function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.outp
 export async function dispatch(core: Core, message: unknown, gone: AbortSignal): Promise<Reply> {
   const notes = new Set<string>()
   const failures: string[] = []
-  const timers: NodeJS.Timeout[] = []
+  const done = new AbortController()
   let kind: 'usage' | 'failed' = 'failed'
   let value: unknown = null
   try {
-    const { id, command: name, input, agent, shell } = parse(requestSchema, message)
+    const { id, command: name, input, agent, mcp, shell } = parse(requestSchema, message)
     const command = table.get(name)
     if (!command) throw new UsageError(`The core that is running has no command "${name}".`)
-    if (agent && command.callers === 'user')
-      throw new Error(`Only the user may run "${name}", and this call comes from the agent ${agent}.`)
+    const caller = agent ? core.fleet.find(agent) : undefined
+    const role = agent ? (caller?.record.duty === 'orchestrator' ? 'manager' : 'agent') : mcp ? 'manager' : 'user'
+    if (!ALLOWED[command.callers].includes(role)) {
+      const who = command.callers === 'user' ? 'the user' : 'the user and the orchestrator'
+      throw new Error(
+        `Only ${who} may run "${name}", and this call comes from ${agent ? `the agent ${agent}` : 'an MCP client'}.`,
+      )
+    }
     core.config.reload()
     if (core.config.problem) notes.add(`${core.config.problem}. The last good settings are in force.`)
     const call: Call = {
       id,
       agent,
+      role,
       cwd: shell?.cwd ?? homedir(),
-      environment: async () => (shell ? withoutMarkers(shell.env) : loginEnvironment()),
+      // A program passes only part of its environment on to an MCP server.
+      environment: async () => {
+        const env = (mcp && caller && (await core.host.environment(caller.name))) || shell?.env
+        return env ? withoutMarkers(env) : loginEnvironment()
+      },
       within: (seconds) => {
-        const timeout = new AbortController()
-        if (seconds !== undefined) timers.push(setTimeout(() => timeout.abort(), seconds * 1000))
-        return AbortSignal.any([gone, timeout.signal])
+        const cut = new AbortController()
+        const signal = AbortSignal.any([gone, done.signal, cut.signal])
+        if (seconds !== undefined)
+          sleep(seconds * 1000, null, { signal }).then(
+            () => cut.abort('time ran out'),
+            () => {},
+          )
+        if (caller && mcp)
+          void untilPrompted(core, caller, signal).then(() =>
+            cut.abort('a new prompt is waiting for you, so end your turn'),
+          )
+        return signal
       },
       note: (text) => notes.add(text),
       fail: (text) => failures.push(text),
@@ -66,6 +101,6 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
     if (error instanceof UsageError) kind = 'usage'
     failures.push(messageOf(error))
   }
-  timers.forEach(clearTimeout)
+  done.abort()
   return { value, notes: [...notes], failure: failures.length > 0 ? { kind, message: failures.join('\n') } : null }
 }

@@ -21,3 +21,18 @@ export const permissionMode = z
   .enum([...PERMISSION_MODES, 'default'])
   .transform((mode) => (mode === 'default' ? 'manual' : mode))
   .describe(`One of ${PERMISSION_MODES.join(', ')}`)
+
+const WEEK_IN_SECONDS = 604_800
+
+export const timeout = z
+  .number()
+  .min(0)
+  .max(WEEK_IN_SECONDS)
+  .optional()
+  .describe('Stop waiting after this many seconds')
+
+export const issue = z
+  .string()
+  .trim()
+  .max(200)
+  .transform((text) => text.replace(/^#/, ''))

@@ -3,6 +3,7 @@ import { messageOf } from '../../shared/text'
 import { putToSleep, resume } from '../agents/launch'
 import { openShell } from '../agents/shells'
 import { spawnAgents } from '../agents/spawn'
+import { agentView } from '../agents/view'
 import { name } from '../config/schema'
 import { endProcessTrees } from '../system/process-tree'
 import { command } from './command'
@@ -25,6 +26,9 @@ export const lifecycleCommands = {
         branch: z.string().min(1).optional().describe("The new branch's name; by default the agent's"),
         here: z.boolean().optional().describe("Run in the project's own folder"),
         from: z.string().optional().describe("Start from this agent's current work, committed or not"),
+        issue: field.issue
+          .optional()
+          .describe('The issue that it works on. It is skipped if another agent has that issue'),
         command: z.array(field.argument).optional().describe('Any command line, in place of a program'),
       })
       .refine(
@@ -35,9 +39,9 @@ export const lifecycleCommands = {
       .refine(({ branch, count }) => !branch || count === 1, 'A branch can belong to one agent only'),
     positional: ['project'],
     rest: 'command',
-    callers: 'user',
+    callers: 'managers',
     prints: 'agents',
-    run: async (core, input, call) => (await spawnAgents(core, input, call)).map((agent) => agent.view()),
+    run: async (core, input, call) => (await spawnAgents(core, input, call)).map(agentView),
   }),
 
   resume: command({
@@ -61,7 +65,7 @@ export const lifecycleCommands = {
           call.fail(`${agent.name} was not resumed. ${messageOf(error)}`),
         )
       }
-      return agents.map((agent) => agent.view())
+      return agents.map(agentView)
     },
   }),
 
@@ -94,7 +98,7 @@ export const lifecycleCommands = {
     prints: 'nothing',
     async run(core) {
       await core.shutDown(() => putToSleep(core, core.fleet.all, [...core.shells.values()]))
-      return core.fleet.all.map((agent) => agent.view())
+      return core.fleet.all.map(agentView)
     },
   }),
 }

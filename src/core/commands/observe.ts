@@ -1,21 +1,33 @@
 import { z } from 'zod'
 import { AGENT_STATES, type AgentView } from '../../shared/agent'
 import { SCROLLBACK_LINES } from '../../shared/host-protocol'
-import { oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import { waitForStates } from '../agents/wait'
+import { conversationLog } from '../agents/conversation-log'
+import type { Fleet } from '../agents/fleet'
+import { agentView } from '../agents/view'
 import type { Core } from '../core'
-import { UsageError } from '../errors'
-import { command } from './command'
+import { noteShown } from '../prompts/answer'
+import { command, type Call } from './command'
 import * as field from './fields'
 
-const WEEK_IN_SECONDS = 604_800
+const MAX_LOG_ENTRIES = 10_000
 
 /** As of this moment, whatever the file watches have reported. */
-async function freshViews(core: Core, agents: Agent[]): Promise<AgentView[]> {
+async function freshViews(core: Core, agents: Agent[], call: Call): Promise<AgentView[]> {
   const [running] = await Promise.all([core.host.running(), ...agents.map((agent) => agent.refresh())])
   for (const info of running) core.fleet.find(info.terminal)?.sawTerminal(info)
-  return agents.map((agent) => agent.view())
+  if (call.role === 'user') agents.forEach(noteShown)
+  return agents.map(agentView)
+}
+
+function agentOnPullRequest(fleet: Fleet, pr: string): { name: string } | undefined {
+  const matches = fleet.all
+    .map(agentView)
+    .filter((view) => view.pr && [view.pr.url, `#${view.pr.number}`, `${view.pr.number}`].includes(pr))
+  if (matches.length > 1)
+    throw new Error(`${matches.map(({ name }) => name).join(' and ')} each have a PR ${pr}. Name one.`)
+  return matches[0]
 }
 
 export const observeCommands = {
@@ -28,7 +40,7 @@ export const observeCommands = {
     prints: 'agents',
     run(core, { agents }, call) {
       for (const problem of core.fleet.problems) call.note(problem)
-      return freshViews(core, agents.length > 0 ? agents.map((name) => core.fleet.get(name)) : core.fleet.all)
+      return freshViews(core, agents.length > 0 ? agents.map((name) => core.fleet.get(name)) : core.fleet.all, call)
     },
   }),
 
@@ -42,7 +54,11 @@ export const observeCommands = {
     callers: 'anyone',
     readOnly: true,
     prints: 'text',
-    run: (core, { agent, lines }) => core.host.text(core.fleet.get(agent).name, lines),
+    run({ fleet, host }, { agent: name, lines }, call) {
+      const agent = fleet.get(name)
+      if (call.role === 'user') noteShown(agent)
+      return host.text(agent.name, lines)
+    },
   }),
 
   wait: command({
@@ -53,43 +69,75 @@ export const observeCommands = {
         .array(z.enum(AGENT_STATES))
         .min(1)
         .describe(`Any of ${AGENT_STATES.join(', ')}, separated by commas`),
-      timeout: z.number().min(0).max(WEEK_IN_SECONDS).optional().describe('Fail after this many seconds'),
+      timeout: field.timeout,
     }),
     positional: ['agents'],
     callers: 'anyone',
     readOnly: true,
     prints: 'agents',
     run: async (core, { agents, state, timeout }, call) =>
-      freshViews(core, await waitForStates(core.fleet, agents, state, call.within(timeout))),
+      freshViews(core, await waitForStates(core.fleet, agents, state, call.within(timeout)), call),
   }),
 
-  notify: command({
-    description: 'Call the user to the agent that runs this',
+  log: command({
+    description: "Print an agent's conversation",
     input: z.strictObject({
-      text: z.string().trim().min(1).describe('What to tell the user'),
-      agent: z.string().optional().describe('The agent, where MUSTER_AGENT names none'),
+      agent: field.agent,
+      last: z.int().min(1).max(MAX_LOG_ENTRIES).default(200).describe('How many entries, counted from the end'),
+      full: z.boolean().optional().describe('Do not shorten tool calls and their results'),
     }),
-    positional: ['text'],
+    positional: ['agent'],
     callers: 'anyone',
+    readOnly: true,
+    prints: 'text',
+    run: ({ fleet }, { agent, last, full = false }, call) => conversationLog(fleet.get(agent), last, full, call),
+  }),
+
+  events: command({
+    description: 'Wait for changes of state and attention. The CLI goes on printing them, as JSON lines',
+    input: z.strictObject({
+      after: z.number().optional().describe('The cursor of the last reply, so that nothing is missed; by default, now'),
+      agents: field.agents.optional().describe('Only about these agents'),
+      timeout: field.timeout,
+    }),
+    callers: 'anyone',
+    readOnly: true,
     prints: 'nothing',
-    run({ fleet }, input, call) {
-      const name = call.agent ?? input.agent
-      if (!name) throw new UsageError("MUSTER_AGENT is not set. Run this in an agent's terminal, or pass --agent.")
-      const agent = fleet.get(name)
-      if (agent.knowledge.latest.notice?.request !== call.id)
-        agent.add({ kind: 'notice', at: Date.now(), text: oneLine(input.text), request: call.id })
-      return agent.view()
+    async run({ events }, { after = events.cursor, agents, timeout }, call) {
+      const names = agents?.map((name) => name.toLowerCase())
+      const signal = call.within(timeout)
+      const found = await events.after(
+        after,
+        ({ agent }) => agent !== call.agent && (names?.includes(agent.toLowerCase()) ?? true),
+        signal,
+      )
+      if (found.length === 0 && call.agent) call.note(`Nothing has changed, and ${String(signal.reason)}.`)
+      return { cursor: events.cursor, events: found }
+    },
+  }),
+
+  attach: command({
+    description: "Use an agent's live terminal in this one. Ctrl+\\ detaches",
+    input: z.strictObject({ agent: field.agent }),
+    positional: ['agent'],
+    callers: 'user',
+    readOnly: true,
+    prints: 'nothing',
+    run({ fleet }, input) {
+      const agent = fleet.get(input.agent)
+      if (!agent.pid) throw new Error(`${agent.name} is not running. "muster resume ${agent.name}" starts it.`)
+      return { terminal: agent.name }
     },
   }),
 
   open: command({
     description: 'Show an agent in the window, with the keyboard in its terminal',
-    input: z.strictObject({ agent: field.agent }),
+    input: z.strictObject({ agent: field.agent.describe("The agent's name, or its PR as a URL or #number") }),
     positional: ['agent'],
-    callers: 'anyone',
+    callers: 'managers',
     prints: 'nothing',
     run({ fleet, clients }, input) {
-      const { name } = fleet.get(input.agent)
+      const { name } = fleet.find(input.agent) ?? agentOnPullRequest(fleet, input.agent) ?? fleet.get(input.agent)
       return { agent: name, shown: clients.focus(name) }
     },
   }),
@@ -104,7 +152,7 @@ export const observeCommands = {
       agents.map((name) => {
         const agent = fleet.get(name)
         if (agent.assess().attention.length > 0) agent.add({ kind: 'seen', at: Date.now() })
-        return agent.view()
+        return agentView(agent)
       }),
   }),
 }

@@ -1,10 +1,20 @@
 import type { z } from 'zod'
 import { lifecycleCommands } from './lifecycle'
 import { observeCommands } from './observe'
+import { orchestrationCommands } from './orchestration'
 import { projectCommands } from './projects'
+import { reportCommands } from './report'
+import { talkCommands } from './talk'
 
 /** Everything that Muster can do. The CLI and the window add no logic of their own. */
-export const commands = { ...projectCommands, ...lifecycleCommands, ...observeCommands }
+export const commands = {
+  ...projectCommands,
+  ...lifecycleCommands,
+  ...observeCommands,
+  ...talkCommands,
+  ...reportCommands,
+  ...orchestrationCommands,
+}
 
 export type CommandName = keyof typeof commands
 export type CommandInput<Name extends CommandName> = z.input<(typeof commands)[Name]['input']>

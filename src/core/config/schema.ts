@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { z } from 'zod'
+import { AGENT_STATES, ATTENTION_REASONS } from '../../shared/agent'
 import { PERMISSION_MODES } from '../../shared/board'
 
 /** Safe as a folder name, a branch name and a command-line argument. */
@@ -48,6 +49,8 @@ const programSettings = z.strictObject({
 })
 export type ProgramSettings = z.output<typeof programSettings>
 
+const EVENT_KINDS = ['added', 'removed', 'state', 'attention'] as const
+
 export const configSchema = z.strictObject({
   format: z.literal(1, 'This Muster reads format 1 only').default(1),
   label: z.string().optional(),
@@ -57,6 +60,24 @@ export const configSchema = z.strictObject({
   copy: z
     .array(insideProject)
     .default(['.env', '.claude/settings.json', '.claude/settings.local.json', '.claude/commands', '.claude/agents']),
+  /** In seconds. */
+  staleAfter: z.number().positive().max(86_400).default(240),
+  orchestrator: z
+    .strictObject({
+      folder: z.string().optional(),
+      program: z.string().optional(),
+      model: z.string().optional(),
+      trust: z.boolean().optional(),
+    })
+    .default({}),
+  on: z
+    .array(
+      z.strictObject({
+        event: z.enum([...new Set([...EVENT_KINDS, ...AGENT_STATES, ...ATTENTION_REASONS])]),
+        run: z.string(),
+      }),
+    )
+    .default([]),
   programs: z.record(name, programSettings).default({}),
   projects: z.record(name, projectSettings).default({}),
 })

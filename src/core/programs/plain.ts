@@ -1,6 +1,22 @@
 import type { ProgramSettings } from '../config/schema'
 import { UsageError } from '../errors'
-import type { Program } from './program'
+import { bracketed } from '../prompts/text'
+import type { Input, Program } from './program'
+
+// A terminal that is read line by line drops whatever a line has beyond this.
+const MAX_LINE_BYTES = process.platform === 'darwin' ? 1023 : 4095
+
+/** Its screen means nothing to Muster, so a draft is whatever the user has typed since their last Enter. */
+const input: Input = {
+  draft: ({ lineOpen }) => (lineOpen ? '…' : ''),
+  paste({ text }, { bracketedPaste }) {
+    if (bracketedPaste) return { text: bracketed(text), enterAfterMs: 0 }
+    if (text.split('\n').some((line) => Buffer.byteLength(line) > MAX_LINE_BYTES)) {
+      throw new Error(`its terminal would cut a line of more than ${MAX_LINE_BYTES} bytes, so nothing was typed`)
+    }
+    return { text: text.replace(/\n$/, ''), enterAfterMs: 0 }
+  },
+}
 
 /** Any command. All that Muster knows of it is what config.yaml says and what it prints. */
 export function plainProgram(name: string, settings: Partial<ProgramSettings> = {}): Program {
@@ -14,7 +30,13 @@ export function plainProgram(name: string, settings: Partial<ProgramSettings> = 
     return template.map((arg) => arg.replaceAll(`{${part}}`, () => value))
   }
   return {
+    input,
+    takesPrompt: settings.promptArgs !== undefined,
     reportsState: false,
-    launch: ({ prompt, model }) => ({ args: [...fill('model', model), ...fill('prompt', prompt)], facts: [] }),
+    confirmsPrompts: false,
+    launch: ({ prompt, model, resume }) => ({
+      args: [...(resume ? (settings.resumeArgs ?? []) : []), ...fill('model', model), ...fill('prompt', prompt)],
+      facts: [],
+    }),
   }
 }

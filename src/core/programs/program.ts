@@ -1,31 +1,72 @@
 import type { PermissionMode } from '../../shared/board'
 import type { Environment } from '../../shared/core-protocol'
+import type { Look } from '../../shared/host-protocol'
 import type { Fact } from '../attention/facts'
 
 export interface LaunchRequest {
   cwd: string
   env: Environment
+  /** Only given to a program that `takesPrompt`. */
   prompt: string | null
   model: string | null
   permissionMode: PermissionMode | null
   /** The conversation to go on with. */
   resume: string | null
+  /** The project's folder, if the user has said that programs may trust it. */
+  trusted: string | null
+  /** Muster's MCP server, which needs MUSTER_HOME and MUSTER_AGENT, and those of its tools that need no permission. */
+  tools: { command: string; args: string[]; allowed: string[] | 'all' } | null
+  /** Added to the program's own instructions. */
+  instructions: string | null
+  /** A further folder that it may read without asking. */
+  readable: string | null
+  /** It must not be able to change anything. Only asked of a program that `canBeReadOnly`. */
+  readOnly: boolean
+}
+
+/** How to type into a program. */
+export interface Input {
+  /** The text in its input box: empty when the box is free, and null when the screen shows no box. */
+  draft(look: Look): string | null
+  /** What to write so that the text arrives as the user's words, or as a slash command. Throws if it cannot. */
+  paste(prompt: { text: string; command: boolean }, look: Look): { text: string; enterAfterMs: number }
+  /** The keys that end a turn, and that empty a box that holds text. */
+  interrupt?: string
+  clear?: string
+  /** The keys for an answer. Null until the screen shows a dialog that it knows. */
+  answer?(look: Look, dialog: 'permission' | 'question', answer: string): string | null
+}
+
+/** One step of a conversation, for people to read. */
+export interface LogEntry {
+  at: string | null
+  kind: 'prompt' | 'reply' | 'tool' | 'result' | 'event'
+  text: string
 }
 
 /** All that is particular to one program. What it cannot do is left out. */
 export interface Program {
-  /** Throws when the request asks for something that the program cannot take. */
-  launch(request: LaunchRequest): { args: string[]; facts: Fact[] }
+  /** Has no effects. Throws when the request asks for something that the program cannot take. */
+  launch(request: LaunchRequest): { args: string[]; env?: Environment; facts: Fact[] }
+  input: Input
+  /** It takes a first prompt on its command line. Otherwise that is typed. */
+  takesPrompt: boolean
   reportsState: boolean
+  /** Its records give a `received` fact for each prompt. */
+  confirmsPrompts: boolean
+  canBeReadOnly?: true
   /** The variable that moves the program's own folder, and that folder. */
   config?: { variable: string; folder(env: Environment): string }
   /** The variables that choose the account or provider. */
   providerVariables?: RegExp
-  /** Passes on the user's answer that a project's folder may be trusted. */
+  /** For a program that cannot be told at launch that a project's folder may be trusted. */
   trust?(folder: string, env: Environment): Promise<void>
+  /** The arguments of a call that exits with 0 when the user is logged in, and how to log in. */
+  login?: { check: string[]; remedy: string }
   /** `at` stands in for the time of a record that has none. */
   readTranscript?(line: Buffer, at: number): Fact[]
   readHook?(line: Buffer, at: number): Fact[]
+  readLog?(line: Buffer): LogEntry[]
   /** Further transcripts whose tokens count, such as those of subagents. */
   sideTranscripts?(transcript: string): string[]
   stateFile?: {

@@ -3,39 +3,55 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import type { Environment } from '../../../shared/core-protocol'
-import { oneLine } from '../../../shared/text'
 import type { Fact } from '../../attention/facts'
 import { listFolder, parseJson } from '../../system/files'
 import type { Program } from '../program'
-import { modeFact, readTranscript } from './transcript'
+import { asWords, input } from './input'
+import { readLog } from './log'
+import { modeFact, readTranscript, receivedFact } from './transcript'
 import { trustFolder } from './trust'
 
 const HOOKED = ['SessionStart', 'UserPromptSubmit', 'Stop']
 const HOOK = [{ hooks: [{ type: 'command', command: '"$MUSTER_HOME/bin/muster" hook' }] }]
 // These merge with the user's own hooks, for this launch only.
-const SETTINGS = JSON.stringify({ hooks: Object.fromEntries(HOOKED.map((event) => [event, HOOK])) })
+const hooks = Object.fromEntries(HOOKED.map((event) => [event, HOOK]))
 
 function configFolder(env: Environment): string {
   return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude')
 }
 
 export const claude: Program = {
+  input,
+  takesPrompt: true,
   reportsState: true,
+  confirmsPrompts: true,
+  canBeReadOnly: true,
+  login: { check: ['auth', 'status'], remedy: 'Run "claude auth login".' },
   config: { variable: 'CLAUDE_CONFIG_DIR', folder: configFolder },
   providerVariables:
     /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|.*BASE_URL)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)))$/,
   trust: trustFolder,
   readTranscript,
   readHook,
+  readLog,
   stateFile: { path: (folder, pid) => join(folder, 'sessions', `${pid}.json`), read: readStateFile },
 
-  launch({ cwd, env, prompt, model, permissionMode, resume }) {
+  launch({ cwd, env, prompt, model, permissionMode, resume, tools, instructions, readable, readOnly }) {
     const id = randomUUID()
     // Where it will be, unless the path is very long. The SessionStart hook has the last word.
     const transcript = join(configFolder(env), 'projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${id}.jsonl`)
+    const allow = [
+      ...(tools?.allowed === 'all' ? ['mcp__muster'] : (tools?.allowed.map((tool) => `mcp__muster__${tool}`) ?? [])),
+      // A rule, since --add-dir would open a dialog and allow edits too. Two slashes mark an absolute path.
+      ...(readable ? [`Read(/${readable}/**)`] : []),
+    ]
+    const servers = tools && { mcpServers: { muster: { command: tools.command, args: tools.args } } }
     const args = [
       ...(resume ? ['--resume', resume] : ['--session-id', id]),
-      ...['--settings', SETTINGS],
+      `--settings=${JSON.stringify({ hooks, permissions: { allow } })}`,
+      ...(servers ? [`--mcp-config=${JSON.stringify(servers)}`] : []),
+      ...(instructions ? [`--append-system-prompt=${instructions}`] : []),
+      ...(readOnly ? ['--tools=Read,Grep,Glob', '--strict-mcp-config'] : []),
       ...(model ? [`--model=${model}`] : []),
       ...(permissionMode ? ['--permission-mode', permissionMode] : []),
       ...(prompt ? ['--', asWords(prompt)] : []),
@@ -49,17 +65,13 @@ export const claude: Program = {
   },
 }
 
-/** Keeps Claude Code from taking a prompt for a command. It trims plain spaces and drops invisible ones, but not this blank. */
-function asWords(prompt: string): string {
-  return /^\s*(\/|(exit|quit|:w?q!?)\s*$)/i.test(prompt) ? `\u2800${prompt}` : prompt
-}
-
 const hook = z.object({
   hook_event_name: z.string(),
   session_id: z.string(),
   transcript_path: z.string(),
   agent_id: z.string().optional(),
   permission_mode: z.string().optional(),
+  prompt: z.string().optional(),
   last_assistant_message: z.string().nullish(),
 })
 
@@ -70,8 +82,8 @@ function readHook(line: Buffer, at: number): Fact[] {
   if (event.hook_event_name === 'SessionStart')
     facts.push({ kind: 'conversation', at, id: event.session_id, transcript: event.transcript_path })
   // The transcript has it too, but 100 ms after the user should have been told.
-  if (event.hook_event_name === 'Stop')
-    facts.push({ kind: 'reply', at, text: oneLine(event.last_assistant_message ?? '') })
+  if (event.hook_event_name === 'Stop') facts.push({ kind: 'reply', at, text: event.last_assistant_message ?? '' })
+  if (event.prompt) facts.push(receivedFact(event.prompt, at))
   return facts
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { oneLine } from '../../../shared/text'
 import type { Fact } from '../../attention/facts'
+import { digestOf } from '../../prompts/text'
 import { parseJson } from '../../system/files'
 
 const count = z.number().catch(0)
@@ -55,6 +56,10 @@ export function modeFact(mode: string | undefined, at: number): Fact[] {
   return mode ? [{ kind: 'mode', at, mode: mode === 'default' ? 'manual' : mode }] : []
 }
 
+export function receivedFact(prompt: string, at: number): Fact {
+  return { kind: 'received', at, digest: digestOf(prompt.replace(/<\/?pasted_content id="\w+">/g, '')) }
+}
+
 export function readTranscript(line: Buffer, readAt: number): Fact[] {
   const record = parseJson(transcriptRecord, line)
   if (!record) return []
@@ -66,8 +71,11 @@ function factsOf(record: TranscriptRecord, at: number): Fact[] {
   switch (record.type) {
     case 'user': {
       const text = textOf(record.message.content)
-      if (record.origin)
-        return [{ kind: 'turn', at, phase: 'started', text: record.origin.kind === 'human' ? oneLine(text) : '' }]
+      const command = /<command-name>(.*?)<\/command-name>(?:.*<command-args>(.*)<\/command-args>)?/s.exec(text)
+      if (command && text.startsWith('<command-')) return [receivedFact(command.slice(1).join(''), at)]
+      if (record.origin?.kind === 'human')
+        return [receivedFact(text, at), { kind: 'turn', at, phase: 'started', text: oneLine(text) }]
+      if (record.origin) return [{ kind: 'turn', at, phase: 'started', text: '' }]
       return text.startsWith('[Request interrupted by user')
         ? [{ kind: 'turn', at, phase: 'interrupted', text: '' }]
         : []

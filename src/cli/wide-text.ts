@@ -1,0 +1,2 @@
+export { default as cut } from 'cli-truncate'
+export { default as widthOf } from 'string-width'

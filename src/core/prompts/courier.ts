@@ -1,0 +1,166 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Look, OwnerApi, Typed } from '../../shared/host-protocol'
+import type { Peer } from '../../shared/node/rpc'
+import type { Agent } from '../agents/agent'
+import type { Fleet } from '../agents/fleet'
+import { until } from '../agents/wait'
+import { mark } from './hold'
+import type { Prompt } from './ledger'
+import { essence } from './text'
+
+// The user is at the keyboard, or their last key may not be on the screen yet.
+const AFTER_KEY_MS = 700
+const LOOK_AGAIN_MS = 300
+// How long a program gets to take the Enter before Muster looks at why it has not, and before it gives up.
+const REPAIR_AFTER_MS = 1500
+const CONFIRM_WITHIN_MS = 15_000
+
+/** Types each agent's held prompts, one at a time, when that is safe. */
+export class Courier {
+  private readonly rounds = new Map<Agent, Promise<void>>()
+  private readonly retries = new Map<Agent, NodeJS.Timeout>()
+  /** The key time at which Muster interrupted a turn over an empty input box. */
+  private readonly interrupted = new WeakMap<Agent, number>()
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly host: Peer<OwnerApi>,
+  ) {}
+
+  /** Notices a draft that is left in the input box of an agent at rest. */
+  async inspect(agent: Agent): Promise<void> {
+    if (agent.assess().readiness !== 'ready' || !(agent.program.reportsState || agent.knowledge.latest.draft?.present))
+      return
+    const look = await this.host.look(agent.name)
+    if (look && agent.assess().readiness === 'ready') agent.noteDraft(agent.program.input.draft(look), look)
+  }
+
+  /** Resolves when nothing more can be done for the agent at the moment. Never rejects. */
+  deliver(agent: Agent): Promise<void> {
+    if (agent.knowledge.prompts.inStage('held', 'typing').length === 0) return Promise.resolve()
+    const round =
+      this.rounds.get(agent) ??
+      // Deferred, so that the round is registered before its first fact announces a change.
+      Promise.resolve()
+        .then(() => this.round(agent))
+        .catch(console.error)
+        .finally(() => this.finishRound(agent))
+    this.rounds.set(agent, round)
+    return round
+  }
+
+  private finishRound(agent: Agent): void {
+    this.rounds.delete(agent)
+    clearTimeout(this.retries.get(agent))
+    this.retries.delete(agent)
+    // A change may have come during the round, and a draft can go with no change at all.
+    if (agent.pid && agent.knowledge.prompts.inStage('held').length > 0) {
+      this.retries.set(
+        agent,
+        setTimeout(() => void this.deliver(agent), LOOK_AGAIN_MS),
+      )
+    }
+  }
+
+  private async round(agent: Agent): Promise<void> {
+    const { prompts } = agent.knowledge
+    for (const prompt of prompts.inStage('typing')) await this.recover(agent, prompt)
+    while (this.fleet.find(agent.name) === agent) {
+      const held = prompts.inStage('held')
+      const prompt = held.find(({ interrupt }) => interrupt) ?? held[0]
+      if (!prompt || !(await this.attempt(agent, prompt))) return
+    }
+  }
+
+  /** An earlier core died around the typing. The host knows whether it happened, while the same process runs. */
+  private async recover(agent: Agent, prompt: Prompt): Promise<void> {
+    const look = await this.host.look(agent.name)
+    await agent.refresh()
+    if (prompt.stage !== 'typing') return
+    const isSameRun = look && (agent.knowledge.latest.launching?.at ?? 0) <= prompt.stageAt
+    if (!isSameRun) mark(agent, prompt, 'unconfirmed', 'its program ended as the prompt was typed')
+    else if (look.typed.includes(prompt.id)) await this.confirm(agent, prompt)
+    else mark(agent, prompt, 'held')
+  }
+
+  /** False when the prompt must wait. */
+  private async attempt(agent: Agent, prompt: Prompt): Promise<boolean> {
+    const { readiness } = agent.assess()
+    if (readiness === 'no' || (readiness === 'in-turn' && !prompt.interrupt)) return false
+    const { digest } = prompt
+    // The host sends its events in order, so every status up to this look is known once it has come.
+    const look = await this.host.look(agent.name)
+    await agent.refresh()
+    if (!look || Date.now() - look.keyAt < AFTER_KEY_MS || agent.assess().readiness !== readiness) return false
+    if (agent.knowledge.prompts.get(prompt.id) !== prompt || prompt.stage !== 'held' || prompt.digest !== digest)
+      return true
+    const { input } = agent.program
+    const draft = input.draft(look)
+    if (readiness === 'in-turn') {
+      // A second Esc would open a menu.
+      if (draft !== '' || !input.interrupt || look.typed.includes(`${prompt.id}/interrupt`)) return false
+      if ((await this.press(agent, look, `${prompt.id}/interrupt`, input.interrupt)) === 'typed')
+        this.interrupted.set(agent, look.keyAt)
+      return false
+    }
+    if (this.interrupted.has(agent)) return this.clearReturnedPrompt(agent, prompt)
+    agent.noteDraft(draft, look)
+    return draft === '' && this.type(agent, prompt, look)
+  }
+
+  /** A turn that is interrupted before its first output puts its prompt back in the box. */
+  private async clearReturnedPrompt(agent: Agent, prompt: Prompt): Promise<boolean> {
+    const keyAt = this.interrupted.get(agent)
+    this.interrupted.delete(agent)
+    await sleep(LOOK_AGAIN_MS)
+    const look = await this.host.look(agent.name)
+    const { input } = agent.program
+    if (!look || look.keyAt !== keyAt || !input.draft(look) || !input.clear || agent.assess().readiness !== 'ready')
+      return true
+    await this.press(agent, look, `${prompt.id}/clear`, input.clear)
+    await sleep(LOOK_AGAIN_MS)
+    return true
+  }
+
+  private async type(agent: Agent, prompt: Prompt, look: Look): Promise<boolean> {
+    let typing: { text: string; enterAfterMs: number }
+    try {
+      typing = agent.program.input.paste(prompt, look)
+    } catch (error) {
+      mark(agent, prompt, 'failed', (error as Error).message)
+      return true
+    }
+    mark(agent, prompt, 'typing')
+    // Otherwise a power cut could keep the line that holds the prompt, lose this one, and so send it twice.
+    if (prompt.stageAt - prompt.at > LOOK_AGAIN_MS) await agent.flush()
+    const outcome = await this.host.type(agent.name, { ...typing, id: prompt.id, stamp: look.stamp })
+    if (outcome === 'refused') mark(agent, prompt, 'held')
+    else await this.confirm(agent, prompt)
+    return outcome !== 'refused'
+  }
+
+  private async confirm(agent: Agent, prompt: Prompt): Promise<void> {
+    const settled = (ms: number): Promise<boolean> =>
+      until(this.fleet, () => prompt.stage !== 'typing' || !agent.pid, AbortSignal.timeout(ms))
+    if (!agent.program.confirmsPrompts) return mark(agent, prompt, 'typed')
+    const deadline = Date.now() + (prompt.command ? REPAIR_AFTER_MS : CONFIRM_WITHIN_MS)
+    while (!(await settled(REPAIR_AFTER_MS)) && Date.now() < deadline) await this.repair(agent, prompt)
+    await agent.refresh()
+    if (prompt.stage !== 'typing') return
+    if (prompt.command) mark(agent, prompt, 'typed')
+    else mark(agent, prompt, 'unconfirmed', 'it was typed, but the records of the program do not show it')
+  }
+
+  /** Presses Enter once more, if the box holds this prompt and nobody has touched it. */
+  private async repair(agent: Agent, prompt: Prompt): Promise<void> {
+    const look = await this.host.look(agent.name)
+    await agent.refresh()
+    if (!look || prompt.stage !== 'typing' || look.keyAt >= prompt.stageAt || agent.assess().state !== 'idle') return
+    const shown = essence(agent.program.input.draft(look) ?? '')
+    if (shown && essence(prompt.text).endsWith(shown)) await this.press(agent, look, `${prompt.id}/enter`, '\r')
+  }
+
+  private press(agent: Agent, { stamp }: Look, id: string, text: string): Promise<Typed> {
+    return this.host.type(agent.name, { id, stamp, text, enterAfterMs: null })
+  }
+}

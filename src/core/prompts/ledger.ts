@@ -1,0 +1,82 @@
+import type { Fact } from '../attention/facts'
+
+export interface Prompt {
+  id: string
+  text: string
+  digest: string
+  /** A slash command, typed as it is. */
+  command: boolean
+  interrupt: boolean
+  at: number
+  /** `typed` is the end for what no record will confirm. `unconfirmed` should have been confirmed, and was not. */
+  stage: 'held' | 'typing' | 'typed' | 'delivered' | 'unconfirmed' | 'failed' | 'withdrawn'
+  stageAt: number
+  /** Why it is unconfirmed or has failed. */
+  reason: string
+  reply: string | null
+}
+
+// Finished prompts are kept for callers that retry or wait for the reply.
+const KEPT = 100
+
+/** The prompts told to one agent, oldest first, and where each stands. */
+export class Ledger {
+  private readonly prompts = new Map<string, Prompt>()
+  /** When a prompt was typed whose turn has not been seen to begin. */
+  typedAt: number | null = null
+  /** The one whose turn the program is in, or was in last. */
+  current: Prompt | null = null
+
+  get(id: string): Prompt | undefined {
+    return this.prompts.get(id)
+  }
+
+  inStage(...stages: Prompt['stage'][]): Prompt[] {
+    return [...this.prompts.values()].filter(({ stage }) => stages.includes(stage))
+  }
+
+  learn(fact: Fact): void {
+    switch (fact.kind) {
+      case 'prompt': {
+        const { kind: _, ...prompt } = fact
+        // An edit keeps its place in the queue.
+        const at = this.prompts.get(fact.id)?.at ?? fact.at
+        this.prompts.set(fact.id, { ...prompt, at, stage: 'held', stageAt: fact.at, reason: '', reply: null })
+        for (const { id } of this.inStage('typed', 'delivered', 'failed', 'withdrawn').slice(0, -KEPT))
+          this.prompts.delete(id)
+        break
+      }
+      case 'delivery': {
+        const prompt = this.prompts.get(fact.id)
+        if (!prompt) break
+        if (prompt.stage === 'typing' || fact.stage === 'typing')
+          this.typedAt = fact.stage === 'typing' ? fact.at : null
+        Object.assign(prompt, { stage: fact.stage, stageAt: fact.at, reason: fact.text })
+        break
+      }
+      case 'received': {
+        const prompt = this.inStage('typing', 'typed', 'unconfirmed').findLast(
+          ({ digest, stage, stageAt, at }) => digest === fact.digest && fact.at >= (stage === 'typing' ? stageAt : at),
+        )
+        if (prompt) {
+          prompt.stage = 'delivered'
+          this.current = prompt
+        }
+        break
+      }
+      case 'reply':
+        if (this.current) this.current.reply = fact.text
+        break
+      case 'status':
+        if (fact.state === 'working' || fact.state === 'blocked') this.typedAt = null
+        break
+      case 'turn':
+        if (fact.phase !== 'started' && fact.at >= (this.typedAt ?? 0)) this.typedAt = null
+        break
+      case 'launching':
+        this.typedAt = null
+        break
+      default:
+    }
+  }
+}

@@ -1,0 +1,95 @@
+import type { Receipt } from '../../shared/agent'
+import { messageOf } from '../../shared/text'
+import type { Agent } from '../agents/agent'
+import { resume } from '../agents/launch'
+import { until, waitForTranscript } from '../agents/wait'
+import type { Call } from '../commands/command'
+import type { Core } from '../core'
+import { hold, type Wording } from './hold'
+import type { Prompt } from './ledger'
+
+// Two agents that answer each other must not fill the disk.
+const MAX_HELD = 100
+
+export interface Telling extends Wording {
+  wait?: boolean
+  timeout?: number
+}
+
+/** Never rejects: a failure is a receipt too. */
+export async function tell(core: Core, agent: Agent, telling: Telling, call: Call): Promise<Receipt> {
+  const { prompts } = agent.knowledge
+  const failed = (detail: string): Receipt => ({ agent: agent.name, id: call.id, delivery: 'failed', detail })
+  try {
+    if (!prompts.get(call.id)) {
+      if (agent.assess().state === 'exited')
+        return failed(`it has exited. "muster resume ${agent.name}" starts it again`)
+      if (prompts.inStage('held').length >= MAX_HELD) return failed(`${MAX_HELD} prompts are waiting for it already`)
+      // An agent must not pass for the user.
+      hold(
+        agent,
+        call.id,
+        call.role === 'agent' ? { ...telling, text: `From the agent ${call.agent}: ${telling.text}` } : telling,
+      )
+    }
+    if (call.role === 'user' && agent.assess().state === 'asleep') {
+      await resume(core, agent, await call.environment()).catch((error: unknown) =>
+        call.note(`${agent.name} stays asleep. ${messageOf(error)}`),
+      )
+    }
+    const isSettled = (): boolean => !['held', 'typing'].includes(prompts.get(call.id)?.stage ?? '')
+    const roundOver = new AbortController()
+    // A round that was under way may have looked before this prompt came.
+    void core.courier
+      .deliver(agent)
+      .then(() => core.courier.deliver(agent))
+      .then(() => roundOver.abort())
+    if (!(await until(core.fleet, isSettled, roundOver.signal))) await agent.flush()
+  } catch (error) {
+    return failed(messageOf(error))
+  }
+  if (!telling.wait) return receipt(agent, call.id)
+  const signal = call.within(telling.timeout)
+  if (!(await until(core.fleet, () => hasHadItsTurn(core, agent, prompts.get(call.id)), signal))) {
+    call.fail(`${agent.name} has not replied yet: ${String(signal.reason)}.`)
+  }
+  await waitForTranscript(agent)
+  return { ...receipt(agent, call.id), reply: prompts.get(call.id)?.reply ?? null }
+}
+
+function hasHadItsTurn(core: Core, agent: Agent, prompt: Prompt | undefined): boolean {
+  const { state, readiness } = agent.assess()
+  if (!prompt || !agent.pid || core.fleet.find(agent.name) !== agent) return state !== 'starting'
+  if (prompt.stage === 'held' || prompt.stage === 'typing') return false
+  return prompt.stage !== 'delivered' || agent.knowledge.prompts.current !== prompt || readiness === 'ready'
+}
+
+function receipt(agent: Agent, id: string): Receipt {
+  const prompt = agent.knowledge.prompts.get(id)
+  const about = { agent: agent.name, id }
+  switch (prompt?.stage) {
+    case 'delivered':
+      return { ...about, delivery: 'delivered', detail: null }
+    case 'held':
+    case 'typing':
+      return { ...about, delivery: 'queued', detail: whyHeld(agent) }
+    case 'typed':
+      return {
+        ...about,
+        delivery: 'unconfirmed',
+        detail: 'it was typed, and the program keeps no record that could confirm it',
+      }
+    case 'unconfirmed':
+    case 'failed':
+      return { ...about, delivery: prompt.stage, detail: prompt.reason }
+    case 'withdrawn':
+    case undefined:
+      return { ...about, delivery: 'failed', detail: 'it was withdrawn' }
+  }
+}
+
+function whyHeld(agent: Agent): string {
+  const { state, readiness } = agent.assess()
+  if (readiness !== 'ready') return state === 'idle' ? 'an earlier prompt goes first' : `it is ${state}`
+  return agent.knowledge.latest.draft?.present ? 'its input box is not free' : 'someone is typing in its terminal'
+}

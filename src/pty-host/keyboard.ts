@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Typed, Typing } from '../shared/host-protocol'
+
+const REMEMBERED_REQUESTS = 50
+// Terminals send these by themselves, for focus and for a mouse that only moves or scrolls.
+// oxlint-disable-next-line no-control-regex
+const NOT_A_KEY = /^(\x1b\[([IO]|<(35|6[4-7]);\d+;\d+M))+$/
+const ENDS_A_LINE = ['\r', '\x03', '\x04', '\x15']
+
+/** All that is written to a program. It keeps the user's keys and Muster's typing from meeting. */
+export class Keyboard {
+  /** Counts keys and status reports, either of which makes a look at the screen out of date. */
+  stamp = 0
+  keyAt = 0
+  /** The user has typed since their last Enter. */
+  lineOpen = false
+  readonly requests = new Map<string, Promise<Typed>>()
+  /** Keys that came between a paste and its Enter. */
+  private waiting: (string | Buffer)[] | null = null
+
+  constructor(private readonly write: (data: string | Buffer) => void) {}
+
+  press(data: string | Buffer): void {
+    if (this.waiting) return void this.waiting.push(data)
+    const text = data.toString()
+    if (text && !NOT_A_KEY.test(text)) {
+      this.stamp++
+      this.keyAt = Date.now()
+      this.lineOpen = !ENDS_A_LINE.includes(text.slice(-1))
+    }
+    this.write(data)
+  }
+
+  type(typing: Typing): Promise<Typed> {
+    const earlier = this.requests.get(typing.id)
+    if (earlier) return earlier
+    if (typing.stamp !== null && (typing.stamp !== this.stamp || this.waiting)) return Promise.resolve('refused')
+    const outcome = this.perform(typing)
+    this.requests.set(typing.id, outcome)
+    for (const id of this.requests.keys()) if (this.requests.size > REMEMBERED_REQUESTS) this.requests.delete(id)
+    return outcome
+  }
+
+  private async perform({ text, enterAfterMs, asUser }: Typing): Promise<Typed> {
+    const stamp = ++this.stamp
+    if (asUser) this.press(text)
+    else this.write(enterAfterMs === 0 ? `${text}\r` : text)
+    if (!enterAfterMs) return 'typed'
+    const waiting = (this.waiting = [])
+    await sleep(enterAfterMs)
+    const isSafe = stamp === this.stamp
+    if (isSafe) this.write('\r')
+    this.waiting = null
+    for (const data of waiting) this.press(data)
+    return isSafe ? 'typed' : 'no-enter'
+  }
+}
