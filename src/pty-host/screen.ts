@@ -5,6 +5,8 @@ import { snapshot } from './snapshot'
 import { internals } from './xterm-internals'
 
 const NOTIFICATION_OSCS = [9, 99, 777]
+// It is read twice a second, so its cost must not grow with a line that never ends.
+const MAX_LAST_LINE = 1000
 const MAX_PAYLOAD = 16 * 1024
 
 /** What programs are told when they ask. The window keeps these in step with its theme. */
@@ -69,14 +71,14 @@ export class Screen {
   }
 
   /** The last lines as plain text, with wrapped rows joined and the blank ones at the end left out. */
-  text(count: number): string[] {
+  text(count: number, maxLineLength = Infinity): string[] {
     const buffer = this.xterm.buffer.active
     const lines: string[] = []
     let continuation = ''
     for (let y = buffer.length - 1; y >= 0 && lines.length < count; y--) {
       const row = buffer.getLine(y)
       const line = (row?.translateToString(true) ?? '') + continuation
-      continuation = row?.isWrapped && y > 0 ? line : ''
+      continuation = row?.isWrapped && y > 0 && line.length < maxLineLength ? line : ''
       if (!continuation && (lines.length > 0 || line.trim())) lines.push(line.trimEnd())
     }
     return lines.reverse()
@@ -101,14 +103,8 @@ export class Screen {
     }
   }
 
-  /** The last row that has text. Unlike `text`, its cost does not grow with the length of a wrapped line. */
-  lastRow(): string | null {
-    const buffer = this.xterm.buffer.active
-    for (let y = buffer.length - 1; y >= 0; y--) {
-      const row = buffer.getLine(y)?.translateToString(true).trim()
-      if (row) return row
-    }
-    return null
+  lastLine(): string | null {
+    return this.text(1, MAX_LAST_LINE)[0]?.trim() ?? null
   }
 
   dispose(): void {

@@ -69,7 +69,7 @@ export class Terminal {
     return {
       terminal: this.id,
       pid: this.pty.pid,
-      lastLine: this.screen.lastRow(),
+      lastLine: this.screen.lastLine(),
       output: this.output,
       keyAt: this.keyboard.keyAt,
     }
@@ -83,7 +83,7 @@ export class Terminal {
 
   run(launch: Launch): number {
     if (this.pty) throw new Error(`${this.id} is running already.`)
-    if (this.screen.lastRow()) this.show(`${FRESH_START}${'\n'.repeat(this.screen.size.rows)}\x1b[H`)
+    if (this.screen.lastLine()) this.show(`${FRESH_START}${'\n'.repeat(this.screen.size.rows)}\x1b[H`)
     this.output = null
     this.isFrozen = false
     this.pty = startPty(launch, this.screen.size, (data) => this.receive(data))
@@ -96,7 +96,7 @@ export class Terminal {
       this.show(INPUT_MODES_OFF)
       this.save()
       const exit = { code: signal ? 128 + signal : exitCode, signal: signal || null }
-      this.listener.event({ kind: 'exit', exit, lastLine: this.screen.lastRow() })
+      this.listener.event({ kind: 'exit', exit, lastLine: this.screen.lastLine() })
     })
     this.listener.event({ kind: 'started', pid: this.pty.pid })
     return this.pty.pid

@@ -14,7 +14,10 @@ export interface Size {
   rows: number
 }
 
-/** A place in one terminal's stream of frames. Offsets of different epochs are unrelated. */
+/**
+ * A place in one terminal's stream of frames. Data advances the offset by its length, and a size by 1. Offsets of
+ * different epochs are unrelated.
+ */
 export interface Position {
   epoch: number
   offset: number

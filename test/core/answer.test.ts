@@ -19,7 +19,7 @@ test('each answer settles one permission, and only the one that was shown', asyn
   await sandbox.musterWith({ env: { MUSTER_AGENT: 'shop-1' } }, 'wait', 'shop-1', '--state', 'blocked')
   expect(await sandbox.muster('answer', 'shop-1', 'allow')).toMatchObject({
     status: 1,
-    stderr: expect.stringMatching(/not the dialog.*Write/),
+    stderr: expect.stringMatching(/not the dialog.*Write: b\n/),
   })
   expect((await sandbox.muster('answer', 'shop-1', 'allow', '--dialog', first.dialog ?? '')).status).toBe(1)
   expect(readdirSync(worktree).sort()).toEqual(['.git', 'README.md', 'a'])

@@ -29,9 +29,8 @@ async function mcpClient(sandbox: Sandbox, env: Record<string, string> = {}, ...
 }
 
 async function startOrchestrator(sandbox: Sandbox) {
-  sandbox.folder('.claude', { 'settings.json': '{"permissions":{"defaultMode":"default"}}' })
   const folder = sandbox.folder('office', { 'CLAUDE.md': 'Be brief.' })
-  await sandbox.json('orchestrator', '--folder', folder, '--trust', '--model', 'opus')
+  await sandbox.json('orchestrator', '--folder', folder, '--trust', '--model', 'opus', '--permission-mode', 'manual')
   expect(await waitFor(sandbox, 'idle', 'orchestrator')).toMatchObject({
     duty: 'orchestrator',
     project: null,

@@ -28,7 +28,7 @@ export class Agent {
   /** What `drift` was worked out for. */
   private driftKey = ''
   private readonly sources: Sources
-  private readonly osc = new OscReader()
+  private readonly osc: OscReader
   private readonly watches = new FileWatches(() => void this.refresh())
   private timer: NodeJS.Timeout | undefined
   private closed = false
@@ -41,6 +41,7 @@ export class Agent {
     private readonly config: ConfigFile,
     private readonly onChange: (agent: Agent) => void,
   ) {
+    this.osc = new OscReader(record.worktree)
     this.sources = new Sources(folder, log, program, record.configFolder)
   }
 

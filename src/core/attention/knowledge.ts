@@ -9,6 +9,8 @@ export interface Knowledge {
   prompts: Ledger
   /** When it was launched with a prompt whose turn has not been seen to begin. */
   promptedAt: number | null
+  /** When this run first reported its state. */
+  firstReportAt: number
   /** When the program last went from rest to work. */
   workingSince: number
   firstPrompt: string | null
@@ -28,6 +30,7 @@ export function noKnowledge(): Knowledge {
     latest: {},
     prompts: new Ledger(),
     promptedAt: null,
+    firstReportAt: 0,
     workingSince: 0,
     firstPrompt: null,
     everStarted: false,
@@ -71,6 +74,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       knowledge.everStarted = true
       break
     case 'status':
+      if (!latest.status) knowledge.firstReportAt = fact.at
       if (fact.state === 'working' && latest.status?.state !== 'working' && latest.status?.state !== 'blocked')
         knowledge.workingSince = fact.at
       if (fact.state === 'working' || fact.state === 'done' || fact.state === 'error') knowledge.promptedAt = null

@@ -20,12 +20,12 @@ function findOrchestrator({ fleet }: Core): Agent | undefined {
 
 async function startOrchestrator(core: Core, call: Call): Promise<Agent> {
   const config = core.config.current
-  const { folder: chosen, program = config.program, model, trust } = config.orchestrator
+  const { folder: chosen, program = config.program, model, permissionMode, trust } = config.orchestrator
   const own = join(core.home, 'orchestrator')
   if (!chosen) mkdirSync(own, { recursive: true })
   const folder = realpathSync(expandPath(chosen ?? own, homedir()))
   const env = await call.environment()
-  const choice = chooseProgram(config, { program, model }, {}, env, folder)
+  const choice = chooseProgram(config, { program, model, permissionMode }, {}, env, folder)
   if (trust) await passOnTrust(config, choice, folder, env, call)
   const [name = 'orchestrator'] = isNameFree(core.home, 'orchestrator')
     ? []
@@ -57,6 +57,7 @@ export const orchestrationCommands = {
       folder: z.string().min(1).optional().describe('Where it runs, with the instructions kept there'),
       program: z.string().min(1).optional().describe("Its program; by default the fleet's"),
       model: field.argument.min(1).optional().describe("Its model; by default the program's own"),
+      permissionMode: field.permissionMode.optional(),
       trust: z.boolean().optional().describe('Let the program trust the folder without asking'),
     }),
     callers: 'user',
@@ -66,11 +67,11 @@ export const orchestrationCommands = {
       if (folder && !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
         throw new Error(`${folder} is not a folder.`)
       const existing = findOrchestrator(core)
-      const { worktree, program, model } = existing?.record ?? {}
       const differs =
-        (folder && realpathSync(folder) !== worktree) ||
-        (input.program ?? program) !== program ||
-        (input.model ?? model) !== model
+        (folder && realpathSync(folder) !== existing?.record.worktree) ||
+        (['program', 'model', 'permissionMode'] as const).some(
+          (key) => input[key] && input[key] !== existing?.record[key],
+        )
       if (existing && differs)
         throw new Error(`${existing.name} runs with other settings. Archive it first: "muster kill ${existing.name}".`)
       // Trust was given to a folder, so it does not pass to another.

@@ -68,6 +68,7 @@ export const configSchema = z.strictObject({
       program: z.string().optional(),
       model: z.string().optional(),
       trust: z.boolean().optional(),
+      permissionMode: z.enum(PERMISSION_MODES).optional(),
     })
     .default({}),
   on: z

@@ -22,8 +22,10 @@ export class OscReader {
   /** OSC 99 sends a notification in parts. */
   private parts = { id: '', title: '', body: '' }
 
+  constructor(private readonly folder: string) {}
+
   read(code: number, payload: string, at: number): Fact[] {
-    if (code === STATUS_OSC) return statusFacts(fields(payload), at)
+    if (code === STATUS_OSC) return statusFacts(fields(payload), this.folder, at)
     const text = oneLine(this.notification(code, payload).filter(Boolean).join(': '))
     return text ? [{ kind: 'notice', at, text }] : []
   }
@@ -45,7 +47,7 @@ export class OscReader {
   }
 }
 
-function statusFacts(report: Record<string, string | undefined>, at: number): Fact[] {
+function statusFacts(report: Record<string, string | undefined>, folder: string, at: number): Fact[] {
   const state = STATES.find((candidate) => candidate === report.state)
   if (!state) return []
   if (report.id === 'muster/setup') return [{ kind: 'setup', at, running: state === 'working' }]
@@ -59,7 +61,7 @@ function statusFacts(report: Record<string, string | undefined>, at: number): Fa
       at,
       state,
       dialog: DIALOGS[report.kind ?? ''] ?? 'dialog',
-      text: text.replace(/^(approve|answer:) /, ''),
+      text: text.replace(/^(approve|answer:) /, '').replace(`: ${folder}/`, ': '),
     },
   ]
 }

@@ -10,6 +10,8 @@ import { essence } from './text'
 
 // The user is at the keyboard, or their last key may not be on the screen yet.
 const AFTER_KEY_MS = 700
+// A program may report that it is ready just before it opens a start-up dialog.
+const AFTER_START_MS = 500
 const LOOK_AGAIN_MS = 300
 // How long a program gets to take the Enter before Muster looks at why it has not, and before it gives up.
 const REPAIR_AFTER_MS = 1500
@@ -88,6 +90,8 @@ export class Courier {
     const { readiness } = agent.assess()
     if (readiness === 'no' || (readiness === 'in-turn' && !prompt.interrupt)) return false
     const { digest } = prompt
+    const settling = agent.knowledge.firstReportAt + AFTER_START_MS - Date.now()
+    if (settling > 0) await sleep(Math.min(settling, AFTER_START_MS))
     // The host sends its events in order, so every status up to this look is known once it has come.
     const look = await this.host.look(agent.name)
     await agent.refresh()
