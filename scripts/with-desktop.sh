@@ -19,7 +19,7 @@ if [[ $1 != --inside ]]; then
   <policy context="default"><allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/><allow own="*"/></policy>
 </busconfig>
 CONF
-  xvfb-run --auto-servernum --server-args='-screen 0 1920x1200x24 -nolisten tcp -noreset' \
+  xvfb-run --auth-file="$scratch/xauth" --auto-servernum --server-args='-screen 0 1920x1200x24 -nolisten tcp -noreset' \
     dbus-run-session --config-file="$scratch/bus.conf" -- "$0" --inside "$scratch" "$@"
   exit
 fi
