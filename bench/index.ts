@@ -1,0 +1,46 @@
+import { cpus } from 'node:os'
+import { electronDist } from '../test/support/sandbox'
+import type { Comparison, Row } from './measure'
+import { echo } from './rows/echo'
+import { peek } from './rows/peek'
+import { spawnOne } from './rows/spawn-1'
+import { spawnTwenty } from './rows/spawn-20'
+import { stateChange } from './rows/state-change'
+import { status } from './rows/status'
+import { throughput } from './rows/throughput'
+import { table } from './table'
+
+const ROWS: Record<string, Row> = {
+  'spawn-1': spawnOne,
+  'spawn-20': spawnTwenty,
+  'status-20': status({ agents: 20, megabytes: 5 }),
+  'status-50mb': status({ agents: 20, megabytes: 50 }),
+  'status-200': status({ agents: 200, megabytes: 5 }),
+  peek,
+  'state-change': stateChange,
+  throughput,
+  echo,
+}
+
+const words = process.argv.slice(2)
+const selects = (word: string, name: string): boolean => name === word || name.startsWith(`${word}-`)
+const unknown = words.find((word) => !Object.keys(ROWS).some((name) => selects(word, name)))
+if (unknown) {
+  console.error(`There is no row "${unknown}". The rows are: ${Object.keys(ROWS).join(', ')}.`)
+  process.exit(2)
+}
+
+process.env.ELECTRON_OVERRIDE_DIST_PATH = await electronDist()
+const comparisons: Comparison[] = []
+for (const [name, row] of Object.entries(ROWS)) {
+  if (words.length > 0 && !words.some((word) => selects(word, name))) continue
+  console.error(`Measuring ${name}…`)
+  try {
+    comparisons.push(...(await row()))
+  } catch (error) {
+    console.error(`${name} failed:`, error)
+    process.exitCode = 1
+  }
+}
+console.log(`\n${cpus().length} × ${cpus()[0]?.model}, ${process.platform}, Node ${process.versions.node}\n`)
+console.log(await table(comparisons))

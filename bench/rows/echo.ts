@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { interleave, percentile, repeat, type Row } from '../measure'
+import { paintAfter } from '../paint'
+import { assertRunning, onWorkbench, signal } from '../workbench'
+
+const KEYS = 60
+const STREAMERS = 19
+const TICKS_A_SECOND = 20
+const LINES_A_TICK = 5
+const LINE_BYTES = 100
+const RATE = `${(TICKS_A_SECOND * LINES_A_TICK * LINE_BYTES) / 1000} kB/s`
+
+const TYPIST = `stty -echo; echo ready; while read -rn1; do printf '\\rkey-%d.' $((++count)); done`
+// `read` serves as a sleep that starts no process. SIGUSR1 turns the output on, and SIGUSR2 off.
+const STREAMER = `trap on=1 USR1; trap on= USR2; echo ready
+while :; do
+  [[ $on ]] && for _ in {1..${LINES_A_TICK}}; do printf '\\e[3%dm%090d\\e[m\\n' $((++line % 7)) $line; done
+  read -rt ${1 / TICKS_A_SECOND}
+done`
+
+export const echo: Row = () =>
+  onWorkbench(async (workbench) => {
+    const { sandbox } = workbench
+    const { page, pane } = await workbench.openWindow()
+    await sandbox.json('spawn', 'shop', '--name', 'typist', '--', 'bash', '-c', TYPIST)
+    const streamers = await sandbox.json('spawn', 'shop', '--count', `${STREAMERS}`, '--', 'bash', '-c', STREAMER)
+    await page.getByRole('group', { name: 'Grid' }).getByText('9').click()
+    await page.locator('[data-terminal] .xterm-rows', { hasText: 'ready' }).nth(8).waitFor()
+    await pane('typist').locator('.xterm').click()
+
+    let keys = 0
+    const key = async (): Promise<number> => {
+      // Uneven, so that the keys fall at every point of a frame.
+      await sleep(30 + Math.random() * 40)
+      const rows = pane('typist').locator('.xterm-rows')
+      return (await paintAfter(rows, `key-${++keys}.`, () => page.keyboard.press('x'))).sinceKeyMs
+    }
+    const keysDuringSpawn = async (): Promise<number[]> => {
+      const spawn = { done: false }
+      const spawned = sandbox.json('spawn', 'shop', '--count', '20').finally(() => (spawn.done = true))
+      const samples = []
+      while (!spawn.done) samples.push(await key())
+      assertRunning(await spawned, 20)
+      return samples
+    }
+    const p95 = async (streaming: boolean, type: () => Promise<number[]>): Promise<number> => {
+      for (const { pid } of streamers) signal(pid, streaming ? 'SIGUSR1' : 'SIGUSR2')
+      await workbench.flushDisk()
+      await sleep(1000)
+      return percentile(await type(), 95)
+    }
+
+    const { quiet, streaming, spawning } = await interleave(3, {
+      quiet: () => p95(false, () => repeat(KEYS, key)),
+      streaming: () => p95(true, () => repeat(KEYS, key)),
+      spawning: () => p95(true, keysDuringSpawn),
+    })
+    const line = { program: 'bash', against: 'none streaming', reference: quiet, target: 2 }
+    return [
+      { ...line, work: `key → echo painted, ${STREAMERS} others at ${RATE}, p95`, muster: streaming },
+      { ...line, work: 'the same, during a spawn of 20', muster: spawning },
+    ]
+  })
