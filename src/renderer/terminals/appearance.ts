@@ -1,12 +1,17 @@
 import '@fontsource/jetbrains-mono/400.css'
 import '@fontsource/jetbrains-mono/700.css'
+import '@fontsource/noto-sans-symbols-2/symbols.css'
 import type { ITheme } from '@xterm/xterm'
 import { BACKGROUND } from '../../shared/bridge'
 
-export const FONT = { fontFamily: '"JetBrains Mono", Menlo, Consolas, monospace', fontSize: 12 }
+// Many a Linux has no font with the ⏸ and ⏵ of Claude Code.
+const SYMBOLS = '"Noto Sans Symbols 2"'
+
+export const FONT = { fontFamily: `"JetBrains Mono", Menlo, Consolas, monospace, ${SYMBOLS}`, fontSize: 12 }
 
 export function loadTerminalFont(): Promise<unknown> {
-  return Promise.all(['400', '700'].map((weight) => document.fonts.load(`${weight} 1em "JetBrains Mono"`)))
+  const fonts = ['400 1em "JetBrains Mono"', '700 1em "JetBrains Mono"', `1em ${SYMBOLS}`]
+  return Promise.all(fonts.map((font) => document.fonts.load(font)))
 }
 
 type Theme = ITheme & { foreground: string; background: string }
