@@ -6,13 +6,14 @@ import { parseArguments } from './arguments'
 import { complain } from './print'
 import { runCommand } from './run-command'
 
-/** Put here by the build, from the command table. */
-declare const COMMAND_SPECS: CommandSpec[]
+/** Put here by the build, from the command table. JSON loads faster than the same data as code. */
+declare const COMMAND_SPECS: string
+const specs = JSON.parse(COMMAND_SPECS) as CommandSpec[]
 
 const WRONG_CALL = 2
 
 async function main(): Promise<number> {
-  const invocation = parseArguments(COMMAND_SPECS, process.argv.slice(2))
+  const invocation = parseArguments(specs, process.argv.slice(2))
   switch (invocation.kind) {
     case 'command':
       return runCommand(invocation)
@@ -20,7 +21,7 @@ async function main(): Promise<number> {
       await (await import('./window')).openWindow()
       return 0
     case 'mcp':
-      await (await import('./mcp')).serveMcp(COMMAND_SPECS, invocation.manager || !process.env.MUSTER_AGENT)
+      await (await import('./mcp')).serveMcp(specs, invocation.manager || !process.env.MUSTER_AGENT)
       return 0
     case 'serve':
       if (!(await (await import('../core/serve')).serve('serve'))) throw new Error('"muster serve" is running already.')
