@@ -6,11 +6,10 @@ settings=
 while (($#)); do
   case $1 in
     --session-id | --resume) session=$2 ;;
-    --settings) settings=$2 ;;
+    --settings=*) settings=${1#*=} ;;
   esac
   shift
 done
-[[ -f $settings ]] && settings=$(<"$settings")
 
 folder=$HOME/.claude/projects/${PWD//[^A-Za-z0-9]/-}
 transcript=$folder/$session.jsonl

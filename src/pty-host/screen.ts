@@ -1,6 +1,7 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal } from '@xterm/headless'
 import { SCROLLBACK_LINES, STATUS_OSC, type Look, type Size } from '../shared/host-protocol'
+import { Flood } from './flood'
 import { snapshot } from './snapshot'
 import { internals } from './xterm-internals'
 
@@ -18,19 +19,21 @@ export interface ScreenListener {
   osc(code: number, payload: string): void
 }
 
-/** A terminal's screen and scrollback. It parses at once, so it is never behind what it was given. */
+/** A terminal's screen and scrollback. Whoever asks sees all that it was given, and queries are answered at once. */
 export class Screen {
-  private readonly xterm: Terminal
+  /** It lacks what `flood` holds. */
+  private readonly behind: Terminal
+  private readonly flood = new Flood((data) => this.parse(data))
   /** The start of an escape sequence whose end has not arrived. */
   private unfinished = ''
 
   constructor(size: Size, listener: ScreenListener) {
-    this.xterm = new Terminal({ ...size, scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' })
-    this.xterm.loadAddon(new Unicode11Addon())
-    this.xterm.unicode.activeVersion = '11'
-    this.xterm.onData((data) => listener.answer(data))
+    this.behind = new Terminal({ ...size, scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' })
+    this.behind.loadAddon(new Unicode11Addon())
+    this.behind.unicode.activeVersion = '11'
+    this.behind.onData((data) => listener.answer(data))
     for (const code of [STATUS_OSC, ...NOTIFICATION_OSCS]) {
-      this.xterm.parser.registerOscHandler(code, (payload) => {
+      this.behind.parser.registerOscHandler(code, (payload) => {
         if (code === STATUS_OSC && payload.startsWith('?')) listener.answer(`\x1b]${code};?\x07`)
         else listener.osc(code, payload.slice(0, MAX_PAYLOAD))
         return true
@@ -40,7 +43,7 @@ export class Screen {
       [10, 'foreground'],
       [11, 'background'],
     ] as const) {
-      this.xterm.parser.registerOscHandler(code, (payload) => {
+      this.behind.parser.registerOscHandler(code, (payload) => {
         const channels = colors[part].slice(1).replace(/../g, '/$&$&').slice(1)
         if (payload === '?') listener.answer(`\x1b]${code};rgb:${channels}\x1b\\`)
         return true
@@ -49,11 +52,26 @@ export class Screen {
   }
 
   get size(): Size {
-    return { cols: this.xterm.cols, rows: this.xterm.rows }
+    return { cols: this.behind.cols, rows: this.behind.rows }
   }
 
   write(data: string): void {
-    const core = internals(this.xterm)
+    const { rows } = this.behind
+    const { scrollTop, scrollBottom } = internals(this.behind).buffer
+    const linesScrollAway = !this.unfinished && scrollTop === 0 && scrollBottom === rows - 1
+    // The first rows may only move the cursor down.
+    if (linesScrollAway && this.flood.hold(data, SCROLLBACK_LINES + 2 * rows)) return
+    this.flood.release()
+    this.parse(data)
+  }
+
+  private get xterm(): Terminal {
+    this.flood.release()
+    return this.behind
+  }
+
+  private parse(data: string): void {
+    const core = internals(this.behind)
     core.writeSync(data)
     if (core._inputHandler._parser.currentState === 0) this.unfinished = ''
     else {
@@ -108,6 +126,6 @@ export class Screen {
   }
 
   dispose(): void {
-    this.xterm.dispose()
+    this.behind.dispose()
   }
 }

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Screen } from '../../src/pty-host/screen'
 import { internals } from '../../src/pty-host/xterm-internals'
+import { SCROLLBACK_LINES } from '../../src/shared/host-protocol'
 import { bareTerminal, textOf } from '../support/viewer'
 
 const SIZE = { cols: 20, rows: 6 }
@@ -76,4 +77,37 @@ test('queries are answered in order', () => {
 test('text joins wrapped rows and leaves out the blank ones at the end', () => {
   const long = `${'word '.repeat(7)}x日本語日本語`
   expect(screenWith(`first\r\n\r\n${long}\r\n`).text(10)).toEqual(['first', '', long])
+})
+
+test('a flood leaves the same screen and scrollback as if every line had been parsed', () => {
+  const piece = fc.constantFrom(
+    'text ',
+    '日本語',
+    'x'.repeat(30),
+    '\r\n',
+    '\r\n',
+    '\n',
+    '\r',
+    '\t',
+    '\b',
+    '\x1b[31m',
+    '\x1b[1;44m',
+    '\x1b[m',
+    '\x1b[K',
+    '\x1b[3G',
+  )
+  const start = fc.constantFrom('', 'old\r\n'.repeat(9) + '\x1b[H', '\x1b[3;5r', '\x1b[?1049h', '\x1b[4m')
+  const pieces = fc.array(piece, { maxLength: 12 }).map((all) => all.join(''))
+  fc.assert(
+    fc.property(start, pieces, pieces, fc.integer({ min: 7, max: 4096 }), (before, once, line, size) => {
+      const output =
+        once + Array.from({ length: SCROLLBACK_LINES + 900 }, (_, number) => `${number}${line}\r\n`).join('')
+      const [flooded, parsed] = [screenWith(before), screenWith(before)]
+      for (let at = 0; at < output.length; at += size) flooded.write(output.slice(at, at + size))
+      // A NUL does nothing, but is never held back.
+      parsed.write(`${output}\0`)
+      expect(flooded.snapshot() === parsed.snapshot()).toBe(true)
+    }),
+    { numRuns: 40 },
+  )
 })
