@@ -1,7 +1,9 @@
 import { byUrgency, describeAttention, type AgentView, type Receipt } from '../shared/agent'
+import type { ArchivedAgent, KilledAgent } from '../shared/archive'
 import type { ProjectView } from '../shared/board'
 import type { CommandSpec } from '../shared/core-protocol'
-import { formatAge, oneLine } from '../shared/text'
+import type { Finding } from '../shared/doctor'
+import { formatAge, formatBytes, oneLine } from '../shared/text'
 
 const MAX_BRANCH_WIDTH = 28
 
@@ -29,6 +31,12 @@ export async function render(prints: CommandSpec['prints'], value: unknown): Pro
       return table((items as ProjectView[]).map(({ name, base, path }) => [name, base ?? '(in place)', path]))
     case 'receipts':
       return harmless((items as Receipt[]).map(receiptLines).join('\n'))
+    case 'killed':
+      return table((items as KilledAgent[]).map(({ name, ref, worktree }) => [name, 'archived', ref ?? worktree]))
+    case 'archive':
+      return items.length > 0 ? archiveTable(items as ArchivedAgent[]) : 'No archived agents.'
+    case 'findings':
+      return harmless((items as Finding[]).map(findingLines).join('\n'))
     case 'text':
       return harmless(items.join('\n'))
     case 'nothing':
@@ -38,6 +46,21 @@ export async function render(prints: CommandSpec['prints'], value: unknown): Pro
 
 function receiptLines({ agent, delivery, detail, reply }: Receipt): string {
   return `${agent}: ${delivery}${detail ? ` (${detail})` : ''}${reply ? `\n${reply}\n` : ''}`
+}
+
+async function archiveTable(agents: ArchivedAgent[]): Promise<string> {
+  const rows = agents.map(({ name, archivedAt, bytes, ref, summary }) => [
+    name,
+    formatAge(archivedAt, Date.now()),
+    formatBytes(bytes),
+    ref ?? '-',
+    summary ?? '',
+  ])
+  return `${await table(rows)}\n${formatBytes(agents.reduce((sum, { bytes }) => sum + bytes, 0))} in all`
+}
+
+function findingLines({ check, ok, detail, remedy }: Finding): string {
+  return `${ok ? (remedy ? 'note ' : 'ok   ') : 'FAULT'}  ${check}: ${detail}${remedy ? `\n       ${remedy}` : ''}`
 }
 
 function agentRow(agent: AgentView): string[] {

@@ -1,8 +1,10 @@
 import type { Grant, HostEvent } from '../shared/host-protocol'
 import { withoutMarkers } from '../shared/node/processes'
 import { putToSleep } from './agents/launch'
+import { ownsWorktree } from './agents/record'
 import { shellOf } from './agents/shells'
 import { undoSpawn } from './agents/spawn'
+import { finishInterrupted } from './archive/interrupted'
 import type { Core } from './core'
 import { isUntouched } from './worktrees/worktree'
 
@@ -28,7 +30,7 @@ export async function recover(core: Core, grant: Grant): Promise<void> {
   const env = withoutMarkers(process.env)
   const recovering = core.fleet.all.map(async (agent) => {
     const { latest, everStarted } = agent.knowledge
-    const { worktree, start } = agent.record
+    const { record } = agent
     agent.terminal = running.get(agent.name) ?? null
     const at = Date.now()
     if (agent.terminal) {
@@ -37,11 +39,14 @@ export async function recover(core: Core, grant: Grant): Promise<void> {
       if (latest.slept) await putToSleep(core, [agent])
     } else if (
       !everStarted &&
-      (!start || (await isUntouched({ cwd: worktree, env }, start.commit).catch(() => false)))
+      !latest.slept &&
+      (!ownsWorktree(record) ||
+        (await isUntouched({ cwd: record.worktree, env }, record.start.commit).catch(() => false)))
     ) {
       return undoSpawn(core, agent, env).catch(console.error)
     } else if (!latest.exited && !latest.slept) agent.add({ kind: 'slept', at })
     void agent.refresh()
   })
   await Promise.all(recovering)
+  await finishInterrupted(core, env)
 }

@@ -3,10 +3,11 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { CoreApi, CoreEvents } from '../shared/core-protocol'
 import { HOST_PROTOCOL, type CoreKind, type OwnerApi, type OwnerEvents } from '../shared/host-protocol'
 import { musterHome, socketPath } from '../shared/node/home'
-import { backgroundLaunch, startDetached } from '../shared/node/processes'
+import { backgroundLaunch, startDetached, withoutMarkers } from '../shared/node/processes'
 import { connectOrStart, listen, removeSocket, rpc } from '../shared/node/rpc'
 import { installLauncher } from './agents/environment'
 import { Fleet } from './agents/fleet'
+import { expireRebuildable } from './archive/upkeep'
 import { describeBoard } from './board'
 import { Clients, type Client } from './clients'
 import { dispatch, mustFinish } from './commands/dispatch'
@@ -22,6 +23,7 @@ import { FileWatches } from './system/watch'
 const BACKGROUND_IDLE_MS = 60_000
 // How long a handover waits for commands in hand. The next core finishes or undoes the rest.
 const DRAIN_MS = 10_000
+const EXPIRE_EVERY_MS = 3_600_000
 
 /** Runs the core until it is stopped or must yield, and then ends its process or thread. False if the home is taken. */
 export async function serve(kind: CoreKind): Promise<boolean> {
@@ -110,6 +112,10 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   await recovering
   core.fleet.on('change', (agent) => leaving || void core.courier.deliver(agent))
   for (const agent of core.fleet.all) void core.courier.deliver(agent)
+
+  const expire = (): void => void expireRebuildable(core, withoutMarkers(process.env))
+  expire()
+  setInterval(expire, EXPIRE_EVERY_MS)
 
   const idle = setInterval(() => {
     const isNeeded = core.clients.all.size > 0 || core.shells.size > 0 || core.fleet.all.some(({ pid }) => pid)

@@ -43,7 +43,7 @@ export interface CommandSpec {
   /** `managers` are the user, the orchestrator, and MCP clients that are not Muster's agents. */
   callers: 'anyone' | 'managers' | 'user'
   readOnly: boolean
-  prints: 'agents' | 'projects' | 'receipts' | 'text' | 'nothing'
+  prints: 'agents' | 'projects' | 'receipts' | 'killed' | 'archive' | 'findings' | 'text' | 'nothing'
   /** The JSON Schema of its input. */
   schema: object
   parameters: ParameterSpec[]

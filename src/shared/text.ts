@@ -23,3 +23,10 @@ export function formatAge(since: string, now: number): string {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB']
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1)
+  const amount = bytes / 1000 ** power
+  return `${amount.toFixed(power > 0 && amount < 10 ? 1 : 0)} ${units[power]}`
+}

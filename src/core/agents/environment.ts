@@ -41,7 +41,7 @@ export function onSameAccount({ name, record, program }: Agent, base: Environmen
   return config.folder(env) === record.configFolder ? env : { ...env, [config.variable]: record.configFolder }
 }
 
-function shellQuote(text: string): string {
+export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", String.raw`'\''`)}'`
 }
 

@@ -1,23 +1,29 @@
 import { EventEmitter } from 'node:events'
-import { mkdirSync, rmSync } from 'node:fs'
+import { mkdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { messageOf } from '../../shared/text'
+import { findShelf } from '../archive/entry'
 import type { ConfigFile } from '../config/config-file'
 import { programFor } from '../programs/registry'
 import { listFolder, parseJson, readText } from '../system/files'
+import { Turns } from '../system/turns'
 import { Agent } from './agent'
+import { freePort } from './allocate'
 import { FactLog } from './fact-log'
 import { agentRecord, type AgentRecord } from './record'
 
 /** The agents of a home, one folder each. `change` also announces one that has come or gone. */
 export class Fleet extends EventEmitter<{ change: [Agent] }> {
   readonly problems: string[] = []
+  /** Whatever kills, restores or tidies an agent takes its turn here. */
+  readonly turns = new Turns()
+  private readonly leaving = new Set<Agent>()
   private readonly agents = new Map<string, Agent>()
   private readonly folder: string
 
   constructor(
-    home: string,
+    private readonly home: string,
     private readonly config: ConfigFile,
   ) {
     super()
@@ -38,8 +44,21 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
 
   get(name: string): Agent {
     const agent = this.find(name)
-    if (!agent) throw new Error(`There is no agent "${name}". "muster status" lists them.`)
+    if (!agent || this.leaving.has(agent)) throw new Error(this.whyMissing(name))
     return agent
+  }
+
+  whyMissing(name: string): string {
+    const state = this.find(name) ? 'is being archived' : findShelf(this.home, name) && 'is archived'
+    return state
+      ? `${name} ${state}. "muster restore ${name}" brings it back.`
+      : `There is no agent "${name}". "muster status" lists them.`
+  }
+
+  /** While an agent is being killed, `get` refuses it, so that nothing starts it or speaks to it. */
+  setLeaving(agent: Agent, isLeaving: boolean): void {
+    this.leaving[isLeaving ? 'add' : 'delete'](agent)
+    this.emit('change', agent)
   }
 
   /** A damaged folder costs that agent at most, and is left as it is. */
@@ -47,11 +66,8 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
     for (const name of listFolder(this.folder).filter((entry) => !entry.startsWith('.'))) {
       const folder = join(this.folder, name)
       try {
-        const log = new FactLog(folder)
-        const stored = parseJson(agentRecord, readText(join(folder, 'agent.json')))
-        const record = stored ?? log.record
-        if (!record) throw new Error('its agent.json is damaged, or from a newer Muster')
-        if (!stored && log.knowledge.everStarted)
+        const { record, log, isDamaged } = readFolder(folder)
+        if (isDamaged && log.knowledge.everStarted)
           this.problems.push(`${join(folder, 'agent.json')} is damaged. Its copy in facts.jsonl is in use.`)
         this.admit(folder, record, log)
       } catch (error) {
@@ -66,14 +82,42 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
     mkdirSync(folder, { recursive: true, mode: 0o700 })
     const log = new FactLog(folder)
     log.begin(record)
-    const saved = writeFileAtomic(join(folder, 'agent.json'), `${JSON.stringify(record, null, 2)}\n`)
+    const saved = writeFileAtomic(join(folder, 'agent.json'), textOf(record))
     return { agent: this.admit(folder, record, log), saved }
   }
 
   /** Removes an agent in which nothing has run. */
   discard(agent: Agent): void {
-    agent.close()
     rmSync(agent.folder, { recursive: true, force: true })
+    this.dismiss(agent)
+  }
+
+  /** An agent whose folder is elsewhere, to be looked at only. */
+  read(folder: string): Agent {
+    const { record, log } = readFolder(folder)
+    const agent = new Agent(folder, record, log, programFor(this.config.current, record), this.config, () => {})
+    agent.close()
+    return agent
+  }
+
+  moveOut(agent: Agent, to: string): void {
+    renameSync(agent.folder, to)
+    this.dismiss(agent)
+  }
+
+  /** It keeps its ports, unless another agent has them by now. */
+  moveIn(from: string, wanted: AgentRecord): Agent {
+    const taken = this.all.map((agent) => agent.record.port)
+    const record = taken.includes(wanted.port) ? { ...wanted, port: freePort(taken) } : wanted
+    const folder = join(this.folder, record.name)
+    writeFileAtomic.sync(join(from, 'agent.json'), textOf(record))
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 })
+    renameSync(from, folder)
+    return this.admit(folder, record, new FactLog(folder))
+  }
+
+  private dismiss(agent: Agent): void {
+    agent.close()
     this.agents.delete(agent.name.toLowerCase())
     this.emit('change', agent)
   }
@@ -86,4 +130,16 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
     this.emit('change', agent)
     return agent
   }
+}
+
+function textOf(record: AgentRecord): string {
+  return `${JSON.stringify(record, null, 2)}\n`
+}
+
+function readFolder(folder: string): { record: AgentRecord; log: FactLog; isDamaged: boolean } {
+  const log = new FactLog(folder)
+  const stored = parseJson(agentRecord, readText(join(folder, 'agent.json')))
+  const record = stored ?? log.record
+  if (!record) throw new Error('its agent.json is damaged, or from a newer Muster')
+  return { record, log, isDamaged: !stored }
 }

@@ -13,8 +13,10 @@ export const agentRecord = z.object({
   request: z.string(),
   repository: z.string(),
   worktree: z.string(),
-  /** The branch that Muster created, and where. Null for an agent that runs in place. */
+  /** Its branch, and where that stood. Null for an agent that runs in place, or was adopted on no branch. */
   start: z.object({ branch: z.string(), ref: z.string(), commit: z.string() }).nullable(),
+  /** What was there before the agent, and so is not Muster's to remove. A worktree includes its branch. */
+  adopted: z.enum(['branch', 'worktree']).optional(),
   port: z.number(),
   setup: z.string().nullable(),
   program: z.string(),
@@ -30,3 +32,14 @@ export const agentRecord = z.object({
 })
 
 export type AgentRecord = z.output<typeof agentRecord>
+
+type WithStart = AgentRecord & { start: NonNullable<AgentRecord['start']> }
+
+/** Muster moves and removes only what it created. */
+export function ownsWorktree(record: AgentRecord): record is WithStart {
+  return record.start !== null && record.adopted !== 'worktree'
+}
+
+export function ownsBranch(record: AgentRecord): record is WithStart {
+  return record.start !== null && !record.adopted
+}

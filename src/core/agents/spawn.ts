@@ -6,13 +6,14 @@ import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { UsageError } from '../errors'
 import { findProject, projectFile, worktreeSettingsOf, type Project } from '../projects/project'
+import { findAdoption, type Adoption } from '../worktrees/adoption'
 import { furnish, planWorktrees, type WorktreePlan } from '../worktrees/plan'
 import { discardWorktree } from '../worktrees/worktree'
 import type { Agent } from './agent'
 import { assertNameIsFree, freePort, nextNames } from './allocate'
 import { chooseProgram, passOnTrust, type ProgramRequest } from './choose-program'
 import { launch } from './launch'
-import type { AgentRecord } from './record'
+import { ownsBranch, ownsWorktree, type AgentRecord } from './record'
 
 export interface SpawnRequest extends ProgramRequest {
   project: string
@@ -22,6 +23,8 @@ export interface SpawnRequest extends ProgramRequest {
   here?: boolean
   from?: string
   issue?: string
+  /** A branch, PR or worktree to adopt. */
+  target?: string
 }
 
 /** Starts what it can. An agent that fails is reported through `call`, and leaves nothing behind. */
@@ -50,10 +53,14 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
   const source = request.from ? core.fleet.get(request.from).record : null
   if (source && source.project !== project.name)
     throw new UsageError(`${source.name} does not belong to ${project.name}.`)
-  const plan = request.here
+  const search = { repo: { cwd: project.path, env }, project, note: call.note }
+  const found = request.target ? await findAdoption(search, request.target, call.cwd) : null
+  const adoption = found?.kind === 'worktree' ? null : found
+  const hasFolder = request.here || found?.kind === 'worktree'
+  const plan = hasFolder
     ? null
-    : await planWorktrees(core.config, project, { ...settings, source, branch: request.branch }, env)
-  if (!plan && !request.here) call.note(`${project.name} has no commit to branch from, so its agents share its folder.`)
+    : await planWorktrees(core.config, project, { ...settings, source, branch: request.branch, adoption }, env)
+  if (!plan && !hasFolder) call.note(`${project.name} has no commit to branch from, so its agents share its folder.`)
   if (project.trust) await passOnTrust(config, choice, project.path, env, call)
 
   // From here to the last `create` nothing waits, so spawns that race cannot take the same name or ports.
@@ -67,6 +74,7 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
     call.note(`Skipped issue ${request.issue}, which ${holder.name} has.`)
     return []
   }
+  if (found) assertIsUnclaimed(core, project, found)
   const worktrees = join(realpathSync(core.home), 'worktrees')
   mkdirSync(worktrees, { recursive: true })
   const started = chooseNames(core, project, request, request.count - earlier.length, plan).map(async (name) => {
@@ -80,12 +88,13 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
         request: call.id,
         repository: project.path,
         worktree: plan ? join(worktrees, name) : project.path,
-        start: plan && { branch: request.branch ?? name, ...plan.start },
+        start: plan && { branch: adoption?.branch ?? request.branch ?? name, ...plan.start },
+        ...(found && adoptedParts(found)),
         port: freePort(core.fleet.all.map((agent) => agent.record.port)),
         setup: (plan && settings.setup) || null,
         ...choice,
       }
-      return await startAgent(core, record, plan, env, request.issue)
+      return await startAgent(core, record, plan, env, { issue: request.issue, pr: adoption?.pr })
     } catch (error) {
       call.fail(`${name} did not start, and nothing was left behind: ${messageOf(error)}`)
       return []
@@ -94,6 +103,22 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
   const agents = (await Promise.all(started)).flat()
   for (const note of agents.flatMap((agent) => agent.knowledge.notes)) call.note(note)
   return [...earlier, ...agents]
+}
+
+function adoptedParts(found: Adoption): Partial<AgentRecord> {
+  if (found.kind !== 'worktree') return found.kind === 'branch' ? { adopted: 'branch' } : {}
+  const { path, branch, commit } = found
+  return { adopted: 'worktree', worktree: path, start: branch ? { branch, ref: branch, commit } : null }
+}
+
+function assertIsUnclaimed({ fleet }: Core, project: Project, found: Adoption): void {
+  const holder = fleet.all.find(({ record, knowledge }) =>
+    found.kind === 'worktree'
+      ? record.worktree === found.path
+      : // git knows of the branch only once the worktree is made.
+        record.repository === project.path && record.start?.branch === found.branch && !knowledge.everStarted,
+  )
+  if (holder) throw new Error(`${holder.name} has that ${found.kind === 'worktree' ? 'worktree' : 'branch'} already.`)
 }
 
 function chooseNames(
@@ -106,7 +131,7 @@ function chooseNames(
   const hasBranch = (name: string): boolean => plan?.hasBranch(name) ?? false
   const given = request.count === 1 ? request.name : undefined
   if (given) assertNameIsFree(core.home, given)
-  const branch = request.branch ?? given
+  const branch = request.target ? undefined : (request.branch ?? given)
   if (
     branch &&
     (hasBranch(branch) ||
@@ -124,10 +149,10 @@ export async function startAgent(
   record: AgentRecord,
   plan: WorktreePlan | null,
   env: Environment,
-  issue?: string,
+  said: { issue?: string; pr?: string } = {},
 ): Promise<Agent> {
   const { agent, saved } = core.fleet.create(record)
-  if (issue) agent.add({ kind: 'said', at: Date.now(), issue })
+  if (said.issue || said.pr) agent.add({ kind: 'said', at: Date.now(), ...said })
   const note = (text: string): void => agent.add({ kind: 'note', at: Date.now(), text })
   try {
     const steps = await Promise.allSettled([
@@ -145,7 +170,16 @@ export async function startAgent(
 }
 
 export async function undoSpawn(core: Core, agent: Agent, env: Environment): Promise<void> {
-  const { repository, worktree, start } = agent.record
-  if (start) await discardWorktree({ cwd: repository, env }, { ...start, path: worktree })
+  const { record } = agent
+  try {
+    if (ownsWorktree(record)) {
+      const made = { ...record.start, path: record.worktree, adopted: !ownsBranch(record) }
+      await discardWorktree({ cwd: record.repository, env }, made)
+    }
+  } catch (error) {
+    // It stays, so that it can be killed.
+    agent.add({ kind: 'slept', at: Date.now() })
+    throw error
+  }
   core.fleet.discard(agent)
 }

@@ -15,9 +15,9 @@ export interface Call {
   /** Aborts, with a reason, after that time, when the caller has gone, or when it is an agent and gets a prompt. */
   within(seconds: number | undefined): AbortSignal
   /** Tells the caller something beside the result. */
-  note(text: string): void
+  note: (text: string) => void
   /** Fails the call, but lets the rest of it go on. */
-  fail(message: string): void
+  fail: (message: string) => void
 }
 
 export interface Command<Input extends z.ZodObject = z.ZodObject, Value = unknown> {

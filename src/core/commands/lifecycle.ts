@@ -11,6 +11,12 @@ import * as field from './fields'
 
 const MAX_COUNT = 200
 
+const whatRuns = {
+  prompt: field.prompt.optional().describe('The first prompt'),
+  program: z.string().min(1).optional().describe("What runs in the terminal; by default the project's"),
+  model: field.argument.min(1).optional().describe('The model, as the program names it'),
+}
+
 export const lifecycleCommands = {
   spawn: command({
     description: 'Start agents, each with a branch, a worktree and a terminal',
@@ -18,9 +24,7 @@ export const lifecycleCommands = {
       .strictObject({
         project: field.project,
         name: name.optional().describe('Its name; with a count, the stem of their names'),
-        prompt: field.prompt.optional().describe('The first prompt'),
-        program: z.string().min(1).optional().describe("What runs in the terminal; by default the project's"),
-        model: field.argument.min(1).optional().describe('The model, as the program names it'),
+        ...whatRuns,
         permissionMode: field.permissionMode.optional(),
         count: z.int().min(1).max(MAX_COUNT).default(1).describe('How many'),
         branch: z.string().min(1).optional().describe("The new branch's name; by default the agent's"),
@@ -42,6 +46,20 @@ export const lifecycleCommands = {
     callers: 'managers',
     prints: 'agents',
     run: async (core, input, call) => (await spawnAgents(core, input, call)).map(agentView),
+  }),
+
+  adopt: command({
+    description: 'Start an agent on a branch, a PR or a worktree that exists already',
+    input: z.strictObject({
+      project: field.project,
+      target: field.argument.min(1).describe("A local or remote branch, a PR's number or URL, or a worktree's path"),
+      name: name.optional().describe("The agent's name"),
+      ...whatRuns,
+    }),
+    positional: ['project', 'target'],
+    callers: 'user',
+    prints: 'agents',
+    run: async (core, input, call) => (await spawnAgents(core, { ...input, count: 1 }, call)).map(agentView),
   }),
 
   resume: command({
@@ -75,7 +93,7 @@ export const lifecycleCommands = {
     positional: ['agent'],
     callers: 'user',
     prints: 'nothing',
-    run: async (core, { agent }, call) => openShell(core, core.fleet.get(agent), await call.environment()),
+    run: async (core, { agent }, call) => openShell(core, agent, await call.environment()),
   }),
 
   'close-shell': command({

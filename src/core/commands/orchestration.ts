@@ -5,10 +5,12 @@ import { z } from 'zod'
 import type { Agent } from '../agents/agent'
 import { freePort, isNameFree, nextNames } from '../agents/allocate'
 import { chooseProgram, passOnTrust } from '../agents/choose-program'
-import { putToSleep, resume } from '../agents/launch'
+import { resume } from '../agents/launch'
 import { spawnAgents, startAgent } from '../agents/spawn'
 import { agentView } from '../agents/view'
 import { waitForStates } from '../agents/wait'
+import { listShelves, readEntry } from '../archive/entry'
+import { killAgents } from '../archive/kill'
 import type { Core } from '../core'
 import { expandPath } from '../projects/project'
 import { command, type Call } from './command'
@@ -96,6 +98,8 @@ export const orchestrationCommands = {
     patient: true,
     prints: 'text',
     async run(core, { question, timeout, ...request }, call) {
+      const answered = listShelves(core.home).find((shelf) => readEntry(shelf)?.request === call.id)
+      if (answered) return agentView(core.fleet.read(answered.agent)).lastMessage
       const [planner] = await spawnAgents(
         core,
         { ...request, prompt: question, count: 1, here: true, duty: 'planner' },
@@ -109,7 +113,8 @@ export const orchestrationCommands = {
       const { attention, lastMessage } = agentView(planner)
       const failure = attention.find(({ reason }) => reason === 'failed')
       if (failure) throw new Error(`${planner.name} failed: ${failure.detail}`)
-      await putToSleep(core, [planner])
+      // The answer stands even if the planner cannot be archived.
+      await killAgents(core, [planner.name], { ...call, note: () => {}, fail: call.note })
       return lastMessage
     },
   }),

@@ -1,4 +1,6 @@
 import type { z } from 'zod'
+import { archiveCommands } from './archive'
+import { doctorCommands } from './doctor'
 import { lifecycleCommands } from './lifecycle'
 import { observeCommands } from './observe'
 import { orchestrationCommands } from './orchestration'
@@ -10,10 +12,12 @@ import { talkCommands } from './talk'
 export const commands = {
   ...projectCommands,
   ...lifecycleCommands,
+  ...archiveCommands,
   ...observeCommands,
   ...talkCommands,
   ...reportCommands,
   ...orchestrationCommands,
+  ...doctorCommands,
 }
 
 export type CommandName = keyof typeof commands

@@ -1,7 +1,7 @@
 import { messageOf, oneLine } from '../../shared/text'
 import { git, gitLine, isAncestor, type Checkout } from './git'
 
-const NETWORK_LIMIT_MS = 15_000
+export const NETWORK_LIMIT_MS = 15_000
 const USUAL_BASES = ['main', 'master', 'trunk', 'develop']
 
 export interface Start {
@@ -37,7 +37,7 @@ export async function listBranches(repo: Checkout): Promise<string[]> {
   return [...new Set(names)].filter((name) => name !== 'HEAD')
 }
 
-async function mainRemote(repo: Checkout): Promise<string | undefined> {
+export async function mainRemote(repo: Checkout): Promise<string | undefined> {
   const remotes = (await gitLine(repo, ['remote'])).split('\n').filter(Boolean)
   return remotes.includes('origin') ? 'origin' : remotes[0]
 }
@@ -72,10 +72,10 @@ export async function assertBranchName(repo: Checkout, name: string): Promise<vo
 const fetches = new Map<string, Promise<unknown>>()
 
 /** Spawns that overlap share one fetch, since two would collide on the ref's lock. */
-function fetchBranch(repo: Checkout, remote: string, branch: string): Promise<unknown> {
-  const key = [repo.cwd, remote, branch].join('\0')
+export function fetchRef(repo: Checkout, remote: string, theirs: string, ours: string): Promise<unknown> {
+  const key = [repo.cwd, remote, theirs].join('\0')
   const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules']
-  const args = ['fetch', ...quietly, '--', remote, `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`]
+  const args = ['fetch', ...quietly, '--', remote, `+${theirs}:${ours}`]
   const fetching =
     fetches.get(key) ?? git(repo, args, { timeoutMs: NETWORK_LIMIT_MS }).finally(() => fetches.delete(key))
   fetches.set(key, fetching)
@@ -103,7 +103,7 @@ export async function freshBase(
   const ref = `${remote}/${base}`
   let theirs: Ref | undefined
   if (remote) {
-    await fetchBranch(repo, remote, base).catch((error: unknown) =>
+    await fetchRef(repo, remote, `refs/heads/${base}`, `refs/remotes/${ref}`).catch((error: unknown) =>
       note(`Could not fetch ${ref}, so the base may be out of date: ${oneLine(messageOf(error), 160)}`),
     )
     theirs = (await listRefs(repo, [`refs/remotes/${ref}`])).get(`refs/remotes/${ref}`)

@@ -7,6 +7,8 @@ export interface Checkout {
   env: Environment
 }
 
+const LACKS_LFS = /git-lfs.*not found|'lfs' is not a git command/
+
 type GitOptions = Pick<RunOptions, 'input' | 'timeoutMs'> & { expect?: number[] | 'any' }
 
 /** Throws git's own reason on an exit status that the caller does not expect. */
@@ -22,9 +24,16 @@ export async function git(
     env: { ...env, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' },
   })
   if (expect === 'any' || (ran.exit !== null && expect.includes(ran.exit))) return ran
-  throw new Error(
-    ran.stderr.trim() || `git ${args[0]} ${ran.exit === null ? 'ran out of time' : `exited with ${ran.exit}`}`,
-  )
+  const reason =
+    ran.stderr.trim() || `git ${args[0]} ${ran.exit === null ? 'ran out of time' : `exited with ${ran.exit}`}`
+  throw new Error(LACKS_LFS.test(reason) ? `${reason}\nThis repository needs Git LFS. Install git-lfs.` : reason)
+}
+
+/** For Muster's own bookkeeping, which must run none of the user's hooks, and leave nothing running or shared. */
+export function unobserved({ cwd, env }: Checkout): Checkout {
+  const settings = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.splitIndex=false', 'core.safecrlf=false']
+  const parameters = [env.GIT_CONFIG_PARAMETERS ?? [], settings.map((setting) => `'${setting}'`)].flat()
+  return { cwd, env: { ...env, GIT_CONFIG_PARAMETERS: parameters.join(' ') } }
 }
 
 export async function gitLine(checkout: Checkout, args: string[], options?: GitOptions): Promise<string> {

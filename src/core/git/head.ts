@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { withoutMarkers } from '../../shared/node/processes'
 import { readText } from '../system/files'
-import { gitLine } from './git'
+import { gitLine, type Checkout } from './git'
 
 /** A checkout's private git folder. Null when the folder is not the top of a checkout. */
 export function gitFolder(checkout: string): string | null {
@@ -18,11 +18,27 @@ export function commonFolder(privateFolder: string): string {
   return resolve(privateFolder, readText(join(privateFolder, 'commondir'))?.trim() ?? '.')
 }
 
-/** Reads HEAD, since a git process for each agent would dominate `status`. Null on no branch. */
+/** Null on no branch. */
 export async function liveBranch(checkout: string): Promise<string | null> {
   const folder = gitFolder(checkout)
-  const branch = folder && readText(join(folder, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)$/m)?.[1]
+  return folder && branchIn(folder, () => ({ cwd: checkout, env: withoutMarkers(process.env) }))
+}
+
+/** Reads HEAD, since a git process for each agent would dominate `status`. */
+export async function branchIn(folder: string, checkout: () => Checkout): Promise<string | null> {
+  const branch = readText(join(folder, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)$/m)?.[1]
   // A reftable repository keeps only this stub in the file.
   if (branch !== '.invalid') return branch ?? null
-  return (await gitLine({ cwd: checkout, env: withoutMarkers(process.env) }, ['branch', '--show-current'])) || null
+  return (await gitLine(checkout(), ['branch', '--show-current'])) || null
+}
+
+/** The branch that an unfinished rebase will move, where it stands, and the file that names it. */
+export function rebaseIn(folder: string): { name: string; tip: string; file: string } | null {
+  for (const kind of ['rebase-merge', 'rebase-apply']) {
+    const file = join(folder, kind, 'head-name')
+    const name = readText(file)?.match(/^refs\/heads\/(.+)$/m)?.[1]
+    const tip = readText(join(folder, kind, 'orig-head'))?.trim()
+    if (name && tip) return { name, tip, file }
+  }
+  return null
 }

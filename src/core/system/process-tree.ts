@@ -44,6 +44,15 @@ async function listProcesses(): Promise<Process[]> {
     })
 }
 
+/** By pid. Only Linux shows them. */
+export async function processEnvironments(): Promise<[number, string[]][]> {
+  return (await listProcesses()).map(({ pid }) => [pid, environmentOf(pid)])
+}
+
+function environmentOf(pid: number): string[] {
+  return readProc(pid, 'environ').split('\0')
+}
+
 function isAlive(pid: number): boolean {
   if (process.platform === 'linux') return linuxProcess(pid) !== null
   try {
@@ -69,7 +78,7 @@ export async function endProcessTrees(roots: number[], isOurs: (environment: str
     const others = (await listProcesses()).filter(({ pid }) => pid !== process.pid)
     const alive = new Set(others.map(({ pid }) => pid))
     for (const { pid, session } of others) {
-      if (roots.includes(session) || isOurs(readProc(pid, 'environ').split('\0'))) found.add(pid)
+      if (roots.includes(session) || isOurs(environmentOf(pid))) found.add(pid)
     }
     for (const ancestor of found) for (const { pid, parent } of others) if (parent === ancestor) found.add(pid)
     return process.platform === 'win32' ? roots : [...found].filter((pid) => alive.has(pid))

@@ -26,10 +26,12 @@ export function excludeInWorktree(folder: string, personal: string, paths: strin
   includeWorktreeConfigs(commonFolder(folder))
 }
 
-function includeWorktreeConfigs(common: string): void {
+/** Lists the worktrees that have a config of their own, in the repository's. */
+export function includeWorktreeConfigs(common: string): void {
   const includes = listFolder(join(common, 'worktrees'))
     .filter((name) => existsSync(join(common, 'worktrees', name, CONFIG)))
     .map((name) => `[includeIf "gitdir:./worktrees/${name}"]\n\tpath = worktrees/${name}/${CONFIG}\n`)
+  if (includes.length === 0) return
   writeFileAtomic.sync(join(common, CONFIG), includes.join(''), { fsync: false })
   if (!readText(join(common, 'config'))?.includes(CONFIG)) appendFileSync(join(common, 'config'), INCLUDE)
 }

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
+import { messageOf } from '../../shared/text'
 import type { ConfigFile } from '../config/config-file'
 import { assertBranchName, basePatterns, detectBase, freshBase, listRefs, type Start } from '../git/base'
-import { gitLine, type Checkout } from '../git/git'
+import { git, gitLine, type Checkout } from '../git/git'
 import { gitFolder } from '../git/head'
 import { layOutTree, snapshotTree } from '../git/snapshot'
 import type { Project } from '../projects/project'
+import type { BranchAdoption } from './adoption'
 import { carryInto, findCarried, type Carried, type CarryLists } from './carry'
 import { addWorktree, fillSubmodules } from './worktree'
 
@@ -16,6 +18,7 @@ export interface WorktreePlan {
   start: Start
   /** Uncommitted work to lay over the start, as a tree. */
   work: string | null
+  adoption: BranchAdoption | null
   carried: () => Promise<Carried>
   notes: string[]
   hasBranch(name: string): boolean
@@ -25,6 +28,7 @@ interface Wishes extends CarryLists {
   /** The agent whose work to start from. */
   source: { name: string; worktree: string } | null
   branch: string | undefined
+  adoption: BranchAdoption | null
 }
 
 /** Null when the project has no commit to branch from. */
@@ -38,7 +42,7 @@ export async function planWorktrees(
   // The first commit may have been made since the project was added.
   const base = project.base ?? (gitFolder(project.path) && (await detectBase(repo)))
   if (!base) {
-    if (wishes.source || wishes.branch)
+    if (wishes.source || wishes.branch || wishes.adoption)
       throw new Error(`${project.name} needs a first commit before an agent can have a branch of its own.`)
     return null
   }
@@ -52,9 +56,10 @@ export async function planWorktrees(
   let carried: Promise<Carried> | undefined
   return {
     repo,
+    adoption: wishes.adoption,
     ...(wishes.source
       ? await currentWork(wishes.source, env)
-      : { start: await freshBase(repo, base, refs, note), work: null }),
+      : { start: wishes.adoption?.start ?? (await freshBase(repo, base, refs, note)), work: null }),
     carried: () => (carried ??= findCarried(repo, isBare ? { link: [], copy: [] } : wishes, note)),
     notes,
     // A branch "x/y" also rules out "x".
@@ -79,11 +84,22 @@ export async function furnish(
   note: (text: string) => void,
 ): Promise<void> {
   const checkout = { cwd: path, env: plan.repo.env }
-  const adding = addWorktree(plan.repo, { path, branch, commit: plan.start.commit })
+  const { adoption } = plan
+  const adding = addWorktree(plan.repo, {
+    path,
+    branch,
+    commit: plan.start.commit,
+    adopted: adoption?.kind === 'branch',
+  })
   // Looked up while git checks out.
   const carried = plan.carried()
   await Promise.allSettled([adding, carried])
   await adding
+  if (adoption?.kind === 'copy' && adoption.remote) {
+    await git(checkout, ['branch', '--quiet', `--set-upstream-to=refs/remotes/${adoption.remote}/${branch}`]).catch(
+      (error: unknown) => note(`${branch} does not follow ${adoption.start.ref}: ${messageOf(error)}`),
+    )
+  }
   await fillSubmodules(checkout, note)
   if (plan.work) await layOutTree(checkout, plan.work)
   await carryInto(checkout, await carried, note)

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import PQueue from 'p-queue'
 import { messageOf } from '../../shared/text'
-import { git, gitList, type Checkout } from '../git/git'
+import { git, gitLine, gitList, type Checkout } from '../git/git'
 import { gitFolder } from '../git/head'
+import { listFolder } from '../system/files'
+import { removeFolder } from '../system/move'
+import { registrationOf, sharedFolder } from './registration'
 
 const checkouts = new PQueue({ concurrency: availableParallelism() + 1 })
 
@@ -18,17 +20,25 @@ export interface NewWorktree {
   path: string
   branch: string
   commit: string
+  /** The branch exists already, and is not Muster's. */
+  adopted?: boolean
 }
 
-/** Creates the branch, with no upstream, and its worktree. */
+/** Creates a worktree and, unless it is adopted, its branch, with no upstream. */
 export function addWorktree(repo: Checkout, worktree: NewWorktree): Promise<void> {
   return checkouts.add(async () => {
     for (let attempt = 1; ; attempt++) {
       // A checkout that runs alone may use every core.
       const workers = checkouts.pending + checkouts.size > 1 ? 1 : 0
-      const add = ['worktree', 'add', '--quiet', '--no-track', '-b', worktree.branch, worktree.path, worktree.commit]
+      const { path, branch, commit, adopted } = worktree
+      const add = [
+        'worktree',
+        'add',
+        '--quiet',
+        ...(adopted ? [path, branch] : ['--no-track', '-b', branch, path, commit]),
+      ]
       try {
-        await git(repo, ['-c', `checkout.workers=${workers}`, ...add])
+        await git(repo, ['-c', `checkout.workers=${workers}`, '-c', 'core.logAllRefUpdates=true', ...add])
         return
       } catch (error) {
         if (attempt === MAX_ATTEMPTS || !MET_ANOTHER_GIT.test(messageOf(error))) throw error
@@ -39,9 +49,15 @@ export function addWorktree(repo: Checkout, worktree: NewWorktree): Promise<void
 }
 
 /** Undoes `addWorktree`, however far it got. Only for a worktree in which no program has run. */
-export async function discardWorktree(repo: Checkout, { path, branch, commit }: NewWorktree): Promise<void> {
-  for (const folder of [gitFolder(path), path])
-    if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 5 })
+export async function discardWorktree(repo: Checkout, { path, branch, commit, adopted }: NewWorktree): Promise<void> {
+  const shared = sharedFolder(repo.cwd)
+  for (const folder of [shared && registrationOf(shared, path), path]) if (folder) await removeFolder(folder)
+  if (adopted || !shared) return
+  // Someone else may have taken the name first. Their reflog would not begin with the commit's full id.
+  const history = await gitLine(repo, ['reflog', 'show', '--format=%gs', `refs/heads/${branch}`, '--'], {
+    expect: 'any',
+  })
+  if (!history.endsWith(`branch: Created from ${commit}`)) return
   // Naming the commit makes git keep a branch that has moved.
   await git(repo, ['update-ref', '-d', `refs/heads/${branch}`, commit], { expect: 'any' })
 }
@@ -49,7 +65,8 @@ export async function discardWorktree(repo: Checkout, { path, branch, commit }: 
 /** True when the checkout never finished, or finished and has not changed since. */
 export async function isUntouched(checkout: Checkout, commit: string): Promise<boolean> {
   const folder = gitFolder(checkout.cwd)
-  if (!folder || !existsSync(join(folder, 'index'))) return true
+  if (!folder) return listFolder(checkout.cwd).length === 0
+  if (!existsSync(join(folder, 'index'))) return existsSync(folder)
   const status = await gitList(checkout, ['status', '--porcelain=v2', '--branch', '--untracked-files=normal', '-z'])
   return status.includes(`# branch.oid ${commit}`) && status.every((line) => line.startsWith('#'))
 }

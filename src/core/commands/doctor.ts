@@ -1,0 +1,34 @@
+import { z } from 'zod'
+import { fault } from '../doctor/finding'
+import { checkLeftovers } from '../doctor/leftovers'
+import { checkLimits } from '../doctor/limits'
+import { checkGit, checkNotifications, checkPrograms } from '../doctor/tools'
+import { command } from './command'
+
+export const doctorCommands = {
+  doctor: command({
+    description: 'Check git, the programs and their log-ins, notifications, limits and leftovers',
+    input: z.strictObject({}),
+    callers: 'user',
+    readOnly: true,
+    prints: 'findings',
+    async run(core, _, call) {
+      const env = await call.environment()
+      const { problem, path } = core.config
+      const findings = [
+        await Promise.all([
+          checkGit(env),
+          checkPrograms(core, env),
+          checkNotifications(core, env),
+          checkLimits(core, env),
+          checkLeftovers(core, env),
+        ]),
+        problem ? fault('settings', problem, `Correct ${path}.`) : [],
+        core.fleet.problems.map((text) => fault('agents', text, 'Deal with that, then run "muster stop".')),
+      ].flat(2)
+      const faults = findings.filter(({ ok }) => !ok).map(({ check }) => check)
+      if (faults.length > 0) call.fail(`To be mended: ${[...new Set(faults)].join(', ')}.`)
+      return findings
+    },
+  }),
+}
