@@ -58,11 +58,14 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
 /** Starts an agent that is asleep or has exited. One that runs is left alone. */
 export async function resume(core: Core, agent: Agent, callers: Environment): Promise<void> {
   const held = await core.host.environment(agent.name)
+  // It may have been killed in the meantime.
+  if (core.fleet.get(agent.name) !== agent) return
   if (!['asleep', 'exited'].includes(agent.assess().state) || agent.pid) return
-  const { worktree, start, executable } = agent.record
+  const { worktree, repository, executable } = agent.record
   if (!existsSync(worktree)) throw new Error(`Its folder ${worktree} is gone.`)
   // Without this check, git in that folder could act on a repository further up.
-  if (start && !existsSync(gitFolder(worktree) ?? '')) throw new Error(`${worktree} is no longer a git worktree.`)
+  if (worktree !== repository && !existsSync(gitFolder(worktree) ?? ''))
+    throw new Error(`${worktree} is no longer a git worktree.`)
   const env = held ?? onSameAccount(agent, callers)
   findExecutable(executable, worktree, env)
   await launch(core, agent, env).catch((error: unknown) => {
