@@ -40,21 +40,15 @@ function npm(...args) {
 }
 
 function packagesAreCurrent() {
-  const record = 'node_modules/.package-lock.json'
-  if (!existsSync(record)) return false
-  const installed = packagesIn(record)
-  return Object.entries(packagesIn('package-lock.json')).every(
-    ([path, { version, optional }]) =>
-      path === '' || (installed[path] ? installed[path].version === version : optional),
-  )
-}
-
-/**
- * @param {string} lockFile
- * @returns {Record<string, { version: string, optional?: boolean }>}
- */
-function packagesIn(lockFile) {
-  return JSON.parse(readFileSync(lockFile, 'utf8')).packages
+  // npm writes this last, so an install that was cut short lacks it.
+  if (!existsSync('node_modules/.package-lock.json')) return false
+  /** @type {Record<string, { version: string, optional?: boolean }>} */
+  const wanted = JSON.parse(readFileSync('package-lock.json', 'utf8')).packages
+  return Object.entries(wanted).every(([folder, { version, optional }]) => {
+    if (!folder.startsWith('node_modules/')) return true
+    const manifest = join(folder, 'package.json')
+    return existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')).version === version : optional
+  })
 }
 
 function sourceDigest() {
