@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'
+import { getPriority, setPriority } from 'node:os'
 import type { Environment } from '../../shared/core-protocol'
 
 export interface RunOptions {
@@ -6,6 +7,8 @@ export interface RunOptions {
   env: Environment
   input?: string
   timeoutMs?: number
+  /** For heavy work, which must not take the processor from the user's typing. */
+  yields?: boolean
 }
 
 export interface Ran {
@@ -18,10 +21,14 @@ export interface Ran {
 // A daemon that the program started may hold its pipes open for ever.
 const PIPE_GRACE_MS = 500
 
-/** Runs a program to its end, in a session of its own, so that it cannot prompt on the terminal of `muster serve`. */
-export function run(file: string, args: string[], { cwd, env, input, timeoutMs }: RunOptions): Promise<Ran> {
+const YIELDING_NICENESS = 15
+
+/** Runs a program to its end. A session of its own keeps it from prompting on the terminal of `muster serve`. */
+export function run(file: string, args: string[], { cwd, env, input, timeoutMs, yields }: RunOptions): Promise<Ran> {
   return new Promise((resolve, reject) => {
-    const child = spawn(file, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true })
+    // Linux may share the processor out by session, and niceness then counts only within one.
+    const child = spawn(file, args, { cwd, env, detached: !yields && process.platform !== 'win32', windowsHide: true })
+    if (yields && child.pid) setPriority(child.pid, Math.max(getPriority(), YIELDING_NICENESS))
     const ran: Ran = { exit: null, stdout: '', stderr: '' }
     let timer = timeoutMs ? setTimeout(() => child.pid && signal(-child.pid, 'SIGKILL'), timeoutMs) : undefined
     child.stdout.setEncoding('utf8').on('data', (text: string) => (ran.stdout += text))

@@ -2,7 +2,8 @@ import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, rmSync, syml
 import { dirname, join } from 'node:path'
 import { globSync } from 'tinyglobby'
 import { gitList, type Checkout } from '../git/git'
-import { gitFolder } from '../git/head'
+import { commonFolder, gitFolder } from '../git/head'
+import { readText } from '../system/files'
 import { hasEditableInstall } from './editable-install'
 import { excludeInWorktree, personalExcludes } from './exclude'
 
@@ -56,12 +57,22 @@ export async function carryInto(worktree: Checkout, carried: Carried, note: (tex
   const folder = gitFolder(worktree.cwd)
   if (!folder || placed.length === 0) return
   excludeInWorktree(folder, carried.personalExcludes, placed)
+  if (!hasNegations(worktree.cwd, folder, placed)) return
   const check = ['check-ignore', '--no-index', '-z', '--stdin']
   const hidden = new Set(await gitList(worktree, check, { input: placed.join('\0'), expect: [0, 1] }))
   for (const path of placed.filter((path) => !hidden.has(path))) {
     rmSync(join(worktree.cwd, path))
     note(`${path} is left out: a "!" rule in .gitignore would make it a change to commit.`)
   }
+}
+
+/** Only a "!" rule can outrank the worktree's own exclude file, so most spawns need not ask git. */
+function hasNegations(root: string, folder: string, paths: string[]): boolean {
+  const folders = paths.flatMap((path) =>
+    path.split('/').map((_, depth, parts) => join(root, ...parts.slice(0, depth))),
+  )
+  const files = [...new Set(folders)].map((each) => join(each, '.gitignore'))
+  return [...files, join(commonFolder(folder), 'info', 'exclude')].some((file) => /^!/m.test(readText(file) ?? ''))
 }
 
 function isFree(root: string, path: string): boolean {

@@ -38,7 +38,9 @@ export function addWorktree(repo: Checkout, worktree: NewWorktree): Promise<void
         ...(adopted ? [path, branch] : ['--no-track', '-b', branch, path, commit]),
       ]
       try {
-        await git(repo, ['-c', `checkout.workers=${workers}`, '-c', 'core.logAllRefUpdates=true', ...add])
+        await git(repo, ['-c', `checkout.workers=${workers}`, '-c', 'core.logAllRefUpdates=true', ...add], {
+          yields: true,
+        })
         return
       } catch (error) {
         if (attempt === MAX_ATTEMPTS || !MET_ANOTHER_GIT.test(messageOf(error))) throw error
