@@ -55,6 +55,28 @@ status() {
 
 peek() { tmux capture-pane -p -S -120 -t "=$1:"; }
 
+tell() {
+  tmux send-keys -t "=$1:" -l "$2"
+  tmux send-keys -t "=$1:" Enter
+}
+
+broadcast() {
+  local agent
+  for agent in "$BASELINE"/agents/*; do tell "${agent##*/}" "$1"; done
+}
+
+# Uncommitted edits are lost.
+cleanup() {
+  local agent name
+  for agent in "$BASELINE"/agents/*; do
+    name=${agent##*/}
+    tmux kill-session -t "=$name"
+    git -C "$repo" worktree remove --force "$BASELINE/worktrees/$name"
+    git -C "$repo" branch --quiet -D "$name"
+    rm "$agent"
+  done
+}
+
 poll_board() {
   while sleep 3; do status; done
 }

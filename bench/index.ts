@@ -1,12 +1,15 @@
 import { cpus } from 'node:os'
 import { electronDist } from '../test/support/sandbox'
 import type { Comparison, Row } from './measure'
+import { broadcast } from './rows/broadcast'
 import { echo } from './rows/echo'
+import { kill } from './rows/kill'
 import { peek } from './rows/peek'
 import { spawnOne } from './rows/spawn-1'
 import { spawnTwenty } from './rows/spawn-20'
 import { stateChange } from './rows/state-change'
 import { status } from './rows/status'
+import { tell } from './rows/tell'
 import { throughput } from './rows/throughput'
 import { table } from './table'
 
@@ -17,6 +20,9 @@ const ROWS: Record<string, Row> = {
   'status-50mb': status({ agents: 20, megabytes: 50 }),
   'status-200': status({ agents: 200, megabytes: 5 }),
   peek,
+  tell,
+  broadcast,
+  kill,
   'state-change': stateChange,
   throughput,
   echo,

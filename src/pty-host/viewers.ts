@@ -5,6 +5,11 @@ import type { Screen } from './screen'
 const MAX_BACKLOG = 256 * 1024
 // Output that soon follows other output is gathered for this long, since each frame costs two hops to the window.
 const GATHER_MS = 8
+// While the user types in one terminal, the others are drawn only a few times a second, and not all in one frame.
+const TYPING_MS = 1000
+const GATHER_BESIDE_TYPING_MS = 200
+
+let typing: { in: Viewers | null; at: number } = { in: null, at: 0 }
 
 /** One connection's view of one terminal. */
 export interface Viewer {
@@ -67,6 +72,7 @@ export class Viewers {
 
   /** The echo of a key must not wait behind the gathering. */
   expectEcho(): void {
+    typing = { in: this, at: Date.now() }
     if (this.gathering) clearTimeout(this.gathering)
     this.gathering = null
     this.flush()
@@ -84,10 +90,14 @@ export class Viewers {
   private flushAndGather(): void {
     this.flush()
     const flushed = this.offset
-    this.gathering = setTimeout(() => {
-      this.gathering = null
-      if (this.offset > flushed) this.flushAndGather()
-    }, GATHER_MS)
+    const isBesideTyping = typing.in !== this && Date.now() - typing.at < TYPING_MS
+    this.gathering = setTimeout(
+      () => {
+        this.gathering = null
+        if (this.offset > flushed) this.flushAndGather()
+      },
+      isBesideTyping ? GATHER_BESIDE_TYPING_MS * (1 + Math.random()) : GATHER_MS,
+    )
   }
 
   private flush(): void {

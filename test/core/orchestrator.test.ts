@@ -1,31 +1,18 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js'
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
 import { CoreClient } from '../../src/shared/node/core-client'
 import { test } from '../support/fixtures'
 import { addShop, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
-import { CLI } from '../support/paths'
+import { connectMcp } from '../support/mcp-client'
 import type { Sandbox } from '../support/sandbox'
 import { bash, mcp, say, script, tool, write } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
 
-async function mcpClient(sandbox: Sandbox, env: Record<string, string> = {}, ...flags: string[]) {
-  const client = new Client({ name: 'test', version: '1' })
-  await client.connect(
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [CLI, 'mcp', ...flags],
-      env: { ...sandbox.env, ...env },
-    }),
-  )
-  onTestFinished(() => client.close())
-  const call = async (name: string, input: Record<string, unknown> = {}) => {
-    const { content, isError } = await client.callTool({ name, arguments: input })
-    return { text: (content as { text: string }[])[0]?.text, isError }
-  }
-  return { call, tools: (await client.listTools()).tools }
+async function mcpClient(...args: Parameters<typeof connectMcp>) {
+  const client = await connectMcp(...args)
+  onTestFinished(client.close)
+  return client
 }
 
 async function startOrchestrator(sandbox: Sandbox) {
