@@ -83,6 +83,8 @@ test('a planner answers, and cannot change anything', async ({ sandbox }) => {
   const question = script(write('plan.md', 'x'), bash('touch other'), say('Split the cart in two.'))
   expect(await call('plan', { project: 'shop', question })).toEqual({ text: 'Split the cart in two.', isError: false })
   expect(['plan.md', 'other'].filter((file) => existsSync(join(repo, file)))).toEqual([])
+  expect(await sandbox.json('status')).toEqual([])
+  expect(await sandbox.json('archive', 'list')).toMatchObject([{ name: 'shop-planner-1', ref: null }])
 })
 
 test('an MCP client is never the user, and an ordinary agent may only report and message', async ({ sandbox }) => {

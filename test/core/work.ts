@@ -53,13 +53,18 @@ export function writeScript(path: string, body: string) {
   chmodSync(path, 0o755)
 }
 
-/** Makes the first git call that has `word` among its arguments wait until `release`. */
+/** Makes the first git call that has `word` among its arguments wait, until it is released or abandoned. */
 export function stallGit(sandbox: Sandbox, word: string) {
-  const [reached, released] = [join(sandbox.root, 'reached'), join(sandbox.root, 'released')]
+  const stall = join(sandbox.root, 'stall')
+  const wait = `while [ -d ${stall} ] && [ ! -s ${stall}/next ]; do sleep 0.02; done; . ${stall}/next`
   writeScript(
     join(sandbox.bin, 'git'),
-    `case " $* " in *" ${word} "*) mkdir ${reached} 2>/dev/null && until [ -e ${released} ]; do sleep 0.02; done;; esac
+    `case " $* " in *" ${word} "*) if mkdir ${stall} 2>/dev/null; then ${wait}; fi;; esac
 exec ${sandbox.root}/system/git "$@"`,
   )
-  return { isReached: () => existsSync(reached), release: () => writeFiles('/', { [released]: '' }) }
+  return {
+    isReached: () => existsSync(stall),
+    release: () => writeFiles(stall, { next: ':' }),
+    abandon: () => writeFiles(stall, { next: 'exit' }),
+  }
 }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import type { AgentRecord } from '../agents/record'
@@ -20,7 +21,7 @@ export async function workBeyondRef(
   for (const path of tree.flatMap((line) => /^160000 .*?\t(.*)$/s.exec(line)?.[1] ?? [])) {
     const cwd = join(shelf.worktree, path)
     if (!isPresent(join(cwd, '.git'))) continue
-    const submodule = isPresent(join(cwd, '.git', 'HEAD')) ? null : readText(join(cwd, '.git'))
+    const submodule = statSync(join(cwd, '.git')).isDirectory() ? null : readText(join(cwd, '.git'))
     const inModules = submodule?.match(/\/worktrees\/[^/]+\/(modules\/.*)$/m)?.[1]
     const places = inModules && { GIT_DIR: join(shelf.git, inModules), GIT_WORK_TREE: cwd }
     if (!places || !(await isAllPushed({ cwd, env: { ...env, ...places } }).catch(() => false)))
