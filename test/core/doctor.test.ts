@@ -1,9 +1,14 @@
 import { rmSync } from 'node:fs'
+import { createConnection } from 'node:net'
 import { join } from 'node:path'
 import { expect } from 'vitest'
+import type { CoreApi } from '../../src/shared/core-protocol'
 import type { Finding } from '../../src/shared/doctor'
+import { socketPath } from '../../src/shared/node/home'
+import { rpc } from '../../src/shared/node/rpc'
 import { test } from '../support/fixtures'
 import { addShop, spawnOne, spawnScript, waitFor } from '../support/fleet'
+import { CLI } from '../support/paths'
 import type { Sandbox } from '../support/sandbox'
 import { kill, writeScript } from './work'
 
@@ -38,6 +43,23 @@ test('an old git, a missing log-in and a missing program are faults', async ({ s
   rmSync(join(sandbox.bin, 'git'))
   sandbox.configure({ program: 'nonesuch' })
   expect((await doctor(sandbox, { ANTHROPIC_AUTH_TOKEN: '' })).faults).toMatchObject([{ check: 'nonesuch' }])
+})
+
+test('a low limit gets advice', async ({ sandbox }) => {
+  const { status, stdout } = await sandbox.run('sh', ['-c', 'ulimit -n 256; node "$0" doctor', CLI])
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/note +descriptors: The limit is 256.*\n.*ulimit -Hn/)])
+})
+
+test('a window on a desktop with no notification service is a fault', async ({ sandbox }) => {
+  await sandbox.json('status')
+  const socket = createConnection(socketPath(sandbox.musterHome, 'core'))
+  await rpc<CoreApi>(socket, { board: () => {}, stopped: () => {} }).subscribe({ window: true })
+  const env = { DBUS_SESSION_BUS_ADDRESS: `unix:path=${sandbox.root}/bus` }
+  writeScript(join(sandbox.bin, 'dbus-send'), 'exit 1')
+  expect((await doctor(sandbox, env)).faults).toMatchObject([{ check: 'notifications' }])
+  writeScript(join(sandbox.bin, 'dbus-send'), 'exit 0')
+  expect((await doctor(sandbox, env)).faults).toEqual([])
+  socket.destroy()
 })
 
 test('leftovers are named, are no fault, and go with their remedies', async ({ sandbox }) => {

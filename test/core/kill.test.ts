@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test } from '../support/fixtures'
@@ -15,7 +15,7 @@ import {
   waitFor,
 } from '../support/fleet'
 import { writeFiles } from '../support/sandbox'
-import { bash, hold, say, script, stream } from '../support/scripted-model'
+import { bash, say, script, stream } from '../support/scripted-model'
 import { branchesOf, collectGarbage, kill, leaveWork, SHOP_FILES, stateOf, writeScript } from './work'
 
 test('kill and restore keep every kind of unsaved change, and the conversation goes on', async ({ sandbox }) => {
@@ -45,15 +45,14 @@ test('kill and restore keep every kind of unsaved change, and the conversation g
 
 test('a reply that is under way is saved, and held prompts are reported and never typed', async ({ sandbox }) => {
   await addShop(sandbox)
-  await spawnOne(sandbox, '--prompt', script(stream('alpha beta gamma\ndelta\n', 10), hold()))
-  await sandbox.model.held()
-  await waitFor(sandbox, 'working')
+  await spawnOne(sandbox, '--prompt', script(stream('walrus\n\n '.repeat(1000), 100)))
+  await expectOnScreen(sandbox, '● walrus')
   expect(await tell(sandbox, 'And then this')).toMatchObject({ delivery: 'queued' })
   const { stderr } = await sandbox.muster('kill', 'shop-1')
   expect(stderr).toMatch(/never got this prompt.*And then this/)
   await sandbox.json('restore', 'shop-1')
   expect((await waitFor(sandbox, 'idle')).prompts).toMatchObject([{ text: 'And then this', delivery: 'failed' }])
-  expect((await sandbox.muster('log', 'shop-1')).stdout).toContain('● alpha beta')
+  expect((await sandbox.muster('log', 'shop-1')).stdout).toContain('● walrus')
   expect(promptsReceived(sandbox)).not.toContain('And then this')
 })
 
@@ -61,11 +60,12 @@ test('no key lands on a dialog', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--prompt', script(bash('touch published')))
   await waitFor(sandbox, 'blocked')
+  const log = async () => (await sandbox.muster('log', 'shop-1')).stdout
+  await expect.poll(log).toContain('→ Bash')
+  // Esc would have denied the permission and ended the turn.
   expect(await kill(sandbox)).toMatchObject({ cutOff: true })
   const shelf = join(sandbox.musterHome, 'archive/shop-1')
   expect(existsSync(join(shelf, 'worktree/published'))).toBe(false)
-  const [transcript = ''] = readdirSync(join(shelf, 'transcripts'))
-  expect(readFileSync(join(shelf, 'transcripts', transcript), 'utf8')).toContain('touch published')
 })
 
 test('all that an agent started ends, with its shells, and nothing else does', async ({ sandbox }) => {

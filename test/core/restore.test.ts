@@ -88,6 +88,14 @@ test('nested repositories and submodules come back, and are emptied only by name
   expect(await sandbox.json('archive', 'empty', 'shop-2')).toHaveLength(1)
 })
 
+test('an edit that git was told to overlook is emptied only by name', async ({ sandbox }) => {
+  const { worktree } = await agentWithWork(sandbox)
+  sandbox.git(worktree, 'update-index', '--assume-unchanged', 'cart.txt')
+  await kill(sandbox)
+  expect((await sandbox.muster('archive', 'empty')).stderr).toMatch(/shop-1 is kept.*cart\.txt/)
+  expect(await sandbox.json('archive', 'list')).toHaveLength(1)
+})
+
 test('an emptied agent comes back from its ref, with what a new worktree gets', async ({ sandbox }) => {
   const repo = await addShop(sandbox, { files: SHOP_FILES })
   writeFiles(repo, { '.env': 'KEY=1' })

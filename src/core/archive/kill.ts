@@ -163,5 +163,6 @@ function report(agent: Agent, { work, branch }: Entry, shelf: Shelf, call: Calle
   call.note(`${name} is archived. ${whereabouts}`)
   for (const { text, reason } of knowledge.prompts.inStage('failed'))
     if (reason === NOT_SENT) call.note(`${name} never got this prompt, which is archived with it: ${oneLine(text, 80)}`)
-  return { ...agentView(agent), branch, ref: work?.ref ?? null }
+  // That its folder has gone is no cause for a warning now.
+  return { ...agentView(agent), branch, warnings: [], ref: work?.ref ?? null }
 }

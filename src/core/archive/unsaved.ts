@@ -1,8 +1,9 @@
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import type { AgentRecord } from '../agents/record'
 import { gitLine, gitList, unobserved, type Checkout } from '../git/git'
+import { gitFolder } from '../git/head'
 import { readText } from '../system/files'
 import { isPresent } from '../system/move'
 import type { Entry, Shelf } from './entry'
@@ -18,6 +19,13 @@ export async function workBeyondRef(
   const tree = work && (await gitList({ cwd: repository, env }, ['ls-tree', '-rz', work.commit]).catch(() => null))
   if (!work || !tree) return 'no repository has its work'
   if (!work.whole) return 'git could not save all of its files'
+  if (gitFolder(shelf.worktree) === join(shelf.worktree, '.git')) return 'its folder has become a repository of its own'
+  const index = { cwd: repository, env: { ...env, GIT_INDEX_FILE: join(shelf.git, 'index') } }
+  // These tags are for assume-unchanged and skip-worktree.
+  const overlooked = (await gitList(unobserved(index), ['ls-files', '-vz']))
+    .flatMap((line) => /^[a-zS] (.*)$/s.exec(line)?.[1] ?? [])
+    .find((path) => existsSync(join(shelf.worktree, path)))
+  if (overlooked) return `git was told to overlook changes to ${overlooked}`
   for (const path of tree.flatMap((line) => /^160000 .*?\t(.*)$/s.exec(line)?.[1] ?? [])) {
     const cwd = join(shelf.worktree, path)
     if (!isPresent(join(cwd, '.git'))) continue
