@@ -1,5 +1,6 @@
 import { messageOf, oneLine } from '../../shared/text'
 import { git, gitLine, isAncestor, type Checkout } from './git'
+import { despiteOtherGits } from './retry'
 
 export const NETWORK_LIMIT_MS = 15_000
 const USUAL_BASES = ['main', 'master', 'trunk', 'develop']
@@ -77,7 +78,8 @@ export function fetchRef(repo: Checkout, remote: string, theirs: string, ours: s
   const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules']
   const args = ['fetch', ...quietly, '--', remote, `+${theirs}:${ours}`]
   const fetching =
-    fetches.get(key) ?? git(repo, args, { timeoutMs: NETWORK_LIMIT_MS }).finally(() => fetches.delete(key))
+    fetches.get(key) ??
+    despiteOtherGits(() => git(repo, args, { timeoutMs: NETWORK_LIMIT_MS })).finally(() => fetches.delete(key))
   fetches.set(key, fetching)
   return fetching
 }

@@ -2,6 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
 import { git, gitList, unobserved, type Checkout } from '../git/git'
 import { commonFolder, gitFolder } from '../git/head'
+import { despiteOtherGits } from '../git/retry'
 import { listFolder, readText } from '../system/files'
 
 export interface ListedWorktree {
@@ -13,7 +14,7 @@ export interface ListedWorktree {
 /** The main checkout comes first. */
 export async function listWorktrees(repo: Checkout): Promise<ListedWorktree[]> {
   const listed: ListedWorktree[] = []
-  for (const line of await gitList(repo, ['worktree', 'list', '--porcelain', '-z'])) {
+  for (const line of await despiteOtherGits(() => gitList(repo, ['worktree', 'list', '--porcelain', '-z']))) {
     const [key, value = ''] = line.split(/ (.*)/s)
     const last = listed.at(-1)
     if (key === 'worktree') listed.push({ path: value, branch: null, commit: '' })

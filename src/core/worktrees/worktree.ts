@@ -5,15 +5,13 @@ import PQueue from 'p-queue'
 import { messageOf } from '../../shared/text'
 import { git, gitLine, gitList, type Checkout } from '../git/git'
 import { gitFolder } from '../git/head'
+import { despiteOtherGits } from '../git/retry'
 import { listFolder } from '../system/files'
 import { removeFolder } from '../system/move'
 import { registrationOf, sharedFolder } from './registration'
 
 const checkouts = new PQueue({ concurrency: availableParallelism() + 1 })
 
-// git reads every worktree's files while it adds one, and fails on those that another git is just writing.
-const MET_ANOTHER_GIT = /failed to read .*commondir|Unable to create .*\.lock|Invalid path .*worktrees/
-const MAX_ATTEMPTS = 5
 const SUBMODULE_LIMIT_MS = 300_000
 
 export interface NewWorktree {
@@ -25,29 +23,16 @@ export interface NewWorktree {
 }
 
 /** Creates a worktree and, unless it is adopted, its branch, with no upstream. */
-export function addWorktree(repo: Checkout, worktree: NewWorktree): Promise<void> {
-  return checkouts.add(async () => {
-    for (let attempt = 1; ; attempt++) {
-      // A checkout that runs alone may use every core.
-      const workers = checkouts.pending + checkouts.size > 1 ? 1 : 0
-      const { path, branch, commit, adopted } = worktree
-      const add = [
-        'worktree',
-        'add',
-        '--quiet',
-        ...(adopted ? [path, branch] : ['--no-track', '-b', branch, path, commit]),
-      ]
-      try {
-        await git(repo, ['-c', `checkout.workers=${workers}`, '-c', 'core.logAllRefUpdates=true', ...add], {
-          yields: true,
-        })
-        return
-      } catch (error) {
-        if (attempt === MAX_ATTEMPTS || !MET_ANOTHER_GIT.test(messageOf(error))) throw error
-        await discardWorktree(repo, worktree)
-      }
-    }
-  })
+export async function addWorktree(repo: Checkout, worktree: NewWorktree): Promise<void> {
+  const { path, branch, commit, adopted } = worktree
+  const what = adopted ? [path, branch] : ['--no-track', '-b', branch, path, commit]
+  const add = (): Promise<unknown> => {
+    // A checkout that runs alone may use every core.
+    const workers = checkouts.pending + checkouts.size > 1 ? 1 : 0
+    const settings = ['-c', `checkout.workers=${workers}`, '-c', 'core.logAllRefUpdates=true']
+    return git(repo, [...settings, 'worktree', 'add', '--quiet', ...what], { yields: true })
+  }
+  await checkouts.add(() => despiteOtherGits(add, () => discardWorktree(repo, worktree)))
 }
 
 /** Undoes `addWorktree`, however far it got. Only for a worktree in which no program has run. */
