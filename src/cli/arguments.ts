@@ -45,6 +45,7 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
   root
     .command('serve')
     .description('Run the core in the foreground, with no window')
+    .option('--json', 'Has no effect, since nothing is printed to stdout')
     .action(() => void (invocation = { kind: 'serve' }))
   root
     .command('mcp')

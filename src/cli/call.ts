@@ -9,6 +9,15 @@ export interface Connection {
   close(): void
 }
 
+/** A shell may be left in the worktree of an agent that has been killed. */
+function currentFolder(): string {
+  try {
+    return process.cwd()
+  } catch {
+    return process.env.PWD ?? '/'
+  }
+}
+
 /** Reaches the core as whoever runs this process, starting one if need be. */
 export function connect({ mcp = false } = {}): Connection {
   const home = musterHome()
@@ -16,7 +25,7 @@ export function connect({ mcp = false } = {}): Connection {
   const caller = {
     agent: process.env.MUSTER_AGENT || null,
     mcp,
-    shell: { cwd: process.cwd(), env: { ...process.env } as Environment },
+    shell: { cwd: currentFolder(), env: { ...process.env } as Environment },
   }
   return { home, call: (command, input) => client.call({ ...caller, command, input }), close: () => client.close() }
 }

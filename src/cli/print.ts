@@ -71,7 +71,8 @@ function agentRow(agent: AgentView): string[] {
     agent.cutOff && 'Cut off in a turn',
     held > 0 && `${held} queued`,
     warnings[0],
-    summary ?? lastLine,
+    // The last line of a program with a conversation is only its footer.
+    summary ?? (agent.conversationId ? null : lastLine),
     status ?? step,
   ]
   return [

@@ -1,11 +1,15 @@
+import type { Environment } from '../shared/core-protocol'
 import type { Grant, HostEvent } from '../shared/host-protocol'
 import { withoutMarkers } from '../shared/node/processes'
+import type { Agent } from './agents/agent'
 import { putToSleep } from './agents/launch'
 import { ownsWorktree } from './agents/record'
 import { shellOf } from './agents/shells'
-import { undoSpawn } from './agents/spawn'
+import { isPreparing, undoSpawn } from './agents/spawn'
 import { finishInterrupted } from './archive/interrupted'
 import type { Core } from './core'
+import { endProcessTrees } from './system/process-tree'
+import { PREPARING } from './worktrees/plan'
 import { isUntouched } from './worktrees/worktree'
 
 /** Logs an event of the pty host, and only then lets the host drop it. */
@@ -28,25 +32,41 @@ export async function recover(core: Core, grant: Grant): Promise<void> {
   const running = new Map(grant.running.map((info) => [info.terminal, info]))
   for (const [terminal, { pid }] of running) if (shellOf(terminal)) core.shells.set(terminal, pid)
   const env = withoutMarkers(process.env)
+  const ending: Agent[] = []
   const recovering = core.fleet.all.map(async (agent) => {
     const { latest, everStarted } = agent.knowledge
-    const { record } = agent
     agent.terminal = running.get(agent.name) ?? null
     const at = Date.now()
     if (agent.terminal) {
       if (!latest.started) agent.add({ kind: 'started', at, pid: agent.terminal.pid })
       // The last core died while putting it to sleep.
-      if (latest.slept) await putToSleep(core, [agent])
-    } else if (
-      !everStarted &&
-      !latest.slept &&
-      (!ownsWorktree(record) ||
-        (await isUntouched({ cwd: record.worktree, env }, record.start.commit).catch(() => false)))
-    ) {
-      return undoSpawn(core, agent, env).catch(console.error)
-    } else if (!latest.exited && !latest.slept) agent.add({ kind: 'slept', at })
+      if (latest.slept) ending.push(agent)
+    } else if (!latest.exited && !latest.slept) {
+      if (!everStarted && isPreparing(agent) && (await undoCutSpawn(core, agent, env))) return
+      agent.add({ kind: 'slept', at })
+      // A process that ignores a hang-up outlives the pty host.
+      ending.push(agent)
+    }
     void agent.refresh()
   })
   await Promise.all(recovering)
+  if (ending.length > 0) await putToSleep(core, ending)
   await finishInterrupted(core, env)
+}
+
+/** False when the worktree may hold something of value, and so stays. */
+async function undoCutSpawn(core: Core, agent: Agent, env: Environment): Promise<boolean> {
+  const { record } = agent
+  try {
+    await endProcessTrees([], (variables) => variables.includes(`${PREPARING}=${record.worktree}`))
+    if (ownsWorktree(record) && !(await isUntouched({ cwd: record.worktree, env }, record.start.commit))) {
+      agent.add({ kind: 'note', at: Date.now(), text: 'Its spawn was cut off, so its worktree may be incomplete.' })
+      return false
+    }
+    await undoSpawn(core, agent, env)
+    return true
+  } catch (error) {
+    console.error(error)
+    return false
+  }
 }

@@ -17,10 +17,11 @@ import { Events, runHandlers } from './events'
 import { Courier } from './prompts/courier'
 import { applyHostEvent, recover } from './recover'
 import { loginEnvironment } from './system/login-shell'
-import { FileWatches } from './system/watch'
 
 // A core that nobody asked for ends when it has nothing to look after.
 const BACKGROUND_IDLE_MS = 60_000
+// One that has never had a client was not needed, and may have started just after a "stop".
+const UNCALLED_IDLE_MS = 1000
 // How long a handover waits for commands in hand. The next core finishes or undoes the rest.
 const DRAIN_MS = 10_000
 const EXPIRE_EVERY_MS = 3_600_000
@@ -102,8 +103,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   if (kind === 'app') void loginEnvironment()
   hostId = grant.host
   installLauncher(home)
-  config.reload()
-  new FileWatches(() => config.reload()).set([config.path])
+  config.follow()
   core.fleet.load()
   core.events.start()
   core.fleet.on('change', (agent) => core.clients.changed(agent))
@@ -117,12 +117,15 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   expire()
   setInterval(expire, EXPIRE_EVERY_MS)
 
-  const idle = setInterval(() => {
+  const exitIfIdle = (): void => {
     const isNeeded = core.clients.all.size > 0 || core.shells.size > 0 || core.fleet.all.some(({ pid }) => pid)
     if (kind === 'background' && !isNeeded && inHand.size === 0) exit()
-  }, BACKGROUND_IDLE_MS)
+  }
+  const idle = setInterval(exitIfIdle, BACKGROUND_IDLE_MS)
+  const uncalled = setTimeout(exitIfIdle, UNCALLED_IDLE_MS)
 
   const accept = (socket: Socket): void => {
+    clearTimeout(uncalled)
     const gone = new AbortController()
     const api: CoreApi = {
       subscribe: ({ window }) => core.clients.subscribe(client, { window }),

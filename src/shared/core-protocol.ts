@@ -5,6 +5,8 @@ export type Environment = Record<string, string>
 export interface Request {
   /** A retry carries the same id, so that nothing is done twice. */
   id: string
+  /** How long ago the first try was sent, which counts towards a timeout. */
+  waitedMs?: number
   command: string
   input: unknown
   /** The agent that calls. Null for the user. */

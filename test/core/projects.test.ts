@@ -29,7 +29,7 @@ test('with no remote the base is found too, and can be changed only to a branch 
     stderr: expect.stringContaining('no branch "main"'),
   })
   await sandbox.json('project', 'set', 'shop', '--base', '2024')
-  expect(await sandbox.json('project', 'add', repo)).toMatchObject({ name: 'shop', base: '2024' })
+  expect(await sandbox.json('project', 'add', 'shop/.git')).toMatchObject({ name: 'shop', base: '2024' })
   sandbox.git(repo, 'branch', '--move', 'renamed')
   expect(await sandbox.muster('spawn', 'shop', '--', 'true')).toMatchObject({
     status: 1,
@@ -74,4 +74,8 @@ test('config.yaml keeps its comments, and after a mistake the last good settings
   })
   expect((await sandbox.muster('project', 'set', 'shop', '--trust')).status).toBe(1)
   expect(readFileSync(file, 'utf8')).toBe(bad)
+  await sandbox.muster('stop')
+  expect(await sandbox.json('project', 'list')).toMatchObject([{ name: 'shop' }])
+  writeFiles(sandbox.musterHome, { 'config.yaml': good.replace('haiku', 'opus').replaceAll('\n', '\r') })
+  expect(await sandbox.json('project', 'list')).toMatchObject([{ model: 'opus' }])
 })

@@ -153,3 +153,38 @@ test('sockets are private, and a home with a long path works', async ({ sandbox 
   await sandbox.musterWith({ env }, 'stop')
   expect(stdout).toContain('Finished: From afar')
 })
+
+test('a log that is lost does not cost the worktree', async ({ sandbox }) => {
+  await addShop(sandbox, { files: { '.gitignore': 'data/' } })
+  const { worktree } = await spawnScript(sandbox)
+  writeFiles(worktree, { 'data/results': 'precious' })
+  await sandbox.muster('stop')
+  writeFileSync(join(sandbox.musterHome, 'agents/shop-1/facts.jsonl'), '')
+  expect(await sandbox.muster('status')).toMatchObject({
+    stdout: expect.stringContaining('asleep'),
+    stderr: expect.stringContaining('facts.jsonl is damaged'),
+  })
+  expect(readFileSync(join(worktree, 'data/results'), 'utf8')).toBe('precious')
+})
+
+test('a spawn that is cut off and cannot be undone fails, and keeps its files', async ({ sandbox }) => {
+  const repo = await addShop(sandbox)
+  writeFiles(repo, { '.git/hooks/post-checkout': '#!/bin/sh\ntouch generated; sleep 600' })
+  chmodSync(join(repo, '.git/hooks/post-checkout'), 0o755)
+  const spawning = sandbox.muster('spawn', 'shop', '--', 'cat')
+  const generated = join(sandbox.musterHome, 'worktrees/shop-1/generated')
+  await expect.poll(() => existsSync(generated)).toBe(true)
+  await crash(sandbox, 'core')
+  expect(await spawning).toMatchObject({ status: 1, stderr: expect.stringContaining('cut off') })
+  expect(existsSync(generated)).toBe(true)
+  expect(processesOf(sandbox, 'post-checkout')).toEqual([])
+})
+
+test('an agent that outlives the host is ended before it is called asleep', async ({ sandbox }) => {
+  await addShop(sandbox)
+  const { pid } = await spawnScript(sandbox, 'trap "" HUP; echo deaf')
+  await expectOnScreen(sandbox, 'deaf')
+  await crash(sandbox, 'pty-host')
+  await waitFor(sandbox, 'asleep')
+  expect(isRunning(pid)).toBe(false)
+})

@@ -107,7 +107,10 @@ test("--from starts with another agent's commits and edits, and --here makes no 
   sandbox.git(worktree, 'init', 'nested')
   const before = sandbox.git(worktree, 'status', '--porcelain')
   const copy = await spawnScript(sandbox, '', '--from', 'shop-1')
-  expect(copy.start).toEqual({ ref: 'shop-1', commit })
+  expect(copy).toMatchObject({
+    start: { ref: 'shop-1', commit },
+    notes: [expect.stringContaining('not copied: nested/')],
+  })
   expect(sandbox.git(copy.worktree, 'status', '--porcelain')).toBe(' M a.txt\n D b.txt\n?? docs/')
   expect(sandbox.git(worktree, 'status', '--porcelain')).toBe(before)
   expect(await spawnScript(sandbox, '', '--here')).toMatchObject({ worktree: repo, branch: 'main', inPlace: true })
@@ -255,4 +258,15 @@ test('submodules are filled where they can be, and the rest are named', async ({
   const { worktree, notes } = await spawnScript(sandbox)
   expect(existsSync(join(worktree, 'good/README.md'))).toBe(true)
   expect(notes).toEqual([expect.stringContaining('The submodule broken is not filled')])
+})
+
+test('a Python environment named .env is linked, not copied', async ({ sandbox }) => {
+  writeFiles(await addShop(sandbox), { '.env/pyvenv.cfg': '', '.env/bin/python': '' })
+  const { worktree } = await spawnScript(sandbox)
+  expect(lstatSync(join(worktree, '.env')).isSymbolicLink()).toBe(true)
+})
+
+test('a name that a remote branch has is passed over', async ({ sandbox }) => {
+  sandbox.git(await addShop(sandbox, { remote: true }), 'push', 'origin', 'main:shop-1')
+  expect((await spawnScript(sandbox)).name).toBe('shop-2')
 })

@@ -12,6 +12,8 @@ import { agentRecord, type AgentRecord } from './record'
 export interface Cursor {
   source: string
   position: number
+  /** Reading it again would take time, so the position is logged even when nothing was learnt. */
+  isCostly?: boolean
 }
 
 // Facts and their cursor share a line, so after a crash a source is read again exactly where its facts are missing.
@@ -61,7 +63,7 @@ export class FactLog {
       facts.push(fact)
     }
     if (cursor) this.positions.set(cursor.source, cursor.position)
-    if (facts.length > 0 || cursor) this.write({ ...cursor, facts })
+    if (facts.length > 0 || cursor?.isCostly) this.write({ source: cursor?.source, position: cursor?.position, facts })
     return facts.length > 0
   }
 

@@ -69,6 +69,8 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
         const { record, log, isDamaged } = readFolder(folder)
         if (isDamaged && log.knowledge.everStarted)
           this.problems.push(`${join(folder, 'agent.json')} is damaged. Its copy in facts.jsonl is in use.`)
+        if (!log.record)
+          this.problems.push(`${join(folder, 'facts.jsonl')} is damaged, so part of the history of ${name} is lost.`)
         this.admit(folder, record, log)
       } catch (error) {
         this.problems.push(`The agent in ${folder} is left out: ${messageOf(error)}. Its worktree is untouched.`)

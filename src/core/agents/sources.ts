@@ -61,7 +61,7 @@ export class Sources {
     const tail = this.tails.get(path) ?? new Tail(path, this.log.position(path))
     this.tails.set(path, tail)
     const lines = tail.read()
-    if (lines?.length) this.log.append(lines.flatMap(toFacts), { source: path, position: tail.offset })
+    if (lines?.length) this.log.append(lines.flatMap(toFacts), { source: path, position: tail.offset, isCostly: true })
     return lines !== null
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync } from 'node:fs'
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import { messageOf } from '../../shared/text'
@@ -30,6 +30,11 @@ export interface SpawnRequest extends ProgramRequest {
 /** Starts what it can. An agent that fails is reported through `call`, and leaves nothing behind. */
 export async function spawnAgents(core: Core, request: SpawnRequest, call: Call): Promise<Agent[]> {
   const earlier = core.fleet.all.filter(({ record }) => record.request === call.id)
+  for (const { name } of earlier.filter(({ knowledge }) => !knowledge.everStarted)) {
+    call.fail(
+      `The spawn of ${name} was cut off by a crash, and its worktree is kept. Resume it, or kill it and spawn again.`,
+    )
+  }
   if (earlier.length >= request.count) return earlier
   const project = findProject(core.config.current, request.project)
   if (!existsSync(project.path)) throw new Error(`The folder of ${project.name}, ${project.path}, is gone.`)
@@ -59,7 +64,12 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
   const hasFolder = request.here || found?.kind === 'worktree'
   const plan = hasFolder
     ? null
-    : await planWorktrees(core.config, project, { ...settings, source, branch: request.branch, adoption }, env)
+    : await planWorktrees(
+        core.config,
+        project,
+        { ...settings, source, branch: request.branch, stem: request.name ?? project.name, adoption },
+        env,
+      )
   if (!plan && !hasFolder) call.note(`${project.name} has no commit to branch from, so its agents share its folder.`)
   if (project.trust) await passOnTrust(config, choice, project.path, env, call)
 
@@ -129,6 +139,7 @@ function chooseNames(
   plan: WorktreePlan | null,
 ): string[] {
   const hasBranch = (name: string): boolean => plan?.hasBranch(name) ?? false
+  const isTaken = (name: string): boolean => hasBranch(name) || (plan?.hasRemoteBranch(name) ?? false)
   const given = request.count === 1 ? request.name : undefined
   if (given) assertNameIsFree(core.home, given)
   const branch = request.target ? undefined : (request.branch ?? given)
@@ -141,7 +152,14 @@ function chooseNames(
   }
   return given
     ? [given]
-    : nextNames(core.home, request.name ?? [project.name, request.duty].filter(Boolean).join('-'), count, hasBranch)
+    : nextNames(core.home, request.name ?? [project.name, request.duty].filter(Boolean).join('-'), count, isTaken)
+}
+
+// While this file is in an agent's folder, nothing has run. A log that lacks a start proves less, as it may be damaged.
+const preparingMark = ({ folder }: Agent): string => join(folder, 'preparing')
+
+export function isPreparing(agent: Agent): boolean {
+  return existsSync(preparingMark(agent))
 }
 
 export async function startAgent(
@@ -155,11 +173,13 @@ export async function startAgent(
   if (said.issue || said.pr) agent.add({ kind: 'said', at: Date.now(), ...said })
   const note = (text: string): void => agent.add({ kind: 'note', at: Date.now(), text })
   try {
+    writeFileSync(preparingMark(agent), '')
     const steps = await Promise.allSettled([
       saved,
       plan && record.start && furnish(plan, record.worktree, record.start.branch, note),
     ])
     for (const step of steps) if (step.status === 'rejected') throw step.reason
+    rmSync(preparingMark(agent))
     await launch(core, agent, env)
   } catch (error) {
     await undoSpawn(core, agent, env)

@@ -14,6 +14,7 @@ import { commands } from './table'
 
 const requestSchema = z.object({
   id: z.string(),
+  waitedMs: z.number().default(0),
   command: z.string(),
   input: z.unknown(),
   agent: z.string().nullable(),
@@ -56,7 +57,7 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
   let kind: 'usage' | 'failed' = 'failed'
   let value: unknown = null
   try {
-    const { id, command: name, input, agent, mcp, shell } = parse(requestSchema, message)
+    const { id, waitedMs, command: name, input, agent, mcp, shell } = parse(requestSchema, message)
     const command = table.get(name)
     if (!command) throw new UsageError(`The core that is running has no command "${name}".`)
     const caller = agent ? core.fleet.find(agent) : undefined
@@ -83,7 +84,7 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
         const cut = new AbortController()
         const signal = AbortSignal.any([gone, done.signal, cut.signal])
         if (seconds !== undefined)
-          sleep(seconds * 1000, null, { signal }).then(
+          sleep(Math.max(0, seconds * 1000 - waitedMs), null, { signal }).then(
             () => cut.abort('time ran out'),
             () => {},
           )

@@ -3,8 +3,12 @@ import writeFileAtomic from 'write-file-atomic'
 import { isMap, parseDocument } from 'yaml'
 import { messageOf } from '../../shared/text'
 import { readText } from '../system/files'
+import { FileWatches } from '../system/watch'
 import { configSchema, type Config } from './schema'
-import { parseYaml } from './yaml'
+import { parseYaml, withLineFeeds } from './yaml'
+
+// An editor may empty the file before it writes the new text.
+const SETTLE_MS = 100
 
 /** config.yaml, which the user may edit at any time. After a mistake the last good settings stay in force. */
 export class ConfigFile {
@@ -12,12 +16,27 @@ export class ConfigFile {
   current: Config = configSchema.parse({})
   problem: string | null = null
   private text: string | null = null
+  /** For a core that starts while config.yaml has a mistake. */
+  private readonly lastGood: string
 
   constructor(
     home: string,
     private readonly onChange: () => void,
   ) {
     this.path = join(home, 'config.yaml')
+    this.lastGood = join(home, 'config.last-good.yaml')
+  }
+
+  /** Loads it, and again whenever it changes. */
+  follow(): void {
+    try {
+      this.current = parseYaml(configSchema, readText(this.lastGood) ?? '', this.lastGood)
+    } catch (error) {
+      console.error(error)
+    }
+    this.reload()
+    const settling = setTimeout(() => this.reload(), SETTLE_MS)
+    new FileWatches(() => settling.refresh()).set([this.path])
   }
 
   reload(): void {
@@ -27,6 +46,7 @@ export class ConfigFile {
       this.text = text
       this.current = parseYaml(configSchema, text ?? '', this.path)
       this.problem = null
+      writeFileAtomic.sync(this.lastGood, text ?? '', { mode: 0o600, fsync: false })
     } catch (error) {
       this.problem = messageOf(error)
     }
@@ -37,7 +57,7 @@ export class ConfigFile {
   edit(path: string[], changes: Record<string, unknown>): void {
     this.reload()
     if (this.problem) throw new Error(`${this.problem}. Mend that first; nothing was changed.`)
-    const document = parseDocument(this.text ?? '')
+    const document = parseDocument(withLineFeeds(this.text ?? ''))
     if (!document.has('format')) document.set('format', 1)
     for (const [depth] of path.entries()) {
       const above = path.slice(0, depth + 1)

@@ -1,10 +1,15 @@
 import { isNode, LineCounter, parseDocument } from 'yaml'
 import type { z } from 'zod'
 
+/** The parser would read a file of lone carriage returns as one line, and so perhaps as one comment. */
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r\n?/g, '\n')
+}
+
 /** Throws an error that names the file, the line and the setting. A key with no value counts as left out. */
 export function parseYaml<Schema extends z.ZodType>(schema: Schema, text: string, file: string): z.output<Schema> {
   const lineCounter = new LineCounter()
-  const document = parseDocument(text, { lineCounter, prettyErrors: false })
+  const document = parseDocument(withLineFeeds(text), { lineCounter, prettyErrors: false })
   const mistake = (offset: number, message: string): Error =>
     new Error(`${file}, line ${lineCounter.linePos(offset).line}: ${message}`)
   const [error] = document.errors

@@ -97,7 +97,9 @@ export async function freshBase(
   note: (text: string) => void,
 ): Promise<Start> {
   const local = refs.get(`refs/heads/${base}`)
-  const known = [...refs.keys()].flatMap((ref) => ref.match(/^refs\/remotes\/([^/]+)\//)?.[1] ?? [])
+  const known = [...refs.keys()].flatMap(
+    (ref) => (ref.endsWith(`/${base}`) && ref.match(/^refs\/remotes\/([^/]+)\//)?.[1]) || [],
+  )
   const remote =
     (local?.remote !== '.' && local?.remote) ||
     (known.includes('origin') ? 'origin' : known[0]) ||

@@ -8,7 +8,7 @@ import { git, gitLine, type Checkout } from '../git/git'
  */
 export async function locateProject({ cwd, env }: Checkout): Promise<{ path: string; isRepository: boolean }> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${cwd} is not a folder.`)
-  const folder = { cwd: realpathSync(cwd), env: { ...env, LC_ALL: 'C' } }
+  const folder = { cwd: realpathSync(cwd).replace(/[/\\]\.git$/, ''), env: { ...env, LC_ALL: 'C' } }
   const { exit, stdout, stderr } = await git(folder, ['rev-parse', '--is-bare-repository', '--show-prefix'], {
     expect: 'any',
   })

@@ -19,8 +19,13 @@ export interface Carried extends CarryLists {
 }
 
 export async function findCarried(main: Checkout, lists: CarryLists, note: (text: string) => void): Promise<Carried> {
-  const link = lists.link.filter((path) => existsSync(join(main.cwd, path)))
-  const copy = globSync(lists.copy, { cwd: main.cwd, dot: true, ignore: ['.git'] })
+  // Some people call their Python environment ".env". A copy of one is large, and does not work.
+  const venvs = globSync(
+    lists.copy.map((pattern) => `${pattern}/pyvenv.cfg`),
+    { cwd: main.cwd, dot: true },
+  ).map(dirname)
+  const link = [...lists.link, ...venvs].filter((path) => existsSync(join(main.cwd, path)))
+  const copy = globSync(lists.copy, { cwd: main.cwd, dot: true, ignore: ['.git', ...venvs] })
   if (link.length + copy.length === 0) return { from: main.cwd, link, copy, personalExcludes: '' }
   const [tracked, personal] = await Promise.all([
     gitList(main, ['ls-files', '-z', '--', ...link, ...lists.copy]),

@@ -4,13 +4,16 @@ import type { Environment } from '../../shared/core-protocol'
 import { messageOf } from '../../shared/text'
 import type { ConfigFile } from '../config/config-file'
 import { assertBranchName, basePatterns, detectBase, freshBase, listRefs, type Start } from '../git/base'
-import { git, gitLine, type Checkout } from '../git/git'
+import { git, gitLine, gitList, type Checkout } from '../git/git'
 import { gitFolder } from '../git/head'
 import { layOutTree, snapshotTree } from '../git/snapshot'
 import type { Project } from '../projects/project'
 import type { BranchAdoption } from './adoption'
 import { carryInto, findCarried, type Carried, type CarryLists } from './carry'
 import { addWorktree, fillSubmodules } from './worktree'
+
+/** Marks the git that makes a worktree, so that the next core can end it if this one dies. */
+export const PREPARING = 'MUSTER_PREPARING'
 
 /** What all the worktrees of one spawn have in common, worked out once. */
 export interface WorktreePlan {
@@ -22,12 +25,15 @@ export interface WorktreePlan {
   carried: () => Promise<Carried>
   notes: string[]
   hasBranch(name: string): boolean
+  hasRemoteBranch(name: string): boolean
 }
 
 interface Wishes extends CarryLists {
   /** The agent whose work to start from. */
   source: { name: string; worktree: string } | null
   branch: string | undefined
+  /** How the agents' names begin. */
+  stem: string
   adoption: BranchAdoption | null
 }
 
@@ -50,7 +56,7 @@ export async function planWorktrees(
   if (wishes.branch) await assertBranchName(repo, wishes.branch)
   const notes: string[] = []
   const note = (text: string): void => void notes.push(text)
-  const refs = await listRefs(repo, basePatterns(base))
+  const refs = await listRefs(repo, [...basePatterns(base), `refs/remotes/*/${wishes.stem}-*`])
   const branches = [...refs.keys()].map((ref) => `${ref.toLowerCase()}/`)
   const isBare = !existsSync(join(project.path, '.git'))
   let carried: Promise<Carried> | undefined
@@ -58,21 +64,28 @@ export async function planWorktrees(
     repo,
     adoption: wishes.adoption,
     ...(wishes.source
-      ? await currentWork(wishes.source, env)
+      ? await currentWork(wishes.source, env, note)
       : { start: wishes.adoption?.start ?? (await freshBase(repo, base, refs, note)), work: null }),
     carried: () => (carried ??= findCarried(repo, isBare ? { link: [], copy: [] } : wishes, note)),
     notes,
     // A branch "x/y" also rules out "x".
     hasBranch: (name) => branches.some((ref) => ref.startsWith(`refs/heads/${name.toLowerCase()}/`)),
+    hasRemoteBranch: (name) =>
+      [...refs.keys()].some((ref) => ref.startsWith('refs/remotes/') && ref.endsWith(`/${name}`)),
   }
 }
 
 async function currentWork(
   source: NonNullable<Wishes['source']>,
   env: Environment,
+  note: (text: string) => void,
 ): Promise<Pick<WorktreePlan, 'start' | 'work'>> {
   const checkout = { cwd: source.worktree, env }
   const work = await snapshotTree(checkout)
+  // git lists a repository that it does not track as a folder.
+  const untracked = await gitList(checkout, ['ls-files', '-z', '--others', '--exclude-standard'])
+  const nested = untracked.filter((path) => path.endsWith('/'))
+  if (nested.length > 0) note(`The repositories inside ${source.name} are not copied: ${nested.join(', ')}`)
   return { start: { ref: source.name, commit: await gitLine(checkout, ['rev-parse', 'HEAD']) }, work }
 }
 
@@ -85,12 +98,15 @@ export async function furnish(
 ): Promise<void> {
   const checkout = { cwd: path, env: plan.repo.env }
   const { adoption } = plan
-  const adding = addWorktree(plan.repo, {
-    path,
-    branch,
-    commit: plan.start.commit,
-    adopted: adoption?.kind === 'branch',
-  })
+  const adding = addWorktree(
+    { ...plan.repo, env: { ...plan.repo.env, [PREPARING]: path } },
+    {
+      path,
+      branch,
+      commit: plan.start.commit,
+      adopted: adoption?.kind === 'branch',
+    },
+  )
   // Looked up while git checks out.
   const carried = plan.carried()
   await Promise.allSettled([adding, carried])

@@ -25,10 +25,11 @@ export class CoreClient {
 
   async call(request: Omit<Request, 'id'>): Promise<Reply> {
     const id = `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`
+    const sentAt = Date.now()
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       if (this.ended) throw new Error('Muster was stopped.')
       try {
-        return await (await this.connect()).core.call({ ...request, id })
+        return await (await this.connect()).core.call({ ...request, id, waitedMs: Date.now() - sentAt })
       } catch (error) {
         if (!(error instanceof Disconnected)) throw error
         // Let the socket's close event clear the link.
