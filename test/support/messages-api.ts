@@ -1,14 +1,15 @@
 // The wire format of Anthropic's Messages API, as far as Claude Code uses it.
-import { randomUUID } from 'node:crypto'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { z } from 'zod'
 import type { Model, ModelRequest, Output } from './model'
+import { asTitle, hangUpSignal, sendEvent, uniqueId } from './wire'
 
 const block = z.object({ type: z.string(), text: z.string().optional() })
 const bodySchema = z.object({
   model: z.string(),
   tools: z.array(z.unknown()).default([]),
+  system: z.array(block).default([]),
   messages: z.array(z.object({ role: z.string(), content: z.union([z.string(), z.array(block)]) })),
 })
 type Message = z.infer<typeof bodySchema>['messages'][number]
@@ -39,16 +40,15 @@ export async function serveMessages(model: Model, request: IncomingMessage, resp
     text.startsWith('CRITICAL:'),
   )
   const purpose = body.tools.length === 0 ? 'title' : compacts ? 'compaction' : 'turn'
-  const closed = new AbortController()
-  response.on('close', () => closed.abort())
   const outputs = model.answer(
     {
       purpose,
       sessionId: String(request.headers['x-claude-code-session-id']),
       fromSubagent: 'x-claude-code-agent-id' in request.headers,
+      instructions: body.system.map(({ text }) => text).join('\n'),
       history: body.messages.flatMap(historyOf),
     },
-    closed.signal,
+    hangUpSignal(response),
   )
   await respond(response, body.model, purpose === 'title' ? asTitle(outputs) : outputs)
 }
@@ -67,23 +67,13 @@ function historyOf(message: Message): ModelRequest['history'] {
   })
 }
 
-async function* asTitle(outputs: AsyncIterable<Output>): AsyncGenerator<Output> {
-  for await (const output of outputs) {
-    if (output.kind !== 'text') continue
-    for await (const title of output.pieces) yield { kind: 'text', pieces: [JSON.stringify({ title })] }
-  }
-}
-
 async function respond(response: ServerResponse, model: string, outputs: AsyncIterable<Output>): Promise<void> {
-  const send = (type: string, fields: object = {}): void => {
-    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`)
-  }
+  const send = (type: string, fields: object = {}): void => sendEvent(response, { type, ...fields })
   let index = 0
   let stopReason = 'end_turn'
   for await (const output of outputs) {
     if (output.kind === 'error') return sendError(response, output.status, output.message)
     if (index === 0) {
-      response.writeHead(200, { 'content-type': 'text/event-stream' })
       const message = { id: `msg_${uniqueId()}`, type: 'message', role: 'assistant', model, content: [], usage: USAGE }
       send('message_start', { message })
     }
@@ -110,8 +100,4 @@ async function respond(response: ServerResponse, model: string, outputs: AsyncIt
 function sendError(response: ServerResponse, status: number, message: string): void {
   response.writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false' })
   response.end(JSON.stringify({ type: 'error', error: { type: ERROR_TYPES[status] ?? 'api_error', message } }))
-}
-
-function uniqueId(): string {
-  return randomUUID().replaceAll('-', '')
 }

@@ -6,6 +6,7 @@ export interface ModelRequest {
   purpose: 'turn' | 'title' | 'compaction'
   sessionId: string
   fromSubagent: boolean
+  instructions: string
   /** A notice is the program's own message, such as a subagent's result. */
   history: ({ kind: 'prompt' | 'notice'; text: string } | { kind: 'reply' })[]
 }
@@ -20,6 +21,8 @@ type Gate = Record<'reached' | 'released', { promise: Promise<void>; resolve: ()
 export class Model {
   /** Each prompt of a user, once, in order of arrival. */
   readonly prompts: { sessionId: string; text: string }[] = []
+  /** The latest that each conversation was given. */
+  readonly instructions = new Map<string, string>()
   private readonly recorded = new Map<string, Set<string>>()
   private readonly registered = new Map<string, Step[]>()
   private readonly gates = new Map<string, Gate>()
@@ -78,7 +81,8 @@ export class Model {
   }
 
   /** Every request repeats the whole conversation, so a prompt is known by its place in it. */
-  private record({ sessionId, history }: ModelRequest): void {
+  private record({ sessionId, history, instructions }: ModelRequest): void {
+    this.instructions.set(sessionId, instructions)
     const recorded = this.recorded.get(sessionId) ?? new Set()
     this.recorded.set(sessionId, recorded)
     const prompts = history.flatMap((entry) => (entry.kind === 'prompt' ? [entry.text] : []))

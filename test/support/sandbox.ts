@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers'
 import { stringify } from 'yaml'
 import { findElectron } from '../../src/cli/electron-runtime'
 import type { AgentView } from '../../src/shared/agent'
-import { APP_ROOT, CLAUDE, CLI } from './paths'
+import { APP_ROOT, CLAUDE, CLI, CODEX } from './paths'
 import { startScriptedModel, type ScriptedModel } from './scripted-model'
 
 export interface Result {
@@ -54,6 +54,7 @@ export class Sandbox {
     linkSystemPrograms(system)
     mkdirSync(this.bin)
     symlinkSync(CLAUDE, join(this.bin, 'claude'))
+    symlinkSync(CODEX, join(this.bin, 'codex'))
     symlinkSync(process.execPath, join(this.bin, 'node'))
     this.env = {
       HOME: this.home,
@@ -75,6 +76,7 @@ export class Sandbox {
       '.profile': `export PATH='${this.env.PATH}'\n`,
       '.gitconfig': '[user]\nname = Muster Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
       '.claude.json': JSON.stringify({ hasCompletedOnboarding: true }),
+      '.codex/config.toml': codexSettings(model.url),
     })
   }
 
@@ -162,6 +164,25 @@ export function writeFiles(folder: string, files: Files): void {
     mkdirSync(dirname(join(folder, name)), { recursive: true })
     writeFileSync(join(folder, name), content)
   }
+}
+
+function codexSettings(modelUrl: string): string {
+  return `model = "scripted"
+model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features = { plugins = false, apps = false }
+# The whole sandbox is in /tmp, where Codex would otherwise let commands write.
+sandbox_workspace_write.exclude_slash_tmp = true
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${modelUrl}/v1"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+`
 }
 
 /** The system's own folders cannot be on the PATH, since `npm install -g` may have put an agent CLI there. */

@@ -39,6 +39,9 @@ export const tool = (name: string, input: Record<string, unknown> = {}): Step =>
 
 export const bash = (command: string, description?: string): Step => tool('Bash', { command, description })
 
+/** A command for which every program asks first, also one that would otherwise try it in its sandbox. */
+export const askToRun = (command: string): Step => tool('Bash', { command, dangerouslyDisableSandbox: true })
+
 /** The path may be relative to the agent's folder. */
 export const write = (path: string, content: string): Step => tool('Write', { file_path: path, content })
 

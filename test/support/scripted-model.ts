@@ -3,17 +3,24 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { serveMessages } from './messages-api'
 import { Model } from './model'
+import { serveResponses } from './responses-api'
 
 export * from './script'
 
 export type ScriptedModel = Model & { url: string; close(): void }
 
+const ROUTES = [
+  [/^\/v1\/messages(\?|$)/, serveMessages],
+  [/^\/v1\/responses$/, serveResponses],
+] as const
+
 /** A model on loopback that does what each prompt's script says, and answers "Done." to any other. */
 export async function startScriptedModel(): Promise<ScriptedModel> {
   const model = new Model()
   const server = createServer((request, response) => {
-    if (request.url?.split('?')[0] !== '/v1/messages') return void response.writeHead(404).end()
-    serveMessages(model, request, response).catch((error: unknown) => {
+    const [, serve] = ROUTES.find(([path]) => path.test(request.url ?? '')) ?? []
+    if (!serve) return void response.writeHead(404).end()
+    serve(model, request, response).catch((error: unknown) => {
       // A program hangs up when its turn is interrupted.
       if (!response.destroyed) console.error('The scripted model failed:', error)
       response.destroy()
