@@ -111,7 +111,11 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   granted()
   await recovering
   core.fleet.on('change', (agent) => leaving || void core.courier.deliver(agent))
-  for (const agent of core.fleet.all) void core.courier.deliver(agent)
+  for (const agent of core.fleet.all) {
+    void core.courier.deliver(agent)
+    // Its screen may have changed while no core looked.
+    if (agent.pid && agent.program.readScreen) void core.courier.inspect(agent)
+  }
 
   const expire = (): void => void expireRebuildable(core, withoutMarkers(process.env))
   expire()

@@ -89,7 +89,7 @@ export class Host {
       environment: (id) => this.environments.get(id) ?? null,
       running: () => this.running(),
       text: (id, lines) => this.use(id, (terminal) => terminal.screen.text(lines)),
-      look: (id) => this.terminals.get(id)?.look() ?? null,
+      look: async (id) => this.terminals.get(id)?.look() ?? null,
       type: async (id, typing) => this.terminals.get(id)?.keyboard?.type(typing) ?? 'refused',
       acknowledge: (id, seq) => {
         const rest = this.kept.get(id)?.filter((event) => event.seq > seq) ?? []

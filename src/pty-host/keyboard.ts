@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Typed, Typing } from '../shared/host-protocol'
 
 const REMEMBERED_REQUESTS = 50
+const ECHO_POLL_MS = 5
+const ECHO_WITHIN_MS = 3000
 // Terminals send these by themselves, for focus and for a mouse that only moves or scrolls.
 // oxlint-disable-next-line no-control-regex
 const NOT_A_KEY = /^(\x1b\[([IO]|<(35|6[4-7]);\d+;\d+M))+$/
@@ -17,8 +19,20 @@ export class Keyboard {
   readonly requests = new Map<string, Promise<Typed>>()
   /** Keys that came between a paste and its Enter. */
   private waiting: (string | Buffer)[] | null = null
+  /** Counts the reports after which a dialog may be open. */
+  private alarms = 0
 
-  constructor(private readonly write: (data: string | Buffer) => void) {}
+  /** `atCursor` describes the screen there, and is null while the cursor is hidden. */
+  constructor(
+    private readonly write: (data: string | Buffer) => void,
+    private readonly atCursor: () => string | null,
+  ) {}
+
+  /** A paste can itself make a program report that it is idle, which must not cost the paste its Enter. */
+  noteReport(isIdle: boolean): void {
+    this.stamp++
+    if (!isIdle) this.alarms++
+  }
 
   press(data: string | Buffer): void {
     if (this.waiting) return void this.waiting.push(data)
@@ -41,14 +55,20 @@ export class Keyboard {
     return outcome
   }
 
-  private async perform({ text, enterAfterMs, asUser }: Typing): Promise<Typed> {
-    const stamp = ++this.stamp
+  private async perform({ text, enterAfterMs, awaitsEcho, asUser }: Typing): Promise<Typed> {
+    this.stamp++
+    const { alarms } = this
+    const before = awaitsEcho ? this.atCursor() : null
+    const isAtOnce = enterAfterMs === 0 && !awaitsEcho
     if (asUser) this.press(text)
-    else this.write(enterAfterMs === 0 ? `${text}\r` : text)
-    if (!enterAfterMs) return 'typed'
+    else this.write(isAtOnce ? `${text}\r` : text)
+    if (enterAfterMs === null || isAtOnce) return 'typed'
     const waiting = (this.waiting = [])
     await sleep(enterAfterMs)
-    const isSafe = stamp === this.stamp
+    const isEchoed = (): boolean => !awaitsEcho || ![null, before].includes(this.atCursor())
+    for (const end = Date.now() + ECHO_WITHIN_MS; alarms === this.alarms && !isEchoed() && Date.now() < end; )
+      await sleep(ECHO_POLL_MS)
+    const isSafe = alarms === this.alarms && isEchoed()
     if (isSafe) this.write('\r')
     this.waiting = null
     for (const data of waiting) this.press(data)

@@ -1,6 +1,6 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal } from '@xterm/headless'
-import { SCROLLBACK_LINES, STATUS_OSC, type Look, type Size } from '../shared/host-protocol'
+import { SCROLLBACK_LINES, STATUS_OSC, TITLE_OSC, type Look, type Size } from '../shared/host-protocol'
 import { Flood } from './flood'
 import { snapshot } from './snapshot'
 import { internals } from './xterm-internals'
@@ -32,6 +32,7 @@ export class Screen {
     this.behind.loadAddon(new Unicode11Addon())
     this.behind.unicode.activeVersion = '11'
     this.behind.onData((data) => listener.answer(data))
+    this.behind.onTitleChange((title) => listener.osc(TITLE_OSC, title.slice(0, MAX_PAYLOAD)))
     for (const code of [STATUS_OSC, ...NOTIFICATION_OSCS]) {
       this.behind.parser.registerOscHandler(code, (payload) => {
         if (code === STATUS_OSC && payload.startsWith('?')) listener.answer(`\x1b]${code};?\x07`)
@@ -53,6 +54,11 @@ export class Screen {
 
   get size(): Size {
     return { cols: this.behind.cols, rows: this.behind.rows }
+  }
+
+  /** The program has begun a frame and not finished it. */
+  get isDrawing(): boolean {
+    return this.behind.modes.synchronizedOutputMode
   }
 
   write(data: string): void {
@@ -116,7 +122,7 @@ export class Screen {
     })
     return {
       rows,
-      cursor: { x: buffer.cursorX, y: buffer.cursorY },
+      cursor: { x: buffer.cursorX, y: buffer.cursorY, visible: !internals(this.xterm).coreService.isCursorHidden },
       bracketedPaste: this.xterm.modes.bracketedPasteMode,
     }
   }

@@ -1,6 +1,8 @@
 import type { IPty } from 'node-pty'
+import { setTimeout as sleep } from 'node:timers/promises'
 import {
   STATUS_OSC,
+  TITLE_OSC,
   type HostEventBody,
   type Launch,
   type Look,
@@ -18,6 +20,10 @@ const UNSEEN_SIZE = { cols: 120, rows: 36 }
 const ECHO_MS = 250
 const OUTPUT_GAP_MS = 3000
 const ACTIVITY_EVERY_MS = 500
+// What a report is about is drawn just after it.
+const ACTIVITY_AFTER_REPORT_MS = 80
+const FRAME_POLL_MS = 10
+const FRAME_WITHIN_MS = 200
 const MAX_NOTIFICATIONS_A_SECOND = 20
 // Enough to see where an agent was after a power cut, and cheap enough to write for a whole fleet.
 const CHECKPOINT_EVERY_MS = 20_000
@@ -45,6 +51,7 @@ export class Terminal {
   private output: TerminalInfo['output'] = null
   private activity: NodeJS.Timeout | undefined
   private checkpoint: NodeJS.Timeout | undefined
+  private titles: { pattern: RegExp; last?: string } | null = null
   private notifications = { second: 0, count: 0 }
 
   constructor(
@@ -75,7 +82,9 @@ export class Terminal {
     }
   }
 
-  look(): Look | null {
+  async look(): Promise<Look | null> {
+    for (let waited = 0; this.keyboard && this.screen.isDrawing && waited < FRAME_WITHIN_MS; waited += FRAME_POLL_MS)
+      await sleep(FRAME_POLL_MS)
     if (!this.keyboard) return null
     const { keyAt, lineOpen, stamp, requests } = this.keyboard
     return { ...this.screen.view(), keyAt, lineOpen, stamp, typed: [...requests.keys()] }
@@ -86,11 +95,12 @@ export class Terminal {
     if (this.screen.lastLine()) this.show(`${FRESH_START}${'\n'.repeat(this.screen.size.rows)}\x1b[H`)
     this.output = null
     this.isFrozen = false
+    this.titles = launch.titles ? { pattern: new RegExp(launch.titles) } : null
     this.pty = startPty(launch, this.screen.size, (data) => this.receive(data))
     this.keyboard = new Keyboard((data) => {
       this.disturbedAt = Date.now()
       this.pty?.write(data)
-    })
+    }, () => this.atCursor())
     this.pty.onExit(({ exitCode, signal }) => {
       this.pty = this.keyboard = null
       this.show(INPUT_MODES_OFF)
@@ -146,19 +156,38 @@ export class Terminal {
       this.output = { from: this.output && now - this.output.to < OUTPUT_GAP_MS ? this.output.from : now, to: now }
     }
     this.checkpoint ??= setTimeout(() => this.save(CHECKPOINT_LINES), CHECKPOINT_EVERY_MS * (1 + Math.random()))
-    if (this.activity) return
+    if (!this.activity) this.announceActivity(ACTIVITY_EVERY_MS)
+  }
+
+  private announceActivity(afterMs: number): void {
+    clearTimeout(this.activity)
     this.activity = setTimeout(() => {
       this.activity = undefined
       const { info } = this
       if (info) this.listener.activity(info)
-    }, ACTIVITY_EVERY_MS)
+    }, afterMs)
+  }
+
+  /** Changes when typed text is echoed. Null while the cursor is hidden, as it is in a menu. */
+  private atCursor(): string | null {
+    const { rows, cursor } = this.screen.view()
+    return cursor.visible && !this.screen.isDrawing ? [cursor.x, rows[cursor.y - 1], rows[cursor.y]].join('\n') : null
   }
 
   private report(code: number, payload: string): void {
-    if (code === STATUS_OSC && this.keyboard) this.keyboard.stamp++
-    const second = Math.floor(Date.now() / 1000)
-    if (second !== this.notifications.second) this.notifications = { second, count: 0 }
-    if (code !== STATUS_OSC && ++this.notifications.count > MAX_NOTIFICATIONS_A_SECOND) return
+    if (code === TITLE_OSC) {
+      const part = this.titles?.pattern.exec(payload)?.[0]
+      if (!this.titles || part === undefined || part === this.titles.last) return
+      payload = this.titles.last = part
+    }
+    if (code === STATUS_OSC || code === TITLE_OSC) {
+      this.keyboard?.noteReport(code === STATUS_OSC && payload.includes('state=idle'))
+      if (!payload.includes('state=working')) this.announceActivity(ACTIVITY_AFTER_REPORT_MS)
+    } else {
+      const second = Math.floor(Date.now() / 1000)
+      if (second !== this.notifications.second) this.notifications = { second, count: 0 }
+      if (++this.notifications.count > MAX_NOTIFICATIONS_A_SECOND) return
+    }
     if (this.pty) this.listener.event({ kind: 'osc', code, payload })
   }
 }

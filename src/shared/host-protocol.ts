@@ -8,6 +8,8 @@ export const SCROLLBACK_LINES = 5000
 
 /** The sequence with which programs report their state. */
 export const STATUS_OSC = 7501
+/** The code under which a window title is passed on. */
+export const TITLE_OSC = 2
 
 export interface Size {
   cols: number
@@ -55,6 +57,8 @@ export interface Launch {
   args: string[]
   cwd: string
   env: Environment
+  /** A regular expression. The part of a window title that matches counts as a status report when it changes. */
+  titles?: string
 }
 
 export interface TerminalInfo {
@@ -71,7 +75,7 @@ export interface TerminalInfo {
 export interface Look {
   /** The visible rows. Dim text, which programs use for placeholders, is blank. */
   rows: string[]
-  cursor: { x: number; y: number }
+  cursor: { x: number; y: number; visible: boolean }
   bracketedPaste: boolean
   keyAt: number
   /** The user has typed since their last Enter. */
@@ -90,11 +94,13 @@ export interface Typing {
   text: string
   /** Null for no Enter. */
   enterAfterMs: number | null
+  /** The Enter also waits until the text shows at a visible cursor, and is left out if it does not. */
+  awaitsEcho?: boolean
   /** It counts as the user's own keys. */
   asUser?: boolean
 }
 
-/** `refused`: nothing was written. `no-enter`: the text was, but a status report came before its Enter. */
+/** `refused`: nothing was written. `no-enter`: the text was, but its Enter was not safe. */
 export type Typed = 'typed' | 'refused' | 'no-enter'
 
 export type HostEventBody =
@@ -125,7 +131,7 @@ export interface OwnerApi {
   environment(terminal: string): Environment | null
   text(terminal: string, lines: number): string[]
   /** Null when nothing runs in it. */
-  look(terminal: string): Look | null
+  look(terminal: string): Promise<Look | null>
   type(terminal: string, typing: Typing): Promise<Typed>
   acknowledge(terminal: string, seq: number): void
   /** Keeps the screen as it is until the process ends, since a full-screen program wipes it on the way out. */

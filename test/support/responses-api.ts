@@ -30,12 +30,10 @@ const USAGE = {
 // Text that Codex adds around a prompt.
 const CONTEXT = /^(<(environment_context|turn_aborted|user_shell_command)>|# AGENTS\.md)/
 const COMPACTION = /^You are performing a CONTEXT CHECKPOINT COMPACTION/
-const NOTICE = /^Another language model started to solve/
+const NOTICE = /^(Another language model started to solve|<subagent_notification>)/
 
 export async function serveResponses(model: Model, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const raw = await json(request)
-  if (process.env.DUMP) (await import('node:fs')).appendFileSync(process.env.DUMP, JSON.stringify({ h: request.headers, raw }) + '\n')
-  const body = bodySchema.parse(raw)
+  const body = bodySchema.parse(await json(request))
   const purpose = body.text?.format ? 'title' : COMPACTION.test(textOf(body.input.at(-1))) ? 'compaction' : 'turn'
   const outputs = model.answer(
     {
@@ -80,6 +78,8 @@ function asCodexCall({ name, input }: Extract<Output, { kind: 'tool' }>): object
       const patch = `*** Begin Patch\n*** Add File: ${String(input.file_path)}\n${added}\n*** End Patch`
       return run({ cmd: `apply_patch <<'EOF'\n${patch}\nEOF` })
     }
+    case 'Agent':
+      return { namespace: 'multi_agent_v1', name: 'spawn_agent', arguments: JSON.stringify({ message: input.prompt }) }
     case 'AskUserQuestion': {
       const questions = (input.questions as object[]).map((question, index) => ({ id: `q${index}`, ...question }))
       return { name: 'request_user_input', arguments: JSON.stringify({ questions }) }

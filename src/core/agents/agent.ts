@@ -41,7 +41,7 @@ export class Agent {
     private readonly config: ConfigFile,
     private readonly onChange: (agent: Agent) => void,
   ) {
-    this.osc = new OscReader(record.worktree)
+    this.osc = new OscReader(record.worktree, program, record.configFolder)
     this.sources = new Sources(folder, log, program, record.configFolder)
   }
 
@@ -63,6 +63,7 @@ export class Agent {
     const evidence = {
       knowledge: this.knowledge,
       reportsState: this.program.reportsState,
+      readsScreen: this.program.readScreen !== undefined,
       output: this.terminal?.output ?? null,
       staleAfterMs: this.config.current.staleAfter * 1000,
       wokeAt: lastWake(),
@@ -82,6 +83,12 @@ export class Agent {
   noteDraft(text: string | null, { keyAt }: Look): void {
     if (text === '' && !this.knowledge.latest.draft?.present) return
     this.add({ kind: 'draft', at: Date.now(), present: text !== '', text: oneLine(text ?? '', 80), keyAt })
+  }
+
+  noteScreen(look: Look): void {
+    const { dialog = null, text = '' } = this.program.readScreen?.(look) ?? {}
+    if (!dialog && !this.knowledge.latest.screen) return
+    this.add({ kind: 'screen', at: Date.now(), dialog, text: oneLine(text.replaceAll(`${this.record.worktree}/`, '')) })
   }
 
   flush(): Promise<void> {

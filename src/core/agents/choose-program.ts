@@ -5,7 +5,7 @@ import { messageOf } from '../../shared/text'
 import type { Call } from '../commands/command'
 import type { Config } from '../config/schema'
 import { UsageError } from '../errors'
-import { programFor } from '../programs/registry'
+import { programEnvironment, programFor } from '../programs/registry'
 import { findExecutable } from './launch'
 import type { AgentRecord } from './record'
 
@@ -53,12 +53,12 @@ export function chooseProgram(
         ? (request.permissionMode ?? usual.permissionMode ?? null)
         : null,
     prompt: request.prompt?.trim() ? request.prompt : null,
-    configFolder: program.config?.folder(env) ?? null,
+    configFolder: program.config?.folder(programEnvironment(config, named, env)) ?? null,
     providerVariables: Object.keys(env).filter(
       (variable) => env[variable] && program.providerVariables?.test(variable),
     ),
   }
-  const nothingExtra = { resume: null, trusted: null, tools: null, instructions: null, readable: null }
+  const nothingExtra = { lastMode: null, resume: null, trusted: null, tools: null, instructions: null, readable: null }
   program.launch({ ...choice, ...nothingExtra, prompt: program.takesPrompt ? choice.prompt : null, cwd, env, readOnly })
   return choice
 }
@@ -71,6 +71,6 @@ export async function passOnTrust(
   call: Call,
 ): Promise<void> {
   await programFor(config, choice)
-    .trust?.(folder, env)
+    .trust?.(folder, programEnvironment(config, choice, env))
     .catch((error: unknown) => call.note(`${choice.program} will ask about trust itself: ${messageOf(error)}`))
 }

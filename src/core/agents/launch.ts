@@ -6,6 +6,7 @@ import { STATUS_OSC } from '../../shared/host-protocol'
 import { FIRST_PROMPT } from '../attention/assess'
 import type { Core } from '../core'
 import { gitFolder } from '../git/head'
+import { programEnvironment } from '../programs/registry'
 import { expandPath } from '../projects/project'
 import { hold } from '../prompts/hold'
 import { endProcessTrees } from '../system/process-tree'
@@ -34,7 +35,9 @@ export function findExecutable(command: string, cwd: string, env: Environment): 
 export async function launch(core: Core, agent: Agent, base: Environment): Promise<void> {
   const { record, knowledge, program } = agent
   const { conversation, setup, mode } = knowledge.latest
-  const env = { ...terminalEnvironment(core.home, record, base), MUSTER_AGENT: agent.name }
+  const config = core.config.current
+  const env = {
+ ...terminalEnvironment(core.home, record, programEnvironment(config, record, base)), MUSTER_AGENT: agent.name }
   const isFirstRun = !knowledge.everStarted || setup?.running === true
   const recorded = conversation && existsSync(conversation.transcript) ? conversation.id : null
   // A program that keeps no transcript for Muster finds its last conversation itself.
@@ -42,17 +45,18 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   const prompt = isFirstRun && program.takesPrompt ? record.prompt : null
   // A conversation remembers its model and mode, which the user may have changed since.
   const model = recorded ? null : record.model
-  const permissionMode = resume && mode ? null : record.permissionMode
-  const request = { cwd: record.worktree, env, prompt, model, permissionMode, resume, ...briefing(core, record) }
+  const lastMode = (resume && mode?.mode) || null
+  const permissionMode = lastMode ? null : record.permissionMode
+  const request = { cwd: record.worktree, env, prompt, model, permissionMode, lastMode, resume, ...briefing(core, record) }
   const { args, env: programEnv, facts } = program.launch(request)
-  const ownArgs = record.command?.slice(1) ?? core.config.current.programs[record.program]?.args ?? []
+  const ownArgs = record.command?.slice(1) ?? config.programs[record.program]?.args ?? []
   const commandLine = [record.executable, ...ownArgs, ...args]
   const [file = '', ...rest] =
     isFirstRun && record.setup ? ['/bin/sh', '-c', SET_UP_THEN_RUN, record.setup, ...commandLine] : commandLine
   agent.add({ kind: 'launching', at: Date.now(), prompted: prompt !== null && program.reportsState }, ...facts)
   if (record.prompt && !program.takesPrompt && !knowledge.prompts.get(FIRST_PROMPT) && isFirstRun)
     hold(agent, FIRST_PROMPT, { text: record.prompt })
-  await core.host.run(agent.name, { file, args: rest, cwd: record.worktree, env: { ...env, ...programEnv } })
+  await core.host.run(agent.name, { file, args: rest, cwd: record.worktree, env: { ...env, ...programEnv }, titles: program.titles?.pattern.source })
 }
 
 /** Starts an agent that is asleep or has exited. One that runs is left alone. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Fact } from '../attention/facts'
 import type { Program } from '../programs/program'
@@ -8,6 +9,8 @@ import type { FactLog } from './fact-log'
 /** The files that a program writes about itself: hook spool, state file and transcripts. */
 export class Sources {
   private readonly tails = new Map<string, Tail>()
+  /** Transcripts by the id of their conversation. */
+  private readonly found = new Map<string, string>()
   private readonly spool: string
   private stateText: string | null = null
 
@@ -39,14 +42,29 @@ export class Sources {
     if (this.program.readHook && this.readPiece(this.spool, (line) => this.program.readHook?.(line, now) ?? []))
       return true
     this.readStateFile(now)
+    this.findTranscript(now)
     const current = knowledge.latest.conversation?.transcript
     const sides = [...knowledge.transcripts].flatMap((path) => this.program.sideTranscripts?.(path) ?? [])
-    return [...knowledge.transcripts, ...sides].some((path) =>
+    const subagents = [...knowledge.subagents].flatMap((id) => this.find(id) ?? [])
+    return [...new Set([...knowledge.transcripts, ...sides, ...subagents])].some((path) =>
       this.readPiece(path, (line) => {
         const facts = this.program.readTranscript?.(line, now) ?? []
-        return path === current ? facts : facts.filter(({ kind }) => kind === 'usage')
+        return path === current ? facts : facts.filter(({ kind }) => kind === 'usage' || kind === 'subagent')
       }),
     )
+  }
+
+  private findTranscript(now: number): void {
+    const { conversation } = this.log.knowledge.latest
+    if (!conversation || !this.program.findTranscript || existsSync(conversation.transcript)) return
+    const transcript = this.find(conversation.id)
+    if (transcript) this.log.append([{ ...conversation, at: now, transcript }])
+  }
+
+  private find(id: string): string | null {
+    const path = this.found.get(id) ?? (this.configFolder && this.program.findTranscript?.(this.configFolder, id))
+    if (path) this.found.set(id, path)
+    return path || null
   }
 
   private readStateFile(now: number): void {

@@ -15,6 +15,8 @@ const DRAFT_LEFT_MS = 60_000
 const DRAFT_IN_THE_WAY_MS = 5000
 // A plain command's first prompt waits for its first output, or this long.
 const PLAIN_READY_MS = 2000
+// A dialog is drawn up to a second after its report.
+const DRAWN_WITHIN_MS = 1500
 
 export const FIRST_PROMPT = 'first'
 
@@ -22,6 +24,8 @@ export interface Evidence {
   knowledge: Knowledge
   /** Whether this program is expected to report its state. */
   reportsState: boolean
+  /** Whether its screen, and not its report, says what a dialog asks. */
+  readsScreen: boolean
   output: TerminalInfo['output']
   staleAfterMs: number
   /** When the computer last woke. Time asleep is no sign of anything. */
@@ -114,15 +118,26 @@ function read(evidence: Evidence, now: number): Reading {
   if (!started) return { state: 'starting', step: 'Preparing its worktree' }
   if (setup?.running) return { state: 'starting', step: 'Running the set-up command' }
   const startedAt = setup?.at ?? started.at
-  return readDialog(evidence.knowledge) ?? readTurn(evidence, startedAt, now) ?? readSilence(evidence, startedAt, now)
+  return readDialog(evidence, now) ?? readTurn(evidence, startedAt, now) ?? readSilence(evidence, startedAt, now)
 }
 
-function readDialog({ latest: { status, waiting } }: Knowledge): Reading | null {
-  if (status?.state === 'blocked')
-    return { state: 'blocked', obstacle: { ...status, reason: status.dialog ?? 'dialog' } }
-  // The state file trails the reports, so beside them it is believed only about menus, which they leave out.
-  if (!waiting?.dialog || (status && (waiting.dialog !== 'dialog' || waiting.at < status.at))) return null
-  return { state: 'blocked', obstacle: { reason: waiting.dialog, text: '', at: waiting.at } }
+function readDialog({ knowledge, readsScreen }: Evidence, now: number): Reading | null {
+  const { status, waiting, screen } = knowledge.latest
+  const blocked = ({ dialog, text = '', at }: { dialog?: AttentionReason | null; text?: string; at: number }): Reading => ({
+    state: 'blocked',
+    obstacle: { reason: dialog ?? 'dialog', text, at },
+  })
+  if (status?.state === 'blocked') {
+    if (screen?.dialog) return blocked({ ...screen, dialog: screen.dialog === 'dialog' ? status.dialog : screen.dialog })
+    // So that the user is called once, and told what is asked.
+    const changesAt = Math.max(status.at, screen?.at ?? 0) + DRAWN_WITHIN_MS
+    return readsScreen && now < changesAt ? { state: 'working', changesAt } : blocked(status)
+  }
+  // The state file and the screen trail the reports, so beside them they are believed only about what those leave out.
+  const unreported = [waiting, screen].find(
+    (sign) => sign?.dialog && (!status || (['dialog', 'login'].includes(sign.dialog) && sign.at >= status.at)),
+  )
+  return unreported ? blocked(unreported) : null
 }
 
 const STATUS_OF_TURN = { started: 'working', finished: 'done', interrupted: 'idle', failed: 'error' } as const
@@ -152,12 +167,15 @@ function readTurn({ knowledge, staleAfterMs, wokeAt }: Evidence, startedAt: numb
   if (promptedAt !== null && now < changesAt) return { state: 'starting', changesAt }
   const idle = { state: 'idle', readiness: 'ready' } as const
   if (state === 'done') return { ...idle, news: { reason: 'finished', text: (reply ?? message)?.text ?? text, at } }
-  return state === 'error' ? { ...idle, news: { reason: 'failed', text, at } } : idle
+  if (state !== 'error') return idle
+  return { ...idle, news: { reason: 'failed', text: text || (recorded?.text ?? ''), at } }
 }
 
 function readSilence({ reportsState, output, knowledge }: Evidence, startedAt: number, now: number): Reading {
   if (reportsState) {
-    const at = startedAt + SILENT_AFTER_MS
+    // The time that the user took over a start-up dialog does not count.
+    const { waiting, screen } = knowledge.latest
+    const at = Math.max(startedAt, waiting?.at ?? 0, screen?.at ?? 0) + SILENT_AFTER_MS
     if (now < at) return { state: 'starting', changesAt: at }
     return {
       state: 'unknown',

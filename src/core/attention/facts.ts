@@ -2,6 +2,7 @@ import { z } from 'zod'
 
 const at = z.number()
 const text = z.string()
+const dialog = z.enum(['permission', 'question', 'login', 'dialog'])
 
 const fact = <Kind extends string, Shape extends z.ZodRawShape>(
   kind: Kind,
@@ -37,10 +38,11 @@ export const factSchema = z.discriminatedUnion('kind', [
   // From the program, as it happens.
   fact('status', {
     state: z.enum(['idle', 'working', 'blocked', 'done', 'error', 'clear']),
-    dialog: z.enum(['permission', 'question', 'login', 'dialog']).optional(),
+    dialog: dialog.optional(),
     text,
   }),
-  fact('waiting', { dialog: z.enum(['permission', 'question', 'dialog']).nullable() }),
+  fact('waiting', { dialog: dialog.nullable(), text: text.optional() }),
+  fact('screen', { dialog: dialog.nullable(), text }),
   fact('received', { digest: text }),
   fact('reply', { text }),
   fact('notice', { text, request: text.optional() }),
@@ -50,6 +52,7 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('turn', { phase: z.enum(['started', 'finished', 'interrupted', 'failed']), text }),
   fact('title', { text, byUser: z.boolean() }),
   fact('message', { text }),
+  fact('subagent', { id: text }),
   fact('usage', {
     id: text,
     model: text,

@@ -20,6 +20,8 @@ export interface Knowledge {
   activeAt: number
   notes: string[]
   transcripts: Set<string>
+  /** Their conversations' ids, where only the parent's transcript names them. */
+  subagents: Set<string>
   /** By message id, because transcripts repeat a message's usage. */
   usage: Map<string, Tokens>
   tokens: Tokens | null
@@ -38,6 +40,7 @@ export function noKnowledge(): Knowledge {
     activeAt: 0,
     notes: [],
     transcripts: new Set(),
+    subagents: new Set(),
     usage: new Map(),
     tokens: null,
   }
@@ -57,7 +60,7 @@ const SIGNS_OF_LIFE = new Set<Fact['kind']>([
 /** False for a fact that only repeats what is known. Dropping those keeps the time at which each thing began. */
 export function isNews({ latest }: Knowledge, fact: Fact): boolean {
   if (fact.kind === 'title' && latest.title?.byUser && !fact.byUser) return false
-  if (!['status', 'waiting', 'title', 'mode', 'conversation', 'usage', 'draft'].includes(fact.kind)) return true
+  if (!['status', 'waiting', 'screen', 'title', 'mode', 'conversation', 'usage', 'draft'].includes(fact.kind)) return true
   return JSON.stringify({ ...fact, at: 0 }) !== JSON.stringify({ ...latest[fact.kind], at: 0 })
 }
 
@@ -66,7 +69,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
   const forget = (...kinds: Fact['kind'][]): void => kinds.forEach((kind) => delete latest[kind])
   switch (fact.kind) {
     case 'launching':
-      forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'draft')
+      forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'screen', 'draft')
       knowledge.cutOff = false
       knowledge.promptedAt = fact.prompted ? fact.at : null
       break
@@ -74,6 +77,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       knowledge.everStarted = true
       break
     case 'status':
+      forget('screen')
       if (!latest.status) knowledge.firstReportAt = fact.at
       if (fact.state === 'working' && latest.status?.state !== 'working' && latest.status?.state !== 'blocked')
         knowledge.workingSince = fact.at
@@ -100,6 +104,9 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       break
     case 'note':
       knowledge.notes.push(fact.text)
+      break
+    case 'subagent':
+      knowledge.subagents.add(fact.id)
       break
     case 'usage':
       count(knowledge, fact)

@@ -1,6 +1,7 @@
-import { STATUS_OSC } from '../../shared/host-protocol'
+import { STATUS_OSC, TITLE_OSC } from '../../shared/host-protocol'
 import { oneLine } from '../../shared/text'
 import type { Fact, FactOf } from '../attention/facts'
+import type { Program } from './program'
 
 const STATES: FactOf<'status'>['state'][] = ['idle', 'working', 'blocked', 'done', 'error', 'clear']
 const DIALOGS: Record<string, FactOf<'status'>['dialog']> = {
@@ -22,10 +23,18 @@ export class OscReader {
   /** OSC 99 sends a notification in parts. */
   private parts = { id: '', title: '', body: '' }
 
-  constructor(private readonly folder: string) {}
+  constructor(
+ private readonly folder: string,
+ private readonly program: Program,
+ private readonly configFolder: string | null) {}
 
   read(code: number, payload: string, at: number): Fact[] {
-    if (code === STATUS_OSC) return statusFacts(fields(payload), this.folder, at)
+    if (code === TITLE_OSC) return this.program.titles?.read(payload, at, this.configFolder ?? '') ?? []
+    if (code === STATUS_OSC) {
+      const report = fields(payload)
+      if (report.id === 'muster/setup') return [{ kind: 'setup', at, running: report.state === 'working' }]
+      return report.id ? (this.program.readSideReport?.(report, at) ?? []) : statusFacts(report, this.folder, at)
+    }
     const text = oneLine(this.notification(code, payload).filter(Boolean).join(': '))
     return text ? [{ kind: 'notice', at, text }] : []
   }
@@ -50,9 +59,6 @@ export class OscReader {
 function statusFacts(report: Record<string, string | undefined>, folder: string, at: number): Fact[] {
   const state = STATES.find((candidate) => candidate === report.state)
   if (!state) return []
-  if (report.id === 'muster/setup') return [{ kind: 'setup', at, running: state === 'working' }]
-  // A report with an id is about a child, such as a subagent.
-  if (report.id) return []
   const text = decode(report.msg)
   if (state !== 'blocked') return [{ kind: 'status', at, state, text }]
   return [

@@ -1,7 +1,7 @@
 import type { PermissionMode } from '../../shared/board'
 import type { Environment } from '../../shared/core-protocol'
-import type { Look } from '../../shared/host-protocol'
-import type { Fact } from '../attention/facts'
+import type { Look, Typing } from '../../shared/host-protocol'
+import type { Fact, FactOf } from '../attention/facts'
 
 export interface LaunchRequest {
   cwd: string
@@ -10,6 +10,8 @@ export interface LaunchRequest {
   prompt: string | null
   model: string | null
   permissionMode: PermissionMode | null
+  /** The mode that the resumed conversation was last seen in. */
+  lastMode: string | null
   /** The conversation to go on with. */
   resume: string | null
   /** The project's folder, if the user has said that programs may trust it. */
@@ -24,12 +26,21 @@ export interface LaunchRequest {
   readOnly: boolean
 }
 
+export type Paste = Pick<Typing, 'text' | 'awaitsEcho'> & { enterAfterMs: number }
+
+export interface ScreenDialog {
+  dialog: NonNullable<FactOf<'screen'>['dialog']>
+  text: string
+}
+
 /** How to type into a program. */
 export interface Input {
   /** The text in its input box: empty when the box is free, and null when the screen shows no box. */
   draft(look: Look): string | null
   /** What to write so that the text arrives as the user's words, or as a slash command. Throws if it cannot. */
-  paste(prompt: { text: string; command: boolean }, look: Look): { text: string; enterAfterMs: number }
+  paste(prompt: { text: string; command: boolean }, look: Look): Paste
+  /** What the box shows in place of a long paste. */
+  foldedPaste?: RegExp
   /** The keys that end a turn, and that empty a box that holds text. */
   interrupt?: string
   clear?: string
@@ -55,6 +66,8 @@ export interface Program {
   /** Its records give a `received` fact for each prompt. */
   confirmsPrompts: boolean
   canBeReadOnly?: true
+  /** It takes `tools` and `instructions` at launch, so it can be the orchestrator. */
+  hasTools?: true
   /** The variable that moves the program's own folder, and that folder. */
   config?: { variable: string; folder(env: Environment): string }
   /** The variables that choose the account or provider. */
@@ -66,6 +79,14 @@ export interface Program {
   /** `at` stands in for the time of a record that has none. */
   readTranscript?(line: Buffer, at: number): Fact[]
   readHook?(line: Buffer, at: number): Fact[]
+  /** An OSC 7501 report with an id, which is about something other than the turn. */
+  readSideReport?(report: Record<string, string | undefined>, at: number): Fact[]
+  /** The pty host passes on the part of a window title that matches, and only when that part changes. */
+  titles?: { pattern: RegExp; read(title: string, at: number, configFolder: string): Fact[] }
+  /** The dialog on its screen, for a program whose other signals leave some out. */
+  readScreen?(look: Look): ScreenDialog | null
+  /** For a program whose transcripts have names that cannot be known in advance. Null until the file exists. */
+  findTranscript?(configFolder: string, conversation: string): string | null
   readLog?(line: Buffer): LogEntry[]
   /** Further transcripts whose tokens count, such as those of subagents. */
   sideTranscripts?(transcript: string): string[]

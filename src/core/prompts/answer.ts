@@ -33,6 +33,7 @@ export async function answerDialog(
     const look = await core.host.look(agent.name)
     if (look?.typed.includes(call.id)) return
     if (look && agent.terminal) agent.terminal.keyAt = look.keyAt
+    if (look) agent.noteScreen(look)
     const [attention] = agent.assess().attention
     if (!look || !agent.dialogId() || !attention)
       throw new Error(`${agent.name} has no dialog open. Nothing was answered.`)

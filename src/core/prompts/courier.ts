@@ -4,6 +4,7 @@ import type { Peer } from '../../shared/node/rpc'
 import type { Agent } from '../agents/agent'
 import type { Fleet } from '../agents/fleet'
 import { until } from '../agents/wait'
+import type { Paste } from '../programs/program'
 import { mark } from './hold'
 import type { Prompt } from './ledger'
 import { essence } from './text'
@@ -29,12 +30,14 @@ export class Courier {
     private readonly host: Peer<OwnerApi>,
   ) {}
 
-  /** Notices a draft that is left in the input box of an agent at rest. */
+  /** Notices a dialog that only the screen shows, and a draft that is left in the input box of an agent at rest. */
   async inspect(agent: Agent): Promise<void> {
-    if (agent.assess().readiness !== 'ready' || !(agent.program.reportsState || agent.knowledge.latest.draft?.present))
-      return
-    const look = await this.host.look(agent.name)
-    if (look && agent.assess().readiness === 'ready') agent.noteDraft(agent.program.input.draft(look), look)
+    const { program, knowledge } = agent
+    const mayHaveDraft = (): boolean =>
+      agent.assess().readiness === 'ready' && (program.reportsState || knowledge.latest.draft?.present === true)
+    if (!mayHaveDraft() && !(program.readScreen && knowledge.latest.status?.state !== 'working')) return
+    const look = await this.look(agent)
+    if (look && mayHaveDraft()) agent.noteDraft(program.input.draft(look), look)
   }
 
   /** Resolves when nothing more can be done for the agent at the moment. Never rejects. */
@@ -92,8 +95,7 @@ export class Courier {
     const { digest } = prompt
     const settling = agent.knowledge.firstReportAt + AFTER_START_MS - Date.now()
     if (settling > 0) await sleep(Math.min(settling, AFTER_START_MS))
-    // The host sends its events in order, so every status up to this look is known once it has come.
-    const look = await this.host.look(agent.name)
+    const look = await this.look(agent)
     await agent.refresh()
     if (!look || Date.now() - look.keyAt < AFTER_KEY_MS || agent.assess().readiness !== readiness) return false
     if (agent.knowledge.prompts.get(prompt.id) !== prompt || prompt.stage !== 'held' || prompt.digest !== digest)
@@ -127,7 +129,7 @@ export class Courier {
   }
 
   private async type(agent: Agent, prompt: Prompt, look: Look): Promise<boolean> {
-    let typing: { text: string; enterAfterMs: number }
+    let typing: Paste
     try {
       typing = agent.program.input.paste(prompt, look)
     } catch (error) {
@@ -157,11 +159,20 @@ export class Courier {
 
   /** Presses Enter once more, if the box holds this prompt and nobody has touched it. */
   private async repair(agent: Agent, prompt: Prompt): Promise<void> {
-    const look = await this.host.look(agent.name)
+    const look = await this.look(agent)
     await agent.refresh()
     if (!look || prompt.stage !== 'typing' || look.keyAt >= prompt.stageAt || agent.assess().state !== 'idle') return
-    const shown = essence(agent.program.input.draft(look) ?? '')
-    if (shown && essence(prompt.text).endsWith(shown)) await this.press(agent, look, `${prompt.id}/enter`, '\r')
+    const { input } = agent.program
+    const draft = input.draft(look) ?? ''
+    const isPrompt = input.foldedPaste?.test(draft) || (essence(draft) && essence(prompt.text).endsWith(essence(draft)))
+    if (isPrompt) await this.press(agent, look, `${prompt.id}/enter`, '\r')
+  }
+
+  /** The host sends its events in order, so every status up to this look is known once it has come. */
+  private async look(agent: Agent): Promise<Look | null> {
+    const look = await this.host.look(agent.name)
+    if (look) agent.noteScreen(look)
+    return look
   }
 
   private press(agent: Agent, { stamp }: Look, id: string, text: string): Promise<Typed> {

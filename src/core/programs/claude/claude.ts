@@ -26,6 +26,7 @@ export const claude: Program = {
   reportsState: true,
   confirmsPrompts: true,
   canBeReadOnly: true,
+  hasTools: true,
   login: { check: ['auth', 'status'], remedy: 'Run "claude auth login".' },
   config: { variable: 'CLAUDE_CONFIG_DIR', folder: configFolder },
   providerVariables:

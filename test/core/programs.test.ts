@@ -1,0 +1,137 @@
+// The contract of an adapter: each is run for real, and must do what it claims.
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect } from 'vitest'
+import { configSchema } from '../../src/core/config/schema'
+import { programFor, programNames } from '../../src/core/programs/registry'
+import { test } from '../support/fixtures'
+import { addShop, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
+import type { Sandbox } from '../support/sandbox'
+import { askToRun, bash, hold, mcp, say, script, write } from '../support/scripted-model'
+import { openViewer } from '../support/viewer'
+
+// A program without an adapter, which notes its arguments and then each line that it is given.
+const SCRIBE = {
+  command: 'sh',
+  args: ['-c', 'printf "%s\\n" "$@" >>heard; echo listening; exec cat >>heard', 'scribe'],
+  promptArgs: ['{prompt}'],
+  resumeArgs: ['resumed'],
+}
+const settings = { programs: { scribe: SCRIBE } }
+const config = configSchema.parse(settings)
+
+const AWKWARD = [
+  `#*{}$ "double" 'single' \`tick\` $(touch x)`,
+  '日本語 한국어 👨‍👩‍👧',
+  '!touch x',
+  '/clear',
+  'exit',
+  '?',
+  'ends in \\',
+  'read @READ',
+]
+const LONG = Array.from({ length: 1500 }, (_, line) => `line ${line} ${'x'.repeat(60)}`).join('\n')
+
+describe.each(programNames(config))('%s', (name) => {
+  const program = programFor(config, { program: name, command: null })
+  const isPlain = name === 'scribe'
+  const inWorktree = (sandbox: Sandbox, file: string) => join(sandbox.musterHome, 'worktrees/shop-1', file)
+  const heard = (sandbox: Sandbox) =>
+    isPlain ? readFileSync(inWorktree(sandbox, 'heard'), 'utf8').trim().split('\n') : promptsReceived(sandbox)
+
+  async function start(sandbox: Sandbox, ...args: string[]) {
+    sandbox.configure(settings)
+    await addShop(sandbox)
+    await spawnOne(sandbox, '--program', name, ...args)
+    if (isPlain) await expectOnScreen(sandbox, 'listening')
+  }
+
+  test('prompts arrive once, whole and as words, with a receipt that is true', async ({ sandbox }) => {
+    await start(sandbox, '--prompt', '!touch x')
+    const texts = isPlain ? AWKWARD : [...AWKWARD, LONG]
+    for (const text of texts) {
+      if (program.reportsState) await waitFor(sandbox, 'idle')
+      const { stdout } = await sandbox.musterWith({ input: text }, 'tell', 'shop-1', '-', '--wait', '--json')
+      expect(JSON.parse(stdout), text.slice(0, 40)).toMatchObject(
+        program.confirmsPrompts ? { delivery: 'delivered', reply: 'Done.' } : { delivery: 'unconfirmed' },
+      )
+    }
+    await expect.poll(() => heard(sandbox)).toEqual(['!touch x', ...texts])
+    expect(existsSync(inWorktree(sandbox, 'x'))).toBe(false)
+  })
+
+  test('a draft is not joined, and a resume goes on where it was', async ({ sandbox }) => {
+    await start(sandbox)
+    if (program.reportsState) await waitFor(sandbox, 'idle')
+    const viewer = await openViewer(sandbox, 'shop-1')
+    await viewer.type('half a thought')
+    expect(await tell(sandbox, 'scripted')).toMatchObject({ delivery: 'queued' })
+    await expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject([{ reason: 'unsent' }])
+    await viewer.type('\r')
+    await expect.poll(() => heard(sandbox)).toEqual(['half a thought', 'scripted'])
+    if (program.reportsState) await waitFor(sandbox, 'idle')
+    await sandbox.muster('stop')
+    await tell(sandbox, 'again', '--wait')
+    await expect.poll(() => heard(sandbox).slice(2)).toEqual(isPlain ? ['resumed', 'again'] : ['again'])
+  })
+
+  test.runIf(program.reportsState)('its state, records and tokens are true', async ({ sandbox }) => {
+    await start(sandbox, '--prompt', sandbox.model.on('Add up', hold(), say('It adds up.')))
+    await sandbox.model.held()
+    expect(await waitFor(sandbox, 'working')).toMatchObject({ attention: [] })
+    sandbox.model.release()
+    expect(await waitFor(sandbox, 'idle')).toMatchObject({
+      attention: [{ reason: 'finished', detail: 'It adds up.' }],
+      lastMessage: 'It adds up.',
+      summary: expect.stringMatching(/Add up|Scripted conversation/),
+      conversationId: expect.any(String),
+      tokens: { input: 100, output: 20, cacheRead: 1000 },
+    })
+    const { stdout, stderr } = await sandbox.muster('log', 'shop-1')
+    expect(stdout + stderr).toMatch(program.readLog ? /❯ Add up\n● It adds up\./ : /keeps no transcript/)
+  })
+
+  test.runIf(program.reportsState)('a permission holds prompts back until the user answers', async ({ sandbox }) => {
+    const steps = script(askToRun('touch allowed'), askToRun('touch denied'))
+    await start(sandbox, '--prompt', steps)
+    const asks = (command: string) => [{ reason: 'permission', detail: expect.stringContaining(command) }]
+    expect((await waitFor(sandbox, 'blocked')).attention).toMatchObject(asks('touch allowed'))
+    expect(await tell(sandbox, '1', '--interrupt')).toMatchObject({ delivery: 'queued', detail: 'it is blocked' })
+    await sandbox.json('answer', 'shop-1', 'allow')
+    await expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject(asks('touch denied'))
+    await sandbox.json('answer', 'shop-1', 'deny')
+    await waitFor(sandbox, 'idle')
+    expect(heard(sandbox)).toEqual([steps, '1'])
+    expect(['allowed', 'denied'].filter((file) => existsSync(inWorktree(sandbox, file)))).toEqual(['allowed'])
+  })
+
+  test.runIf(program.input.interrupt)('--interrupt ends a turn', async ({ sandbox }) => {
+    await start(sandbox, '--prompt', sandbox.model.on('Ramble', hold()))
+    await sandbox.model.held()
+    const stop = sandbox.model.on('Stop that', say('Stopped'))
+    expect(await tell(sandbox, stop, '--interrupt', '--wait', '--timeout', '30')).toMatchObject({ reply: 'Stopped' })
+    expect(heard(sandbox)).toEqual(['Ramble', 'Stop that'])
+  })
+
+  test.runIf(program.hasTools)("Muster's harmless tools need no permission", async ({ sandbox }) => {
+    await start(sandbox, '--prompt', script(mcp('muster', 'notify', { text: 'Come and see' })))
+    const { attention } = await waitFor(sandbox, 'idle,blocked')
+    expect(attention[0]).toMatchObject({ reason: 'message', detail: 'Come and see' })
+  })
+
+  test('as a planner it changes nothing, or is refused', async ({ sandbox }) => {
+    sandbox.configure(settings)
+    const repo = await addShop(sandbox)
+    const question = script(write('plan.md', 'x'), bash('touch a'), askToRun('touch b'), say('Split it.'))
+    const { stdout, stderr } = await sandbox.muster('plan', 'shop', question, '--program', name, '--timeout', '45')
+    expect(stdout + stderr).toContain(program.canBeReadOnly ? 'Split it.' : `cannot keep ${name} from changing files`)
+    expect(sandbox.git(repo, 'status', '--short')).toBe('')
+  })
+
+  test.runIf(program.login)('its login check fails where nobody is logged in', async ({ sandbox }) => {
+    const env = { HOME: sandbox.folder('nobody'), ANTHROPIC_AUTH_TOKEN: '' }
+    const { status, stdout, stderr } = await sandbox.run(name, program.login?.check ?? [], { env })
+    expect(status).toBe(1)
+    expect(stdout + stderr).toMatch(/Not logged in|"loggedIn": false/)
+  })
+})
