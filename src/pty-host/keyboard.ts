@@ -66,7 +66,7 @@ export class Keyboard {
     const waiting = (this.waiting = [])
     await sleep(enterAfterMs)
     const isEchoed = (): boolean => !awaitsEcho || ![null, before].includes(this.atCursor())
-    for (const end = Date.now() + ECHO_WITHIN_MS; alarms === this.alarms && !isEchoed() && Date.now() < end; )
+    for (const end = Date.now() + ECHO_WITHIN_MS; alarms === this.alarms && !isEchoed() && Date.now() < end;)
       await sleep(ECHO_POLL_MS)
     const isSafe = alarms === this.alarms && isEchoed()
     if (isSafe) this.write('\r')

@@ -97,10 +97,13 @@ export class Terminal {
     this.isFrozen = false
     this.titles = launch.titles ? { pattern: new RegExp(launch.titles) } : null
     this.pty = startPty(launch, this.screen.size, (data) => this.receive(data))
-    this.keyboard = new Keyboard((data) => {
-      this.disturbedAt = Date.now()
-      this.pty?.write(data)
-    }, () => this.atCursor())
+    this.keyboard = new Keyboard(
+      (data) => {
+        this.disturbedAt = Date.now()
+        this.pty?.write(data)
+      },
+      () => this.atCursor(),
+    )
     this.pty.onExit(({ exitCode, signal }) => {
       this.pty = this.keyboard = null
       this.show(INPUT_MODES_OFF)

@@ -51,7 +51,11 @@ test('its sign-in screen, which it does not report, asks for a login', async ({ 
 
 test('a permission says what it is for: a command, an edit or a tool', async ({ sandbox }) => {
   await addShop(sandbox)
-  const steps = script(askToRun('touch a'), write('b', '› 1. No\n2. Yes'), mcp('muster', 'tell', { agent: 'x', text: 'y' }))
+  const steps = script(
+    askToRun('touch a'),
+    write('b', '› 1. No\n2. Yes'),
+    mcp('muster', 'tell', { agent: 'x', text: 'y' }),
+  )
   const { worktree } = await spawnCodex(sandbox, '--prompt', steps)
   for (const [detail, answer] of [
     ['$ touch a', 'allow'],
@@ -108,7 +112,9 @@ test('/new follows the new conversation and keeps the tokens, and a restore goes
   await expect.poll(async () => (await statusOf(sandbox)).conversationId).not.toBe(before.conversationId)
   expect(await statusOf(sandbox)).toMatchObject({ lastMessage: null, tokens: before.tokens })
   expect(await tell(sandbox, sandbox.model.on('Second', say('Two')), '--wait')).toMatchObject({ reply: 'Two' })
-  await expect.poll(() => statusOf(sandbox)).toMatchObject({ summary: 'Second', tokens: { input: 200, cacheRead: 2000 } })
+  await expect
+    .poll(() => statusOf(sandbox))
+    .toMatchObject({ summary: 'Second', tokens: { input: 200, cacheRead: 2000 } })
   await sandbox.json('kill', 'shop-1')
   await sandbox.json('restore', 'shop-1')
   expect(await tell(sandbox, 'Again', '--wait')).toMatchObject({ reply: 'Done.' })
@@ -186,5 +192,8 @@ test('a second account is a name in config.yaml', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--program', 'work')
   expect(await tell(sandbox, 'Hello', '--wait')).toMatchObject({ delivery: 'delivered', reply: 'Done.' })
-  expect([folder, join(sandbox.home, '.codex')].map((home) => existsSync(join(home, 'sessions')))).toEqual([true, false])
+  expect([folder, join(sandbox.home, '.codex')].map((home) => existsSync(join(home, 'sessions')))).toEqual([
+    true,
+    false,
+  ])
 })

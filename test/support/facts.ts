@@ -11,5 +11,8 @@ export function knowing(...facts: Fact[]) {
 }
 
 export function assessed(knowledge: Knowledge, now: number, evidence: Partial<Evidence> = {}) {
-  return assess({ knowledge, reportsState: true, readsScreen: false, output: null, staleAfterMs: 240_000, wokeAt: 0, ...evidence }, now)
+  return assess(
+    { knowledge, reportsState: true, readsScreen: false, output: null, staleAfterMs: 240_000, wokeAt: 0, ...evidence },
+    now,
+  )
 }

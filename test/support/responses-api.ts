@@ -71,7 +71,9 @@ function asCodexCall({ name, input }: Extract<Output, { kind: 'tool' }>): object
       return run({
         cmd: input.command,
         login: false,
-        ...(input.dangerouslyDisableSandbox ? { sandbox_permissions: 'require_escalated', justification: 'May I?' } : {}),
+        ...(input.dangerouslyDisableSandbox
+          ? { sandbox_permissions: 'require_escalated', justification: 'May I?' }
+          : {}),
       })
     case 'Write': {
       const added = String(input.content).replace(/^/gm, '+')

@@ -37,7 +37,9 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   const { conversation, setup, mode } = knowledge.latest
   const config = core.config.current
   const env = {
- ...terminalEnvironment(core.home, record, programEnvironment(config, record, base)), MUSTER_AGENT: agent.name }
+    ...terminalEnvironment(core.home, record, programEnvironment(config, record, base)),
+    MUSTER_AGENT: agent.name,
+  }
   const isFirstRun = !knowledge.everStarted || setup?.running === true
   const recorded = conversation && existsSync(conversation.transcript) ? conversation.id : null
   // A program that keeps no transcript for Muster finds its last conversation itself.
@@ -47,7 +49,16 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   const model = recorded ? null : record.model
   const lastMode = (resume && mode?.mode) || null
   const permissionMode = lastMode ? null : record.permissionMode
-  const request = { cwd: record.worktree, env, prompt, model, permissionMode, lastMode, resume, ...briefing(core, record) }
+  const request = {
+    cwd: record.worktree,
+    env,
+    prompt,
+    model,
+    permissionMode,
+    lastMode,
+    resume,
+    ...briefing(core, record),
+  }
   const { args, env: programEnv, facts } = program.launch(request)
   const ownArgs = record.command?.slice(1) ?? config.programs[record.program]?.args ?? []
   const commandLine = [record.executable, ...ownArgs, ...args]
@@ -56,7 +67,13 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   agent.add({ kind: 'launching', at: Date.now(), prompted: prompt !== null && program.reportsState }, ...facts)
   if (record.prompt && !program.takesPrompt && !knowledge.prompts.get(FIRST_PROMPT) && isFirstRun)
     hold(agent, FIRST_PROMPT, { text: record.prompt })
-  await core.host.run(agent.name, { file, args: rest, cwd: record.worktree, env: { ...env, ...programEnv }, titles: program.titles?.pattern.source })
+  await core.host.run(agent.name, {
+    file,
+    args: rest,
+    cwd: record.worktree,
+    env: { ...env, ...programEnv },
+    titles: program.titles?.pattern.source,
+  })
 }
 
 /** Starts an agent that is asleep or has exited. One that runs is left alone. */

@@ -123,12 +123,21 @@ function read(evidence: Evidence, now: number): Reading {
 
 function readDialog({ knowledge, readsScreen }: Evidence, now: number): Reading | null {
   const { status, waiting, screen } = knowledge.latest
-  const blocked = ({ dialog, text = '', at }: { dialog?: AttentionReason | null; text?: string; at: number }): Reading => ({
+  const blocked = ({
+    dialog,
+    text = '',
+    at,
+  }: {
+    dialog?: AttentionReason | null
+    text?: string
+    at: number
+  }): Reading => ({
     state: 'blocked',
     obstacle: { reason: dialog ?? 'dialog', text, at },
   })
   if (status?.state === 'blocked') {
-    if (screen?.dialog) return blocked({ ...screen, dialog: screen.dialog === 'dialog' ? status.dialog : screen.dialog })
+    if (screen?.dialog)
+      return blocked({ ...screen, dialog: screen.dialog === 'dialog' ? status.dialog : screen.dialog })
     // So that the user is called once, and told what is asked.
     const changesAt = Math.max(status.at, screen?.at ?? 0) + DRAWN_WITHIN_MS
     return readsScreen && now < changesAt ? { state: 'working', changesAt } : blocked(status)

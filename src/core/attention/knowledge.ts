@@ -60,7 +60,8 @@ const SIGNS_OF_LIFE = new Set<Fact['kind']>([
 /** False for a fact that only repeats what is known. Dropping those keeps the time at which each thing began. */
 export function isNews({ latest }: Knowledge, fact: Fact): boolean {
   if (fact.kind === 'title' && latest.title?.byUser && !fact.byUser) return false
-  if (!['status', 'waiting', 'screen', 'title', 'mode', 'conversation', 'usage', 'draft'].includes(fact.kind)) return true
+  if (!['status', 'waiting', 'screen', 'title', 'mode', 'conversation', 'usage', 'draft'].includes(fact.kind))
+    return true
   return JSON.stringify({ ...fact, at: 0 }) !== JSON.stringify({ ...latest[fact.kind], at: 0 })
 }
 

@@ -43,16 +43,18 @@ const args = z.array(z.coerce.string())
 const adapter = z.enum(['claude', 'codex'])
 export type Adapter = z.output<typeof adapter>
 
-const programSettings = z.strictObject({
-  /** The built-in program that this one is, under another name. */
-  adapter: adapter.optional(),
-  command: z.string().optional(),
-  args: args.default([]),
-  env: z.record(z.string(), z.coerce.string()).optional(),
-  promptArgs: args.optional(),
-  modelArgs: args.optional(),
-  resumeArgs: args.optional(),
-}).transform((settings) => ({ ...settings, command: settings.command ?? settings.adapter }))
+const programSettings = z
+  .strictObject({
+    /** The built-in program that this one is, under another name. */
+    adapter: adapter.optional(),
+    command: z.string().optional(),
+    args: args.default([]),
+    env: z.record(z.string(), z.coerce.string()).optional(),
+    promptArgs: args.optional(),
+    modelArgs: args.optional(),
+    resumeArgs: args.optional(),
+  })
+  .transform((settings) => ({ ...settings, command: settings.command ?? settings.adapter }))
 export type ProgramSettings = z.output<typeof programSettings>
 
 const EVENT_KINDS = ['added', 'removed', 'state', 'attention'] as const

@@ -14,7 +14,13 @@ export function readMenu(rows: string[]): Option[] {
   const lines = rows.map((row) => OPTION.exec(row)?.groups).filter((line) => line !== undefined)
   const menu = lines.slice(lines.findLastIndex(({ key }) => key === '1'))
   const isMenu = menu.some(({ pointer }) => pointer) && menu.every(({ key }, index) => Number(key) === index + 1)
-  return isMenu ? menu.map(({ key = '', label = '', pointer }) => ({ key, label: label.replace(DESCRIPTION, ''), chosen: !!pointer })) : []
+  return isMenu
+    ? menu.map(({ key = '', label = '', pointer }) => ({
+        key,
+        label: label.replace(DESCRIPTION, ''),
+        chosen: !!pointer,
+      }))
+    : []
 }
 
 /** An option by its label, in any letter case, or else by its number. */

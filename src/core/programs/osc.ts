@@ -24,9 +24,10 @@ export class OscReader {
   private parts = { id: '', title: '', body: '' }
 
   constructor(
- private readonly folder: string,
- private readonly program: Program,
- private readonly configFolder: string | null) {}
+    private readonly folder: string,
+    private readonly program: Program,
+    private readonly configFolder: string | null,
+  ) {}
 
   read(code: number, payload: string, at: number): Fact[] {
     if (code === TITLE_OSC) return this.program.titles?.read(payload, at, this.configFolder ?? '') ?? []

@@ -66,7 +66,9 @@ function readTitle(title: string, at: number, folder: string): Fact[] {
   const id = found ? /([\da-f-]{36})\.jsonl$/.exec(found)?.[1] : isUnnamed && z.uuid().safeParse(name).data
   const facts: Fact[] = id ? [{ kind: 'conversation', at, id, transcript: found ?? join(folder, `${id}.jsonl`) }] : []
   // A name that is cut short is the first prompt, of which the transcript has more.
-  return name && !isUnnamed && !name.endsWith('...') ? [...facts, { kind: 'title', at, text: name, byUser: false }] : facts
+  return name && !isUnnamed && !name.endsWith('...')
+    ? [...facts, { kind: 'title', at, text: name, byUser: false }]
+    : facts
 }
 
 /** An id begins with its time of birth. The folder is named for that day, in a time zone that may not be Muster's. */

@@ -27,7 +27,9 @@ export function readLog(line: Buffer): LogEntry[] {
   switch (payload?.type) {
     case 'item_completed': {
       const { item } = payload
-      return 'content' in item ? [{ at, kind: item.type === 'UserMessage' ? 'prompt' : 'reply', text: item.content }] : []
+      return 'content' in item
+        ? [{ at, kind: item.type === 'UserMessage' ? 'prompt' : 'reply', text: item.content }]
+        : []
     }
     case 'function_call':
     case 'custom_tool_call': {

@@ -29,8 +29,10 @@ export function settingsArgs(request: LaunchRequest, configFolder: string): stri
     projects: trusted && { [trusted]: { trust_level: 'trusted' } },
     developer_instructions: instructions && [own.developer_instructions ?? [], instructions].flat().join('\n\n'),
     // Not --add-dir, with which Codex refuses to start when its sandbox is read-only.
-    'sandbox_workspace_write.writable_roots':
-      gitFolders && [...(own.sandbox_workspace_write?.writable_roots ?? []), ...gitFolders],
+    'sandbox_workspace_write.writable_roots': gitFolders && [
+      ...(own.sandbox_workspace_write?.writable_roots ?? []),
+      ...gitFolders,
+    ],
     'mcp_servers.muster': server(request),
   }
   return [
