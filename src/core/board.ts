@@ -13,6 +13,7 @@ export function describeBoard({ config, fleet, shells }: Core): Omit<Board, 'age
     all: fleet.all,
     shells: [...shells.keys()].flatMap((terminal) => shellOf(terminal) ?? []),
     programs: programNames(current),
+    orchestrator: current.orchestrator,
     problems: [...(problem ? [problem] : []), ...fleet.problems],
   }
 }

@@ -27,6 +27,15 @@ export interface ShellView {
   agent: string
 }
 
+/** How the orchestrator starts. What is missing is left to Muster or to the program. */
+export interface OrchestratorSettings {
+  folder?: string
+  program?: string
+  model?: string
+  permissionMode?: PermissionMode
+  trust?: boolean
+}
+
 export interface Board {
   /** Names a home that is not the usual one, such as a demo. */
   label: string | null
@@ -36,6 +45,7 @@ export interface Board {
   shells: ShellView[]
   /** What `spawn` accepts as a program. */
   programs: string[]
+  orchestrator: OrchestratorSettings
   /** Faults that belong to no command, such as a mistake in config.yaml. */
   problems: string[]
 }
@@ -45,7 +55,15 @@ export interface BoardUpdate extends Board {
   names: string[]
 }
 
-export const EMPTY_BOARD: Board = { label: null, projects: [], agents: [], shells: [], programs: [], problems: [] }
+export const EMPTY_BOARD: Board = {
+  label: null,
+  projects: [],
+  agents: [],
+  shells: [],
+  programs: [],
+  orchestrator: {},
+  problems: [],
+}
 
 /** Agents that did not change keep their identity, so views can skip them. */
 export function applyUpdate(board: Board, { names, ...update }: BoardUpdate): Board {

@@ -61,10 +61,11 @@ export const orchestrationCommands = {
       model: field.argument.min(1).optional().describe("Its model; by default the program's own"),
       permissionMode: field.permissionMode.optional(),
       trust: z.boolean().optional().describe('Let the program trust the folder without asking'),
+      reset: z.boolean().optional().describe('Forget the saved settings that are not given'),
     }),
     callers: 'user',
     prints: 'agents',
-    async run(core, input, call) {
+    async run(core, { reset, ...input }, call) {
       const folder = input.folder && expandPath(input.folder, call.cwd)
       if (folder && !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
         throw new Error(`${folder} is not a folder.`)
@@ -78,6 +79,7 @@ export const orchestrationCommands = {
         throw new Error(`${existing.name} runs with other settings. Archive it first: "muster kill ${existing.name}".`)
       // Trust was given to a folder, so it does not pass to another.
       const trust = input.trust ?? (folder && folder !== core.config.current.orchestrator.folder ? null : undefined)
+      if (reset) core.config.edit([], { orchestrator: null })
       if (Object.keys(input).length > 0) core.config.edit(['orchestrator'], { ...input, folder, trust })
       if (existing) await resume(core, existing, await call.environment())
       return agentView(existing ?? (await startOrchestrator(core, call)))
