@@ -18,12 +18,18 @@ export function attachMouse(terminal: Terminal, element: HTMLElement): void {
   terminal.loadAddon(new WebLinksAddon(links.activate, links))
 
   const programHasMouse = (): boolean => terminal.modes.mouseTrackingMode !== 'none'
+  // The rest of a double click that began on an overlay, or that gave the pane the keyboard, is not for the program.
+  let clickedHere = false
+  element.addEventListener('focusout', () => (clickedHere = false))
   const guard = (event: MouseEvent): void => {
-    if (document.hasFocus() && document.activeElement === terminal.textarea) return
+    const hasKeyboard = document.hasFocus() && document.activeElement === terminal.textarea
+    const isDown = event.type === 'mousedown'
+    if (isDown && event.detail < 2) clickedHere = hasKeyboard
+    if (hasKeyboard && (!isDown || clickedHere)) return
     // On the alternate screen the wheel is sent as arrow keys.
     if (!programHasMouse() && !(event.type === 'wheel' && terminal.buffer.active.type === 'alternate')) return
     event.stopPropagation()
-    if (event.type !== 'mousedown') return
+    if (!isDown) return
     // The click that focuses a pane must not also pick an option in its dialog.
     event.preventDefault()
     terminal.focus()

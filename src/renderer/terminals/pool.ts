@@ -4,12 +4,25 @@ import { TerminalView } from './terminal-view'
 
 // One with full scrollback takes about 7 MB. A pane that has lost its copy starts again from a snapshot.
 const MAX_HIDDEN = 24
+// The page also looks idle while it waits for a new pane's first frame.
+const SPARE_AFTER_MS = 150
 
 /** From the one that was used longest ago to the latest. */
 const views = new Map<string, TerminalView>()
 
+// Building a terminal takes more than a frame, so the next one is built while the page is idle.
+let spare: TerminalView | null = null
+
+function takeSpare(id: string): TerminalView {
+  const view = spare ?? new TerminalView()
+  view.id = id
+  spare = null
+  setTimeout(() => requestIdleCallback(() => (spare ??= new TerminalView())), SPARE_AFTER_MS)
+  return view
+}
+
 export function terminalView(id: string): TerminalView {
-  const view = views.get(id) ?? new TerminalView(id)
+  const view = views.get(id) ?? takeSpare(id)
   views.delete(id)
   views.set(id, view)
   return view
@@ -36,7 +49,7 @@ export function connectTerminals(): void {
   document.addEventListener('visibilitychange', watchShown)
   darkScheme.addEventListener('change', () => {
     reportColors()
-    for (const { xterm } of views.values()) xterm.options = currentLook()
+    for (const { xterm } of [...views.values(), ...(spare ? [spare] : [])]) xterm.options = currentLook()
   })
 }
 

@@ -10,6 +10,7 @@ import { currentLook, FONT } from './appearance'
 import { attachClipboard } from './clipboard'
 import { FrameWriter } from './frames'
 import { drawOnGpu, releaseGpu } from './gpu'
+import { attachKeys } from './keys'
 import { attachMouse } from './mouse'
 
 // Dragging a divider fires on every frame, and each resize makes the program redraw its whole screen.
@@ -17,6 +18,8 @@ const RESIZE_SETTLE_MS = 80
 
 /** The window's copy of one of the host's terminals. It outlives its pane, and so keeps scroll and selection. */
 export class TerminalView {
+  /** Empty while it is the spare. */
+  id = ''
   readonly xterm = new Terminal({
     ...FONT,
     ...currentLook(),
@@ -36,24 +39,21 @@ export class TerminalView {
     this.settling = window.setTimeout(() => this.reportRoom(), RESIZE_SETTLE_MS)
   })
 
-  constructor(private readonly id: string) {
+  constructor() {
     const { xterm, element } = this
     element.className = 'terminal-view'
     for (const addon of [this.fit, this.search, new Unicode11Addon()]) xterm.loadAddon(addon)
     xterm.unicode.activeVersion = '11'
     const isAnswer = detectAnswers(xterm.parser)
-    xterm.onData((data) => isAnswer() || bridge.input(id, data, false))
-    xterm.onBinary((data) => bridge.input(id, data, true))
-    xterm.attachCustomKeyEventHandler((event) => {
-      const { key, shiftKey, ctrlKey, altKey, metaKey, isComposing } = event
-      if (key !== 'Enter' || !shiftKey || ctrlKey || altKey || metaKey || isComposing) return true
-      // A line feed adds a line in every agent's prompt box. xterm.js would send Enter.
-      if (event.type === 'keydown') xterm.input('\n')
-      event.preventDefault()
-      return false
-    })
+    xterm.onData((data) => isAnswer() || bridge.input(this.id, data, false))
+    xterm.onBinary((data) => bridge.input(this.id, data, true))
+    attachKeys(xterm, element)
     attachMouse(xterm, element)
     attachClipboard(xterm, element)
+    // It measures its font as it opens, for which it must be in the page.
+    document.body.append(element)
+    xterm.open(element)
+    element.remove()
   }
 
   get isShown(): boolean {
@@ -62,7 +62,6 @@ export class TerminalView {
 
   show(container: HTMLElement): void {
     container.append(this.element)
-    if (!this.xterm.element) this.xterm.open(this.element)
     this.observer.observe(this.element)
     this.watch()
     // After the first paint, since asking for a context blocks until the GPU process answers.
