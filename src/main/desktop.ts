@@ -1,12 +1,13 @@
 import { app, dialog, Menu } from 'electron'
 import { agentsNeedingAttention } from '../shared/agent'
 import { applyUpdate, EMPTY_BOARD, type Board } from '../shared/board'
+import type { MenuName } from '../shared/bridge'
 import type { Reply } from '../shared/core-protocol'
 import { CoreClient } from '../shared/node/core-client'
 import { messageOf } from '../shared/text'
 import type { CoreWorker } from './core-worker'
 import { MainWindow } from './main-window'
-import { appMenu, terminalMenu, type MenuActions } from './menus'
+import { appMenu, contextMenu, type MenuActions } from './menus'
 import { postNotification } from './native-notification'
 import { attentionKeys, Notifier } from './notifier'
 import { Preferences } from './preferences'
@@ -37,8 +38,10 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
     stopEverything: () => void stopEverything(),
   }
 
-  function menu(name: 'app' | 'terminal'): Menu {
-    return Menu.buildFromTemplate(name === 'app' ? appMenu(preferences.values.muted, actions) : terminalMenu(actions))
+  function menu(name: MenuName): Menu {
+    return Menu.buildFromTemplate(
+      name === 'app' ? appMenu(preferences.values.muted, actions) : contextMenu(name, actions),
+    )
   }
 
   function call(command: string, input: unknown): Promise<Reply> {

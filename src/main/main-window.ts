@@ -3,7 +3,7 @@ import { mkdtemp, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { Action } from '../shared/actions'
 import type { Board } from '../shared/board'
-import type { PageEvents, PageRequests } from '../shared/bridge'
+import type { MenuName, PageEvents, PageRequests } from '../shared/bridge'
 import { HostLink } from './host-link'
 import { openNativeWindow } from './native-window'
 import { servePage } from './page-ipc'
@@ -15,7 +15,7 @@ interface MainWindowOptions {
   call: PageRequests['call']
   /** Null until the core has sent one. */
   board: () => Board | null
-  menu: (name: 'app' | 'terminal') => Menu
+  menu: (name: MenuName) => Menu
   onWatchedChange: () => void
 }
 
@@ -37,9 +37,9 @@ export class MainWindow {
     })
     servePage(window.webContents, {
       call: options.call,
-      pickFolder: async () => {
+      pickFolder: async (title) => {
         const { filePaths } = await dialog.showOpenDialog(window, {
-          title: 'Add a project',
+          title,
           properties: ['openDirectory'],
         })
         return filePaths[0] ?? null

@@ -17,6 +17,11 @@ const IS_MAC = process.platform === 'darwin'
 const SEPARATOR: Item = { type: 'separator' }
 const TRAY_AGENTS = 15
 
+const CONTEXT_MENUS = {
+  agent: ['tell', 'heldPrompts', 'answer', 'log', 'openShell', 'resume', 'kill'],
+  terminal: ['copy', 'paste', 'find', 'zoom', 'openShell'],
+} as const
+
 /** `waiting` holds the agents that need the user, most urgent first. */
 export function trayMenu(waiting: AgentView[], muted: boolean, actions: MenuActions): Item[] {
   const agents = waiting.slice(0, TRAY_AGENTS).map((agent): Item => ({
@@ -40,22 +45,30 @@ export function trayMenu(waiting: AgentView[], muted: boolean, actions: MenuActi
 /** Off macOS it has no roles, whose keys (Ctrl+W, Ctrl+R, Ctrl+Z) belong to the terminal. */
 export function appMenu(muted: boolean, actions: MenuActions): Item[] {
   const items = (...names: Action[]): Item[] => names.map((name) => actionItem(name, actions))
-  const agents = items('newAgent', 'addProject', 'openShell', 'resumeAll')
+  const start = items('newAgent', 'adopt', 'addProject')
+  const agent = contextMenu('agent', actions)
+  const fleet = items('broadcast', 'resumeAll', 'orchestrator', 'orchestratorSettings', 'archive', 'doctor')
   const view = items('toggleSidebar', 'nextGrid', 'zoom', 'find')
   const go = items('nextAttention', 'nextTab', 'previousTab', 'focusSidebar')
-  if (!IS_MAC) return [...agents, SEPARATOR, ...go, SEPARATOR, ...view, SEPARATOR, ...appItems(muted, actions)]
+  const steer = [
+    { label: 'Agent', submenu: agent },
+    { label: 'Fleet', submenu: fleet },
+    { label: 'Go', submenu: go },
+  ]
+  if (!IS_MAC)
+    return [...start, SEPARATOR, ...steer, { label: 'View', submenu: view }, SEPARATOR, ...appItems(muted, actions)]
   return [
     { label: 'Muster', submenu: [{ role: 'about' }, { role: 'hide' }, SEPARATOR, ...appItems(muted, actions)] },
-    { label: 'File', submenu: [...agents, SEPARATOR, { role: 'close' }] },
+    { label: 'File', submenu: [...start, SEPARATOR, { role: 'close', accelerator: 'Shift+Cmd+W' }] },
     { role: 'editMenu' },
     { label: 'View', submenu: [...view, SEPARATOR, { role: 'togglefullscreen' }] },
-    { label: 'Go', submenu: go },
+    ...steer,
     { role: 'windowMenu' },
   ]
 }
 
-export function terminalMenu(actions: MenuActions): Item[] {
-  return (['copy', 'paste', 'find', 'zoom', 'openShell'] as const).map((name) => actionItem(name, actions))
+export function contextMenu(menu: keyof typeof CONTEXT_MENUS, actions: MenuActions): Item[] {
+  return CONTEXT_MENUS[menu].map((name) => actionItem(name, actions))
 }
 
 function actionItem(action: Action, { perform }: MenuActions): Item {

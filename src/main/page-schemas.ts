@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { GRID_SIZES, type PageMessages, type PageRequests } from '../shared/bridge'
+import { GRID_SIZES, MENUS, type PageMessages, type PageRequests } from '../shared/bridge'
 
 const terminal = z.string().min(1)
 const offset = z.int().nonnegative()
@@ -21,7 +21,7 @@ type Arguments<Api extends Record<keyof Api, (...args: never[]) => unknown>> = {
 
 export const REQUEST_ARGUMENTS: Arguments<PageRequests> = {
   call: z.tuple([z.string(), z.record(z.string(), z.unknown())]),
-  pickFolder: nothing,
+  pickFolder: z.tuple([z.string()]),
   saveImage: z.tuple([z.instanceof(Uint8Array), z.string().regex(/^image\/(png|jpeg|gif|webp)$/)]),
 }
 
@@ -32,7 +32,7 @@ export const MESSAGE_ARGUMENTS: Arguments<PageMessages> = {
   openLink: z.tuple([z.url({ protocol: /^https?$/ })]),
   copy: z.tuple([z.string()]),
   paste: nothing,
-  showMenu: z.tuple([z.enum(['app', 'terminal'])]),
+  showMenu: z.tuple([z.enum(MENUS)]),
   watch: z.tuple([terminal, z.object({ epoch: z.number(), offset }).nullable()]),
   unwatch: z.tuple([terminal]),
   drawn: z.tuple([terminal, offset]),

@@ -1,16 +1,12 @@
 import type { ReactNode } from 'react'
-import { SpawnDialog } from './agents/SpawnDialog'
+import { CurrentDialog } from './CurrentDialog'
 import { EmptyStage } from './panes/EmptyStage'
 import { Grid } from './panes/Grid'
 import { TabBar } from './panes/TabBar'
-import { ApproveDialog } from './projects/ApproveDialog'
-import { ProjectDialog } from './projects/ProjectDialog'
 import { Sidebar } from './sidebar/Sidebar'
 import { useStore } from './state/store'
 import { StatusBar } from './status/StatusBar'
 import { Notice } from './status/Notice'
-
-const DIALOGS = { spawn: SpawnDialog, project: ProjectDialog, approve: ApproveDialog }
 
 export function App(): ReactNode {
   const loaded = useStore((state) => state.loaded)
@@ -31,12 +27,4 @@ export function App(): ReactNode {
       <CurrentDialog />
     </div>
   )
-}
-
-function CurrentDialog(): ReactNode {
-  const dialog = useStore((state) => state.dialog)
-  const project = useStore((state) => state.board.projects.find(({ name }) => name === state.dialog?.project))
-  if (!dialog || !project) return null
-  const Dialog = DIALOGS[dialog.kind]
-  return <Dialog project={project} />
 }

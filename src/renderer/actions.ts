@@ -1,18 +1,30 @@
 import type { Action } from '../shared/actions'
+import type { AgentView } from '../shared/agent'
 import { GRID_SIZES, type GridSize } from '../shared/bridge'
+import { killAgents } from './archive/kill'
+import { canAnswer, isStopped, namesOf } from './agents/describe'
 import { bridge, call } from './bridge'
 import { meaningOf } from './key-meaning'
 import { IS_MAC } from './shortcuts'
 import { pickProject } from './projects/add-project'
+import { clearMarks } from './sidebar/marks'
 import { nextNeedingAttention, type Pane } from './state/panes'
-import { arrange, focusSelected, goTo, openDialog, report, selectedPane, store, type State } from './state/store'
+import {
+  arrange,
+  focusSelected,
+  goTo,
+  openDialog,
+  orchestratorOf,
+  report,
+  selectedPane,
+  store,
+  type State,
+} from './state/store'
 import { terminalView } from './terminals/pool'
 
 const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown> = {
-  newAgent: ({ board }, pane) => {
-    const project = pane?.agent.project ?? board.projects[0]?.name
-    return project ? openDialog({ kind: 'spawn', project }) : pickProject()
-  },
+  newAgent: (state, pane) => openForProject('spawn', state, pane),
+  adopt: (state, pane) => openForProject('adopt', state, pane),
   addProject: () => pickProject(),
   openShell: (_state, pane) => pane && openShell(pane.agent.name),
   nextAttention: ({ board, layout }) => {
@@ -30,6 +42,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   },
   toggleSidebar: ({ layout }) => {
     arrange({ sidebarOpen: !layout.sidebarOpen })
+    clearMarks()
     focusSelected()
   },
   nextGrid: ({ layout }) => showGrid(GRID_SIZES[GRID_SIZES.indexOf(layout.grid) + 1] ?? 1),
@@ -41,6 +54,21 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   copy: (_state, pane) => pane && terminalView(pane.terminal).copySelection(),
   paste: () => bridge.paste(),
   resumeAll: async () => report(await call('resume', { all: true })),
+  resume: (state, pane) => resumeAgents(chosenAgents(state, pane).filter(isStopped)),
+  tell: (state, pane) => pane && openDialog({ kind: 'tell', named: namesOf(chosenAgents(state, pane)) }),
+  broadcast: () => openDialog({ kind: 'tell', named: [] }),
+  heldPrompts: (_state, pane) => pane && openDialog({ kind: 'held', agent: pane.agent.name }),
+  answer: (_state, pane) => pane && canAnswer(pane.agent) && openDialog({ kind: 'answer', agent: pane.agent.name }),
+  log: (_state, pane) => pane && openDialog({ kind: 'log', agent: pane.agent.name }),
+  kill: (state, pane) =>
+    pane?.isShell && state.marked.length === 0 ? closeShell(pane) : killAgents(namesOf(chosenAgents(state, pane))),
+  archive: () => openDialog({ kind: 'archive' }),
+  doctor: () => openDialog({ kind: 'doctor' }),
+  orchestrator: (state) => {
+    const orchestrator = orchestratorOf(state)
+    return orchestrator ? goTo(orchestrator.name) : openDialog({ kind: 'orchestrator' })
+  },
+  orchestratorSettings: () => openDialog({ kind: 'orchestrator' }),
 }
 
 export function perform(action: Action): void {
@@ -58,7 +86,8 @@ export function performKey(event: KeyboardEvent): void {
   event.preventDefault()
   event.stopPropagation()
   if (typeof meaning === 'number') goToPane(panes[meaning])
-  else perform(meaning)
+  // A key that is held down must not kill one agent after another.
+  else if (!event.repeat || meaning !== 'kill') perform(meaning)
 }
 
 export function showGrid(grid: GridSize): void {
@@ -73,4 +102,23 @@ export function goToPane(pane: Pane | undefined): void {
 async function openShell(agent: string): Promise<void> {
   const shell = report(await call('shell', { agent }))
   if (shell) goTo(shell.terminal)
+}
+
+export async function closeShell({ terminal }: Pane): Promise<void> {
+  report(await call('close-shell', { terminal }))
+}
+
+/** The agents that are marked in the sidebar, or else the selected one. */
+function chosenAgents({ board, marked }: State, pane: Pane | undefined): AgentView[] {
+  if (marked.length > 0) return board.agents.filter(({ name }) => marked.includes(name))
+  return pane ? [pane.agent] : []
+}
+
+function openForProject(kind: 'spawn' | 'adopt', { board }: State, pane: Pane | undefined): unknown {
+  const project = pane?.agent.project ?? board.projects[0]?.name
+  return project ? openDialog({ kind, project }) : pickProject()
+}
+
+async function resumeAgents(agents: AgentView[]): Promise<void> {
+  if (agents.length > 0) report(await call('resume', { agents: namesOf(agents) }))
 }

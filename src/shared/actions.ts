@@ -19,7 +19,19 @@ export const ACTIONS = {
   find: { label: 'Find…', key: 'F' },
   copy: { label: 'Copy', key: 'C' },
   paste: { label: 'Paste', key: 'V' },
+  tell: { label: 'Send a prompt…', key: 'S' },
+  broadcast: { label: 'Send a prompt to all…', key: null },
+  heldPrompts: { label: 'Held prompts…', key: null },
+  answer: { label: 'Answer its dialog…', key: 'Y' },
+  log: { label: 'Read the conversation…', key: 'L' },
+  resume: { label: 'Resume or restart', key: 'R' },
   resumeAll: { label: 'Resume all', key: null },
+  kill: { label: 'Kill and archive', key: 'W' },
+  archive: { label: 'Archive…', key: null },
+  adopt: { label: 'Adopt a branch, PR or worktree…', key: null },
+  doctor: { label: 'Doctor…', key: null },
+  orchestrator: { label: 'Go to the orchestrator', key: 'D' },
+  orchestratorSettings: { label: 'Settings of the orchestrator…', key: null },
 } as const satisfies Record<string, ActionSpec>
 
 export type Action = keyof typeof ACTIONS

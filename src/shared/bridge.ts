@@ -6,6 +6,9 @@ import type { Frame, ViewerApi } from './host-protocol'
 export const GRID_SIZES = [1, 2, 4, 6, 9, 'all'] as const
 export type GridSize = (typeof GRID_SIZES)[number]
 
+export const MENUS = ['app', 'agent', 'terminal'] as const
+export type MenuName = (typeof MENUS)[number]
+
 /** How the user arranged the window. It comes back at the next start. */
 export interface Layout {
   /** A terminal's id. */
@@ -32,7 +35,7 @@ export const BACKGROUND = { light: '#ffffff', dark: '#141518' }
 /** What the page asks the main process, and waits for. */
 export interface PageRequests {
   call(command: string, input: unknown): Promise<Reply>
-  pickFolder(): Promise<string | null>
+  pickFolder(title: string): Promise<string | null>
   /** Puts a pasted image in a file, and gives its path. */
   saveImage(bytes: Uint8Array, type: string): Promise<string>
 }
@@ -48,7 +51,7 @@ export interface PageMessages extends ViewerApi {
   copy(text: string): void
   /** Sends a `paste` event to the focused element. The page has no other way to read the clipboard. */
   paste(): void
-  showMenu(menu: 'app' | 'terminal'): void
+  showMenu(menu: MenuName): void
 }
 
 /** What the main process tells the page. */

@@ -1,19 +1,21 @@
-import { Info, MessageSquareWarning } from 'lucide-react'
+import { Info, MessageSquareWarning, TriangleAlert } from 'lucide-react'
 import { useId, useState, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import { IconButton } from '../ui/IconButton'
 import { detailsOf } from './describe'
 
-/** A button that opens everything known about an agent. Its icon tells when there are notes. */
+/** A button that opens everything known about an agent. Its icon tells when there are warnings or notes. */
 export function AgentDetails({ agent }: { agent: AgentView }): ReactNode {
   const id = useId()
   const [open, setOpen] = useState(false)
   const hasNotes = agent.notes.length > 0
+  const warns = agent.warnings.length > 0
   return (
     <>
       <IconButton
-        icon={hasNotes ? MessageSquareWarning : Info}
-        label={hasNotes ? 'Details and notes' : 'Details'}
+        data-warns={warns}
+        icon={warns ? TriangleAlert : hasNotes ? MessageSquareWarning : Info}
+        label={warns ? 'Details and warnings' : hasNotes ? 'Details and notes' : 'Details'}
         popoverTarget={id}
       />
       <div
@@ -36,6 +38,11 @@ export function AgentDetails({ agent }: { agent: AgentView }): ReactNode {
                 </div>
               ))}
             </dl>
+            {agent.warnings.map((warning) => (
+              <p key={warning} className="attention">
+                {warning}
+              </p>
+            ))}
             {agent.notes.map((note) => (
               <p key={note}>{note}</p>
             ))}

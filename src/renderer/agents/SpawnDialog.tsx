@@ -2,29 +2,27 @@ import { useState, type ReactNode } from 'react'
 import type { ProjectView } from '../../shared/board'
 import type { Reply } from '../../shared/core-protocol'
 import { call } from '../bridge'
-import { IS_MAC } from '../shortcuts'
+import { SUBMIT_KEY } from '../shortcuts'
 import { ApprovalLink } from '../projects/ApproveDialog'
-import { PermissionField, permissionModeOf, TrustFields, trustAnswers } from '../projects/TrustFields'
-import { goTo, openDialog, store, useStore } from '../state/store'
+import { ProjectField } from '../projects/ProjectField'
+import { FirstQuestions, PermissionField, permissionModeOf, saveFirstAnswers } from '../projects/TrustFields'
+import { setDraft } from '../state/drafts'
+import { goToStarted, useStore } from '../state/store'
+import { DraftBox } from '../ui/DraftBox'
 import { Field } from '../ui/Field'
 import { FormDialog, textOf } from '../ui/FormDialog'
+import { ModelField, ProgramOptions } from './ProgramFields'
 
 // Not an agent's name, which has no spaces.
 const HERE = 'in place'
 const OTHER_COMMAND = 'any command'
 
-// A notification's click closes the dialog, and must not cost the user a long prompt.
-let draft = ''
-
 export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
-  const { projects } = useStore((state) => state.board)
   const [count, setCount] = useState(1)
 
   const spawn = async (form: FormData): Promise<Reply> => {
-    if (project.trust === null) {
-      const answered = await call('project set', { project: project.name, ...trustAnswers(form) })
-      if (answered.failure) return answered
-    }
+    const refused = await saveFirstAnswers(project, form)
+    if (refused) return refused
     const start = textOf(form, 'start')
     const command = textOf(form, 'command')
     const reply = await call('spawn', {
@@ -38,30 +36,22 @@ export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
       ...(start === HERE ? { here: true } : { from: start }),
     })
     const [first] = reply.value ?? []
-    if (first) draft = ''
-    // If the user has left the dialog meanwhile, the keyboard is in use elsewhere.
-    if (first && store.getState().dialog?.kind === 'spawn') goTo(first.name)
+    if (first) setDraft('spawn', null)
+    goToStarted(first, 'spawn')
     return reply
   }
 
   return (
     <FormDialog title="New agent" submitLabel={count > 1 ? `Start ${count} agents` : 'Start agent'} onSubmit={spawn}>
-      <textarea
+      <DraftBox
         data-first
+        draft="spawn"
         name="prompt"
         aria-label="Prompt"
-        placeholder={`What should it do? ${IS_MAC ? '⌘↩' : 'Ctrl+Enter'} starts it.`}
-        defaultValue={draft}
-        onChange={({ target }) => (draft = target.value)}
+        placeholder={`What should it do? ${SUBMIT_KEY} starts it.`}
       />
       <div className="fields">
-        <Field label="Project">
-          <select value={project.name} onChange={({ target }) => openDialog({ kind: 'spawn', project: target.value })}>
-            {projects.map(({ name }) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
-        </Field>
+        <ProjectField kind="spawn" project={project.name} />
         <Field label="Name">
           <input name="name" placeholder={`${project.name}-…`} />
         </Field>
@@ -83,7 +73,7 @@ export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
 
 /** The fields whose options and defaults depend on the project. */
 function ProjectChoices({ project }: { project: ProjectView }): ReactNode {
-  const { agents, programs } = useStore((state) => state.board)
+  const agents = useStore((state) => state.board.agents)
   const [program, setProgram] = useState(project.program)
   const sources = project.base ? agents.filter((agent) => agent.project === project.name) : []
   return (
@@ -91,9 +81,7 @@ function ProjectChoices({ project }: { project: ProjectView }): ReactNode {
       <div className="fields">
         <Field label="Program">
           <select name="program" value={program} onChange={({ target }) => setProgram(target.value)}>
-            {[...new Set([...programs, project.program])].map((name) => (
-              <option key={name}>{name}</option>
-            ))}
+            <ProgramOptions including={project.program} />
             <option value={OTHER_COMMAND}>A command…</option>
           </select>
         </Field>
@@ -102,9 +90,7 @@ function ProjectChoices({ project }: { project: ProjectView }): ReactNode {
             <input name="command" className="mono" required />
           </Field>
         ) : (
-          <Field label="Model">
-            <input name="model" placeholder={project.model ?? 'The program’s own'} />
-          </Field>
+          <ModelField usual={program === project.program ? project.model : null} />
         )}
         <Field label="Start from">
           <select name="start">
@@ -119,10 +105,7 @@ function ProjectChoices({ project }: { project: ProjectView }): ReactNode {
         </Field>
       </div>
       {project.trust === null ? (
-        <section className="question">
-          <h3>Asked once for {project.name}</h3>
-          <TrustFields project={project} />
-        </section>
+        <FirstQuestions project={project} />
       ) : (
         <PermissionField mode={project.permissionMode} offerOwn={project.permissionMode === null} />
       )}

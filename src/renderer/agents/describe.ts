@@ -4,11 +4,29 @@ import { describeAttention, type AgentView } from '../../shared/agent'
 export function toneOf({ attention: [first], state, exit }: AgentView): 'failed' | 'attention' | undefined {
   if (first) return first.reason === 'failed' ? 'failed' : 'attention'
   if (state === 'blocked') return 'attention'
-  return state === 'exited' && exit?.code ? 'failed' : undefined
+  return state === 'exited' && (exit?.code || exit?.signal) ? 'failed' : undefined
 }
 
 export function reasonOf({ attention: [first] }: AgentView): string | null {
   return first ? describeAttention(first) : null
+}
+
+export function namesOf(agents: { name: string }[]): string[] {
+  return agents.map(({ name }) => name)
+}
+
+/** A few agents by name, and more by their number. */
+export function nameOrCount(names: string[]): string {
+  return names.length > 3 ? `${names.length} agents` : new Intl.ListFormat('en-GB').format(names)
+}
+
+export function isStopped({ state }: AgentView): boolean {
+  return state === 'asleep' || state === 'exited'
+}
+
+/** Other dialogs, such as a login, are answered in the terminal. */
+export function canAnswer({ dialog, attention: [first] }: AgentView): boolean {
+  return dialog !== null && (first?.reason === 'permission' || first?.reason === 'question')
 }
 
 export function needYou(count: number): string {
@@ -25,7 +43,10 @@ export function headlineOf({ summary, step, lastLine, conversationId }: AgentVie
 export function detailsOf(agent: AgentView): [string, string][] {
   const { start, ports } = agent
   const details = {
-    State: agent.state,
+    State: agent.cutOff ? `${agent.state}, cut off in a turn` : agent.state,
+    Status: agent.status,
+    Issue: agent.issue,
+    PR: agent.pr && (agent.pr.url ?? `#${agent.pr.number}`),
     Program: [agent.program, agent.model].filter(Boolean).join(', '),
     Permissions: agent.permissionMode,
     Branch: agent.branch,
@@ -35,4 +56,11 @@ export function detailsOf(agent: AgentView): [string, string][] {
     Conversation: agent.conversationId,
   }
   return Object.entries(details).filter((entry): entry is [string, string] => Boolean(entry[1]))
+}
+
+/** The prompts that have not reached an agent. Those in doubt come first, since they need a decision. */
+export function describePrompts({ prompts }: AgentView): { text: string; tone?: 'attention' } | null {
+  const inDoubt = prompts.filter(({ delivery }) => delivery !== 'queued').length
+  if (inDoubt > 0) return { text: `${inDoubt} unconfirmed`, tone: 'attention' }
+  return prompts.length > 0 ? { text: `${prompts.length} held` } : null
 }

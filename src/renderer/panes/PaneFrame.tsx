@@ -1,11 +1,13 @@
-import { Maximize2, Minimize2, ShieldOff, SquareTerminal, X } from 'lucide-react'
+import { Ellipsis, Maximize2, Minimize2, SendHorizontal, SquareTerminal, X } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
+import { closeShell } from '../actions'
 import { AgentDetails } from '../agents/AgentDetails'
-import { headlineOf, reasonOf, toneOf } from '../agents/describe'
+import { AgentTags } from '../agents/AgentTags'
+import { headlineOf, isStopped, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
-import { call } from '../bridge'
+import { bridge } from '../bridge'
 import type { Pane } from '../state/panes'
-import { arrange, goTo, report, useStore } from '../state/store'
+import { arrange, goTo, useStore } from '../state/store'
 import { TerminalSlot } from '../terminals/TerminalSlot'
 import { ActionButton } from '../ui/ActionButton'
 import { IconButton } from '../ui/IconButton'
@@ -31,28 +33,29 @@ export const PaneFrame = memo(function PaneFrame({ pane, span }: { pane: Pane; s
           <StateGlyph agent={agent} isShell={isShell} />
           <b>{agent.name}</b>
           <span className={`cut ${reason ? toneOf(agent) : 'muted'}`} title={reason ?? undefined}>
-            {isShell ? 'Shell' : (reason ?? headlineOf(agent))}
+            {isShell ? 'Shell' : (reason ?? [headlineOf(agent), agent.status].filter(Boolean).join(' · '))}
           </span>
         </div>
-        {!isShell && agent.skipsPermissions && (
-          <span className="tag">
-            <ShieldOff size={11} />
-            Skips permissions
-          </span>
-        )}
+        {!isShell && <AgentTags agent={agent} />}
         {!isShell && <AgentDetails agent={agent} />}
+        {!isShell && <ActionButton icon={SendHorizontal} action="tell" terminal={terminal} />}
         <ActionButton icon={SquareTerminal} action="openShell" terminal={terminal} />
         {zoomIcon && <ActionButton icon={zoomIcon} action="zoom" terminal={terminal} />}
-        {isShell && (
+        {isShell ? (
+          <IconButton icon={X} label="Close shell" onClick={() => void closeShell(pane)} />
+        ) : (
           <IconButton
-            icon={X}
-            label="Close shell"
-            onClick={() => void call('close-shell', { terminal }).then(report)}
+            icon={Ellipsis}
+            label="More"
+            onClick={() => {
+              goTo(terminal)
+              bridge.showMenu('agent')
+            }}
           />
         )}
       </header>
       <TerminalSlot terminal={terminal} />
-      {!isShell && (agent.state === 'asleep' || agent.state === 'exited') && <ResumeBanner agent={agent} />}
+      {!isShell && isStopped(agent) && <ResumeBanner agent={agent} />}
     </section>
   )
 })

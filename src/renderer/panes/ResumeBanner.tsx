@@ -1,16 +1,28 @@
 import { useState, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import type { Reply } from '../../shared/core-protocol'
+import { toneOf } from '../agents/describe'
+import { LastLines } from '../agents/LastLines'
 import { call } from '../bridge'
 import { goTo, report } from '../state/store'
+import { Button } from '../ui/Button'
 import { Outcome } from '../ui/Outcome'
 
-/** Lies over the last screen of an agent that has no process. */
-export function ResumeBanner({ agent: { name, state, exit } }: { agent: AgentView }): ReactNode {
+const LAST_LINES = 5
+
+function whyStopped({ state, exit, cutOff }: AgentView): string {
+  if (state === 'asleep') return cutOff ? 'Asleep. It was cut off in a turn.' : 'Asleep'
+  if (exit?.signal) return `Ended by signal ${exit.signal}`
+  return exit ? `Exited with status ${exit.code}` : 'Exited'
+}
+
+/** Lies over the last screen of an agent that has no process. After a crash it repeats the lines that it may cover. */
+export function ResumeBanner({ agent }: { agent: AgentView }): ReactNode {
   const [failed, setFailed] = useState<Reply | null>(null)
+  const crashed = agent.state === 'exited' && toneOf(agent) === 'failed'
   const resume = async (): Promise<void> => {
-    goTo(name)
-    const reply = await call('resume', { agents: [name] })
+    goTo(agent.name)
+    const reply = await call('resume', { agents: [agent.name] })
     if (reply.failure) setFailed(reply)
     else report(reply)
   }
@@ -19,11 +31,12 @@ export function ResumeBanner({ agent: { name, state, exit } }: { agent: AgentVie
       {failed ? (
         <Outcome reply={failed} />
       ) : (
-        <span>{state === 'asleep' ? 'Asleep' : exit ? `Exited with status ${exit.code}` : 'Exited'}</span>
+        <span className={crashed ? 'failed' : undefined}>{whyStopped(agent)}</span>
       )}
-      <button className="button primary" onClick={() => void resume()}>
-        {state === 'asleep' ? 'Resume' : 'Restart'}
-      </button>
+      <Button look="primary" onClick={resume}>
+        {agent.state === 'asleep' ? 'Resume' : 'Restart'}
+      </Button>
+      {crashed && <LastLines agent={agent} lines={LAST_LINES} />}
     </div>
   )
 }

@@ -1,20 +1,29 @@
-import { useEffect, useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import type { ProjectView } from '../../shared/board'
 import type { Reply } from '../../shared/core-protocol'
+import { ModelField, ProgramField } from '../agents/ProgramFields'
 import { call } from '../bridge'
 import { Field } from '../ui/Field'
 import { FormDialog, textOf } from '../ui/FormDialog'
+import { useQuery } from '../ui/use-query'
 import { TrustFields, trustAnswers } from './TrustFields'
 
 export function ProjectDialog({ project }: { project: ProjectView }): ReactNode {
   const { name, base } = project
   const save = (form: FormData): Promise<Reply> => {
     // What was detected or comes from muster.yaml stays that way unless the user changes it.
-    const changed = (field: 'base' | 'setup'): string | undefined => {
+    const changed = (field: 'base' | 'setup' | 'program' | 'model'): string | undefined => {
       const value = textOf(form, field) ?? ''
       return value === (project[field] ?? '') ? undefined : value
     }
-    return call('project set', { project: name, base: changed('base'), setup: changed('setup'), ...trustAnswers(form) })
+    return call('project set', {
+      project: name,
+      base: changed('base'),
+      setup: changed('setup'),
+      program: changed('program'),
+      model: changed('model'),
+      ...trustAnswers(form),
+    })
   }
   return (
     <FormDialog
@@ -30,7 +39,11 @@ export function ProjectDialog({ project }: { project: ProjectView }): ReactNode 
       ) : (
         <p className="muted">This folder has no commit to branch from, so its agents run in place.</p>
       )}
-      <TrustFields project={project} />
+      <TrustFields {...project} />
+      <div className="fields two">
+        <ProgramField program={project.program} />
+        <ModelField model={project.model} />
+      </div>
       <Field label="Set-up command" hint="Runs in each new worktree, in the agent’s terminal, before the program.">
         <input name="setup" className="mono" placeholder="npm install" defaultValue={project.setup ?? ''} />
       </Field>
@@ -39,8 +52,7 @@ export function ProjectDialog({ project }: { project: ProjectView }): ReactNode 
 }
 
 function BaseField({ project, base }: { project: string; base: string }): ReactNode {
-  const [branches, setBranches] = useState<string[]>([])
-  useEffect(() => void call('project branches', { project }).then(({ value }) => setBranches(value ?? [])), [project])
+  const branches = useQuery('project branches', { project })?.value ?? []
   return (
     <Field label="Base branch" hint="Each agent’s branch starts from it.">
       <select name="base" className="mono" defaultValue={base}>

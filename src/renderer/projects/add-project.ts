@@ -2,7 +2,7 @@ import { bridge, call } from '../bridge'
 import { openDialog, report } from '../state/store'
 
 export async function pickProject(): Promise<void> {
-  const path = await bridge.pickFolder()
+  const path = await bridge.pickFolder('Add a project')
   if (path) await addProject(path)
 }
 

@@ -3,7 +3,10 @@ import { FolderPlus, SquarePen } from 'lucide-react'
 import type { KeyboardEvent, PointerEvent, ReactNode } from 'react'
 import { arrange, focusSelected, useStore } from '../state/store'
 import { ActionButton } from '../ui/ActionButton'
+import { clearMarks } from './marks'
+import { OrchestratorRow } from './OrchestratorRow'
 import { ProjectGroup } from './ProjectGroup'
+import { SidebarFooter } from './SidebarFooter'
 
 const MIN_WIDTH = 200
 const MAX_WIDTH = 560
@@ -19,12 +22,14 @@ export function Sidebar(): ReactNode {
         <ActionButton icon={FolderPlus} action="addProject" />
         <ActionButton icon={SquarePen} action="newAgent" />
       </header>
+      <OrchestratorRow />
       <div className="projects">
         {projects.map((project) => (
           <ProjectGroup key={project.name} project={project} />
         ))}
         {projects.length === 0 && <p className="sidebar-hint">No projects yet</p>}
       </div>
+      <SidebarFooter />
       <div
         className="sidebar-edge"
         onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
@@ -41,7 +46,10 @@ function drag({ currentTarget, pointerId, clientX }: PointerEvent): void {
 }
 
 function moveFocus(event: KeyboardEvent): void {
-  if (event.key === 'Escape') return focusSelected()
+  if (event.key === 'Escape') {
+    clearMarks()
+    focusSelected()
+  }
   const step = ROW_STEPS[event.key]
   if (!step) return
   event.preventDefault()

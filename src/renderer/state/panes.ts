@@ -30,3 +30,9 @@ export function nextNeedingAttention(agents: AgentView[], current: string | null
   const waiting = agentsNeedingAttention(agents)
   return waiting[(waiting.findIndex(({ name }) => name === current) + 1) % waiting.length]
 }
+
+/** The nearest pane that stays when this one closes: the next, or else the one before. */
+export function neighbourOf(terminal: string | null, panes: Pane[], stays: (pane: Pane) => boolean): Pane | undefined {
+  const place = panes.findIndex((pane) => pane.terminal === terminal)
+  return panes.slice(place + 1).find(stays) ?? panes.findLast(stays)
+}

@@ -1,11 +1,21 @@
 import { createStore, useStore as useZustand } from 'zustand'
+import type { AgentView } from '../../shared/agent'
 import { applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate } from '../../shared/board'
 import { DEFAULT_LAYOUT, type Layout } from '../../shared/bridge'
 import type { Reply } from '../../shared/core-protocol'
 import type { Room } from '../panes/grid-shape'
-import { panesOf, type Pane } from './panes'
+import { neighbourOf, panesOf, type Pane } from './panes'
 
-export type OpenDialog = { kind: 'spawn' | 'project' | 'approve'; project: string }
+export type OpenDialog =
+  | { kind: 'spawn' | 'adopt' | 'project' | 'approve'; project: string }
+  | { kind: 'held' | 'answer' | 'log'; agent: string }
+  /** `to` picks among the recipients. By default they are the named agents, or all if there are none. */
+  | { kind: 'tell'; named: string[]; to?: string }
+  | { kind: 'archive' | 'doctor' | 'orchestrator' }
+
+export interface Notice extends Pick<Reply, 'notes' | 'failure'> {
+  offer?: { label: string; run: () => unknown }
+}
 
 export interface State {
   /** False until the first board has come. */
@@ -17,9 +27,11 @@ export interface State {
   wanted: string | null
   /** The terminal whose search box is open. A new object asks for the keyboard again. */
   search: { terminal: string } | null
+  /** The agents that the user has picked in the sidebar, to act on them together. */
+  marked: string[]
   dialog: OpenDialog | null
   /** The outcome of an action that has no place of its own in the window. */
-  notice: Reply | null
+  notice: Notice | null
   /** What the grid has to share out. */
   room: Room
   now: number
@@ -32,6 +44,7 @@ export const store = createStore<State>(() => ({
   layout: DEFAULT_LAYOUT,
   wanted: null,
   search: null,
+  marked: [],
   dialog: null,
   notice: null,
   room: { width: innerWidth, height: innerHeight },
@@ -46,6 +59,10 @@ export function selectedPane({ panes, layout }: State): Pane | undefined {
   return panes.find(({ terminal }) => terminal === layout.selected)
 }
 
+export function orchestratorOf({ board }: State): AgentView | undefined {
+  return board.agents.find(({ duty }) => duty === 'orchestrator')
+}
+
 export function receiveBoard(update: BoardUpdate): void {
   store.setState((state) => {
     const board = applyUpdate(state.board, update)
@@ -56,18 +73,27 @@ export function receiveBoard(update: BoardUpdate): void {
       present(state.wanted) ??
       present(state.layout.selected) ??
       present(selectedPane(state)?.agent.name) ??
+      neighbourOf(state.layout.selected, state.panes, ({ terminal }) => Boolean(present(terminal)))?.terminal ??
       panes[0]?.terminal ??
       null
     // The keyboard moves only at the start and out of a shell that ended: the user's next Enter could answer a dialog.
     const takesKeyboard = !state.loaded || (selectedPane(state)?.isShell && selected !== state.layout.selected)
     return {
       loaded: true,
+      // A dialog that stayed open unseen would keep Muster's keys from working.
+      dialog: hasSubject(state.dialog, state.board) && !hasSubject(state.dialog, board) ? null : state.dialog,
       board,
       panes,
+      marked: state.marked.every(present) ? state.marked : state.marked.filter(present),
       layout: selected === state.layout.selected ? state.layout : { ...state.layout, selected },
       wanted: present(state.wanted) ?? (takesKeyboard ? selected : null),
     }
   })
+}
+
+function hasSubject(dialog: OpenDialog | null, { projects, agents }: Board): boolean {
+  if (dialog && 'project' in dialog) return projects.some(({ name }) => name === dialog.project)
+  return !dialog || !('agent' in dialog) || agents.some(({ name }) => name === dialog.agent)
 }
 
 export function arrange(change: Partial<Layout>): void {
@@ -80,6 +106,7 @@ export function goTo(terminal: string): void {
     wanted: terminal,
     dialog: null,
     search: null,
+    marked: [],
     layout: panes.some((pane) => pane.terminal === terminal) ? { ...layout, selected: terminal } : layout,
   }))
 }
@@ -96,4 +123,14 @@ export function openDialog(dialog: OpenDialog | null): void {
 export function report<Value>(reply: Reply<Value>): Value | null {
   if (reply.failure || reply.notes.length > 0) store.setState({ notice: reply })
   return reply.value
+}
+
+export function closeDialog(): void {
+  openDialog(null)
+  if (!store.getState().wanted) focusSelected()
+}
+
+/** Goes to an agent that a dialog has started. If the user has left that dialog, the keyboard is in use elsewhere. */
+export function goToStarted(agent: AgentView | null | undefined, kind: OpenDialog['kind']): void {
+  if (agent && store.getState().dialog?.kind === kind) goTo(agent.name)
 }

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react'
 import { useEffect, type ReactNode } from 'react'
 import { store, useStore } from '../state/store'
+import { Button } from '../ui/Button'
 import { IconButton } from '../ui/IconButton'
 import { Outcome } from '../ui/Outcome'
 
@@ -14,9 +15,21 @@ export function Notice(): ReactNode {
     return () => clearTimeout(timer)
   }, [notice])
   if (!notice) return null
+  const { offer } = notice
   return (
     <div className="notice overlay">
       <Outcome reply={notice} />
+      {offer && (
+        <Button
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => {
+            dismiss()
+            offer.run()
+          }}
+        >
+          {offer.label}
+        </Button>
+      )}
       <IconButton icon={X} label="Dismiss" onClick={dismiss} />
     </div>
   )

@@ -1,0 +1,39 @@
+import type { ReactNode } from 'react'
+import { AdoptDialog } from './agents/AdoptDialog'
+import { LogDialog } from './agents/LogDialog'
+import { SpawnDialog } from './agents/SpawnDialog'
+import { ArchiveDialog } from './archive/ArchiveDialog'
+import { DoctorDialog } from './doctor/DoctorDialog'
+import { OrchestratorDialog } from './orchestrator/OrchestratorDialog'
+import { ApproveDialog } from './projects/ApproveDialog'
+import { ProjectDialog } from './projects/ProjectDialog'
+import { AnswerDialog } from './prompts/AnswerDialog'
+import { HeldDialog } from './prompts/HeldDialog'
+import { TellDialog } from './prompts/TellDialog'
+import { useStore } from './state/store'
+
+const ABOUT_PROJECT = { spawn: SpawnDialog, adopt: AdoptDialog, project: ProjectDialog, approve: ApproveDialog }
+const ABOUT_AGENT = { held: HeldDialog, answer: AnswerDialog, log: LogDialog }
+const ABOUT_FLEET = { archive: ArchiveDialog, doctor: DoctorDialog, orchestrator: OrchestratorDialog }
+
+export function CurrentDialog(): ReactNode {
+  const dialog = useStore((state) => state.dialog)
+  if (!dialog) return null
+  if ('project' in dialog) return <AboutProject {...dialog} />
+  if ('agent' in dialog) return <AboutAgent key={dialog.agent} {...dialog} />
+  if ('named' in dialog) return <TellDialog key={dialog.named.join()} {...dialog} />
+  const Dialog = ABOUT_FLEET[dialog.kind]
+  return <Dialog />
+}
+
+function AboutProject(dialog: { kind: keyof typeof ABOUT_PROJECT; project: string }): ReactNode {
+  const project = useStore(({ board }) => board.projects.find(({ name }) => name === dialog.project))
+  const Dialog = ABOUT_PROJECT[dialog.kind]
+  return project && <Dialog project={project} />
+}
+
+function AboutAgent(dialog: { kind: keyof typeof ABOUT_AGENT; agent: string }): ReactNode {
+  const agent = useStore(({ board }) => board.agents.find(({ name }) => name === dialog.agent))
+  const Dialog = ABOUT_AGENT[dialog.kind]
+  return agent && <Dialog agent={agent} />
+}

@@ -1,0 +1,57 @@
+import { CircleDot, GitPullRequest, Hourglass, ShieldOff } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { AgentView } from '../../shared/agent'
+import { bridge } from '../bridge'
+import { shortcutOf } from '../shortcuts'
+import { openDialog } from '../state/store'
+import { canAnswer, describePrompts } from './describe'
+
+/** What a pane's header says of its agent beside the title. */
+export function AgentTags({ agent }: { agent: AgentView }): ReactNode {
+  const { name, issue, pr } = agent
+  const prompts = describePrompts(agent)
+  const url = pr?.url
+  return (
+    <div className="tags" onMouseDown={(event) => event.preventDefault()}>
+      {issue && (
+        <span className="tag plain" title={`Issue ${issue}`}>
+          <CircleDot size={11} />
+          <span className="cut">{issue}</span>
+        </span>
+      )}
+      {pr && (
+        <button
+          className="tag plain"
+          aria-label={`PR ${pr.number}`}
+          title={url ?? `PR ${pr.number}`}
+          disabled={!url}
+          onClick={() => url && bridge.openLink(url)}
+        >
+          <GitPullRequest size={11} />
+          {pr.number}
+        </button>
+      )}
+      {agent.skipsPermissions && (
+        <span className="tag">
+          <ShieldOff size={11} />
+          Skips permissions
+        </span>
+      )}
+      {prompts && (
+        <button className={`tag ${prompts.tone ?? ''}`} onClick={() => openDialog({ kind: 'held', agent: name })}>
+          <Hourglass size={11} />
+          {prompts.text}
+        </button>
+      )}
+      {canAnswer(agent) && (
+        <button
+          className="tag call"
+          title={shortcutOf('answer')}
+          onClick={() => openDialog({ kind: 'answer', agent: name })}
+        >
+          Answer…
+        </button>
+      )}
+    </div>
+  )
+}
