@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
-import type { App } from '../support/app'
-import { spawnScript } from '../support/fleet'
+import { launchApp, type App } from '../support/app'
+import { addShop, spawnOne, spawnScript, waitFor } from '../support/fleet'
 import type { Sandbox } from '../support/sandbox'
 
 /** An agent that prints `output` (a printf format), and then writes down every byte that it is sent. */
@@ -26,4 +26,18 @@ export function stateOf(app: App, name: string) {
 /** Runs `muster notify` as that agent would. */
 export async function notify(sandbox: Sandbox, agent: string, text: string) {
   expect(await sandbox.musterWith({ env: { MUSTER_AGENT: agent } }, 'notify', text)).toMatchObject({ status: 0 })
+}
+
+/** The app on a real Claude Code agent, with the keyboard in its terminal. */
+export async function appWithClaude(sandbox: Sandbox, state: string, ...flags: string[]) {
+  const repo = await addShop(sandbox)
+  const agent = await spawnOne(sandbox, ...flags)
+  const app = await launchApp(sandbox)
+  await waitFor(sandbox, state)
+  await enter(app, 'shop-1', '❯')
+  return { app, agent, repo }
+}
+
+export function dialogText({ page }: App) {
+  return page.getByRole('dialog').innerText()
 }

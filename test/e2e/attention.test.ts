@@ -1,6 +1,6 @@
 import { once } from 'node:events'
-import { writeFileSync } from 'node:fs'
 import { expect } from 'vitest'
+import { BURST_MS } from '../../src/main/notifier'
 import { launchApp } from '../support/app'
 import { desktopTest as test } from '../support/fixtures'
 import { addShop, isRunning, processesOf, spawnScript, statusOf } from '../support/fleet'
@@ -59,6 +59,10 @@ test('the watched pane gets no notification, and the one beside it exactly one, 
   await expect.poll(notificationCount).toBe(1)
   expect(await app.row('shop-2').textContent()).toContain('Says: <b>a</b> & <a href="x">b</a>')
   expect(await app.focused()).toBe('shop-1')
+  const branch = app.row('shop-2').locator('.mono', { hasText: 'shop-2' })
+  expect(await branch.isVisible()).toBe(false)
+  await app.row('shop-2').hover()
+  await branch.waitFor()
 
   await app.page.locator('.status-bar').getByText('shop-2').click()
   await expectKeyboardIn(app, 'shop-2')
@@ -68,10 +72,19 @@ test('the watched pane gets no notification, and the one beside it exactly one, 
 
 test('a burst becomes one notification', async ({ sandbox }) => {
   const { app, notifications } = await threeAgents(sandbox)
-  const go = `${sandbox.root}/go`
-  await spawnScript(sandbox, `until [ -e ${go} ]; do sleep 0.05; done; printf '\\033]9;Built\\007'`, '--count', '6')
+  // The burst lasts until the test ends it, however slow the machine is.
+  const burst = await app.electron.evaluateHandle((_, burstMs) => {
+    const { setTimeout } = globalThis
+    const ends: (() => void)[] = []
+    const holding = (run: () => void, ms: number, ...rest: []) =>
+      ms === burstMs ? void ends.push(run) : setTimeout(run, ms, ...rest)
+    Object.assign(globalThis, { setTimeout: holding })
+    return ends
+  }, BURST_MS)
   await notify(sandbox, 'shop-2', 'First')
-  writeFileSync(go, '')
+  await spawnScript(sandbox, `printf '\\033]9;Built\\007'`, '--count', '6')
+  await app.page.locator('.status-bar').getByText('7 need you').waitFor()
+  await burst.evaluate((ends) => ends.splice(0).forEach((end) => end()))
   await expect.poll(notifications).toEqual([['shop-2', 'Says: First']])
 
   await clickNotification()

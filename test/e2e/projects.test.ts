@@ -26,7 +26,7 @@ test('a picked folder becomes a project whose agents start with no dialog', asyn
   await page.getByRole('button', { name: 'Save' }).click()
 
   await page.getByRole('button', { name: 'Start an agent' }).click()
-  await page.getByLabel('Prompt').fill(sandbox.model.on('Greet', say('Hello there')))
+  await page.getByRole('textbox', { name: 'Prompt' }).fill(sandbox.model.on('Greet', say('Hello there')))
   expect(await page.getByLabel('Trust it').count()).toBe(0)
   await page.getByLabel('How many').fill('2')
   await page.getByRole('button', { name: 'Start 2 agents' }).click()

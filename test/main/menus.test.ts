@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { trayMenu } from '../../src/main/menus'
+import { appMenu, contextMenu, trayMenu } from '../../src/main/menus'
+import { ACTIONS } from '../../src/shared/actions'
 import { agent } from './agents'
 
 const nothing = () => {}
@@ -23,4 +24,12 @@ test('the tray counts every agent, but lists only as many as fit a screen', () =
   const labels = trayMenu(waiting, false, actions).map(({ label }) => label)
   expect(labels[0]).toBe('100 agents need you')
   expect(labels.slice(15, 17)).toEqual(['shop-14 · Finished', 'and 85 more'])
+})
+
+test('every action is in a menu, and no two share a key', () => {
+  const items = [...appMenu(false, actions), ...contextMenu('terminal', actions)]
+  const labels = items.flatMap((item) => (Array.isArray(item.submenu) ? item.submenu : item)).map(({ label }) => label)
+  expect(Object.values(ACTIONS).filter(({ label }) => !labels.includes(label))).toEqual([])
+  const keys = Object.values(ACTIONS).flatMap(({ key }) => key ?? [])
+  expect([...new Set(keys)]).toEqual(keys)
 })

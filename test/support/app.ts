@@ -11,6 +11,8 @@ export interface App {
   pane: (terminal: string) => Locator
   /** An agent's row in the sidebar. */
   row: (agent: string) => Locator
+  /** A button of the dialog that is open. */
+  button: (name: string | RegExp) => Locator
   /** The text that a pane shows. */
   screen: (terminal: string) => Promise<string>
   /** The terminal that has the page's keyboard. */
@@ -37,6 +39,7 @@ export async function launchApp(sandbox: Sandbox): Promise<App> {
     page,
     pane,
     row: (agent) => page.locator(`[data-agent="${agent}"]`),
+    button: (name) => page.getByRole('dialog').getByRole('button', { name, exact: true }),
     screen: async (terminal) =>
       (await pane(terminal).locator('.xterm-rows > div').allTextContents()).join('\n').replaceAll('\u00a0', ' '),
     focused: () =>
