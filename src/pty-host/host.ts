@@ -69,7 +69,11 @@ export class Host {
       input: (id, data, binary) =>
         as(id, (terminal, viewer) => terminal.input(viewer, binary ? Buffer.from(data, 'latin1') : data)),
       resize: (id, size) => as(id, (terminal, viewer) => terminal.resize(viewer, size)),
-      setColors: (theme) => void Object.assign(colors, theme),
+      setColors: (theme) => {
+        if (theme.background === colors.background && theme.foreground === colors.foreground) return
+        Object.assign(colors, theme)
+        for (const terminal of this.terminals.values()) terminal.reportColorScheme()
+      },
     }
   }
 

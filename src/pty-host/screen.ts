@@ -1,6 +1,7 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal } from '@xterm/headless'
 import { SCROLLBACK_LINES, STATUS_OSC, TITLE_OSC, type Look, type Size } from '../shared/host-protocol'
+import { ignoreHugeCounts } from '../shared/huge-counts'
 import { Flood } from './flood'
 import { snapshot } from './snapshot'
 import { internals } from './xterm-internals'
@@ -8,6 +9,7 @@ import { internals } from './xterm-internals'
 const NOTIFICATION_OSCS = [9, 99, 777]
 // It is read twice a second, so its cost must not grow with a line that never ends.
 const MAX_LAST_LINE = 1000
+const COLOR_SCHEME_REPORTS = 2031
 const MAX_PAYLOAD = 16 * 1024
 
 /** What programs are told when they ask. The window keeps these in step with its theme. */
@@ -26,11 +28,20 @@ export class Screen {
   private readonly flood = new Flood((data) => this.parse(data))
   /** The start of an escape sequence whose end has not arrived. */
   private unfinished = ''
+  /** The program has asked to be told when the theme changes. */
+  wantsColorScheme = false
 
   constructor(size: Size, listener: ScreenListener) {
     this.behind = new Terminal({ ...size, scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' })
     this.behind.loadAddon(new Unicode11Addon())
     this.behind.unicode.activeVersion = '11'
+    ignoreHugeCounts(this.behind.parser)
+    for (const final of ['h', 'l']) {
+      this.behind.parser.registerCsiHandler({ prefix: '?', final }, (modes) => {
+        if (modes.includes(COLOR_SCHEME_REPORTS)) this.wantsColorScheme = final === 'h'
+        return false
+      })
+    }
     this.behind.onData((data) => listener.answer(data))
     this.behind.onTitleChange((title) => listener.osc(TITLE_OSC, title.slice(0, MAX_PAYLOAD)))
     for (const code of [STATUS_OSC, ...NOTIFICATION_OSCS]) {

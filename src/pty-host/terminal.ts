@@ -12,12 +12,14 @@ import {
 import { Keyboard } from './keyboard'
 import { startPty } from './pty'
 import { loadScreen, saveScreen } from './saved-screens'
-import { Screen } from './screen'
+import { colors, Screen } from './screen'
 import { Viewers, type Viewer } from './viewers'
 
 const UNSEEN_SIZE = { cols: 120, rows: 36 }
 // Output this soon after a key or a resize is the program's answer to it, and no sign of work.
 const ECHO_MS = 250
+const SUSPEND = '\x1a'
+const CONTINUE_AFTER_MS = [300, 2000]
 const OUTPUT_GAP_MS = 3000
 const ACTIVITY_EVERY_MS = 500
 // What a report is about is drawn just after it.
@@ -30,7 +32,7 @@ const CHECKPOINT_EVERY_MS = 20_000
 const CHECKPOINT_LINES = 100
 
 // A program that was killed leaves its modes behind. The screen stays, since it is what the user wants to see.
-const INPUT_MODES_OFF = '\x18\x1b[?1000;1004;1006;2004;2026;25;1l\x1b[m'
+const INPUT_MODES_OFF = '\x18\x1b[?1000;1004;1006;2004;2026;2031;25;1l\x1b[m'
 const FRESH_START = '\x1b[?1047l\x1b[!p\x1b[999H'
 
 export interface TerminalListener {
@@ -47,6 +49,7 @@ export class Terminal {
   private readonly room = new WeakMap<Viewer, Size>()
   private typist: Viewer | null = null
   private isFrozen = false
+  private lastStatus = ''
   private disturbedAt = 0
   private output: TerminalInfo['output'] = null
   private activity: NodeJS.Timeout | undefined
@@ -95,12 +98,14 @@ export class Terminal {
     if (this.screen.lastLine()) this.show(`${FRESH_START}${'\n'.repeat(this.screen.size.rows)}\x1b[H`)
     this.output = null
     this.isFrozen = false
+    this.lastStatus = ''
     this.titles = launch.titles ? { pattern: new RegExp(launch.titles) } : null
     this.pty = startPty(launch, this.screen.size, (data) => this.receive(data))
     this.keyboard = new Keyboard(
       (data) => {
         this.disturbedAt = Date.now()
         this.pty?.write(data)
+        if (data.toString() === SUSPEND) this.continueSoon()
       },
       () => this.atCursor(),
     )
@@ -136,6 +141,11 @@ export class Terminal {
     }
   }
 
+  reportColorScheme(): void {
+    const isDark = colors.background < colors.foreground
+    if (this.screen.wantsColorScheme) this.pty?.write(`\x1b[?997;${isDark ? 1 : 2}n`)
+  }
+
   freeze(): void {
     this.isFrozen = true
   }
@@ -144,6 +154,13 @@ export class Terminal {
     clearTimeout(this.checkpoint)
     this.checkpoint = undefined
     saveScreen(this.id, { format: 1, size: this.screen.size, data: this.screen.snapshot(scrollback) })
+  }
+
+  /** A program that suspends itself has no shell here to bring it back. A shell's own jobs are in other groups. */
+  private continueSoon(): void {
+    const { pty } = this
+    for (const ms of CONTINUE_AFTER_MS)
+      setTimeout(() => pty && this.pty === pty && process.kill(-pty.pid, 'SIGCONT'), ms)
   }
 
   private show(data: string): void {
@@ -191,6 +208,8 @@ export class Terminal {
       if (second !== this.notifications.second) this.notifications = { second, count: 0 }
       if (++this.notifications.count > MAX_NOTIFICATIONS_A_SECOND) return
     }
+    if (code === STATUS_OSC && payload === this.lastStatus) return
+    if (code === STATUS_OSC) this.lastStatus = payload
     if (this.pty) this.listener.event({ kind: 'osc', code, payload })
   }
 }

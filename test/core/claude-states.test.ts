@@ -159,3 +159,42 @@ for (const prompt of ['/help me', '!touch x', '--version', 'exit', '$(touch x) `
     expect(sandbox.model.prompts.map(({ text }) => text.replace(/\u2800/g, '').trim())).toEqual([prompt])
   })
 }
+
+test('a project that is a linked worktree, and a chosen bypass mode, start with no dialog', async ({ sandbox }) => {
+  sandbox.git(sandbox.repo('main'), 'worktree', 'add', '../shop')
+  await sandbox.json('project', 'add', 'shop', '--trust')
+  await spawnOne(sandbox, '--here')
+  // Claude Code refuses this mode to root unless it is told that it runs in a sandbox.
+  await sandbox.musterWith({ env: { IS_SANDBOX: '1' } }, 'spawn', 'shop', '--permission-mode', 'bypassPermissions')
+  expect(await sandbox.json('wait', 'shop-1', 'shop-2', '--state', 'idle,blocked,unknown')).toMatchObject([
+    { state: 'idle', skipsPermissions: false },
+    { state: 'idle', skipsPermissions: true },
+  ])
+})
+
+test('an agent that was stopped at the trust dialog gets the trust and its prompt when resumed', async ({
+  sandbox,
+}) => {
+  await sandbox.json('project', 'add', sandbox.repo(), '--permission-mode', 'manual')
+  await spawnOne(sandbox, '--prompt', 'The first task')
+  await waitFor(sandbox, 'blocked')
+  await sandbox.muster('stop')
+  expect((await statusOf(sandbox)).cutOff).toBe(false)
+  await sandbox.json('project', 'set', 'shop', '--trust')
+  await sandbox.json('resume', 'shop-1')
+  await waitFor(sandbox, 'idle')
+  await sandbox.muster('stop')
+  await sandbox.json('resume', 'shop-1')
+  await waitFor(sandbox, 'idle')
+  expect(sandbox.model.prompts).toMatchObject([{ text: 'The first task' }])
+})
+
+test('Ctrl+Z does not strand it', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox)
+  await waitFor(sandbox, 'idle')
+  await sandbox.json('keys', 'shop-1', 'ctrl-z')
+  expect(await sandbox.json('tell', 'shop-1', 'Still there?', '--wait', '--timeout', '30')).toMatchObject({
+    reply: 'Done.',
+  })
+})

@@ -197,6 +197,9 @@ test('the set-up runs in the terminal before the program, which a failure keeps 
   expect((await waitFor(sandbox, 'exited', 'shop-2')).attention).toMatchObject([
     { reason: 'failed', detail: 'set-up exited with status 3: no network' },
   ])
+  await sandbox.json('project', 'set', 'shop', '--setup', 'true')
+  await sandbox.json('resume', 'shop-2')
+  await expectOnScreen(sandbox, 'the program runs', 'shop-2')
 })
 
 test('muster.yaml counts only while it is the text that the user approved', async ({ sandbox }) => {
@@ -269,4 +272,12 @@ test('a Python environment named .env is linked, not copied', async ({ sandbox }
 test('a name that a remote branch has is passed over', async ({ sandbox }) => {
   sandbox.git(await addShop(sandbox, { remote: true }), 'push', 'origin', 'main:shop-1')
   expect((await spawnScript(sandbox)).name).toBe('shop-2')
+})
+
+test("a relative command is the worktree's own copy, and flags that skip permissions show", async ({ sandbox }) => {
+  const repo = await addShop(sandbox, { files: { 'run.sh': '#!/bin/sh\necho "$0"' } })
+  chmodSync(join(repo, 'run.sh'), 0o755)
+  sandbox.commit(repo, {})
+  const { worktree } = await spawnOne(sandbox, '--', './run.sh', '--yolo')
+  expect(await waitFor(sandbox, 'exited')).toMatchObject({ lastLine: `${worktree}/run.sh`, skipsPermissions: true })
 })

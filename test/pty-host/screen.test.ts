@@ -111,3 +111,8 @@ test('a flood leaves the same screen and scrollback as if every line had been pa
     { numRuns: 40 },
   )
 })
+
+test('a sequence with a huge count is ignored', () => {
+  expect(screenWith('kept\x1b[2000000000S\x1b[2000000000L').text(5)).toEqual(['kept'])
+  expect(screenWith('a\x1b[2b').text(5)).toEqual(['aaa'])
+})

@@ -62,3 +62,11 @@ test('the last output of a program that ends at once is whole', async ({ sandbox
     )
   }
 })
+
+test('a program that asked is told when the theme changes', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--', 'sh', '-c', 'printf "\\033[?2031hready"; cat')
+  await expectOnScreen(sandbox, 'ready')
+  await (await openViewer(sandbox, 'shop-1')).host.setColors({ foreground: '#111111', background: '#ffffff' })
+  await expectOnScreen(sandbox, '[?997;2n')
+})

@@ -4,21 +4,25 @@ import which from 'which'
 import type { Environment } from '../../shared/core-protocol'
 import { STATUS_OSC } from '../../shared/host-protocol'
 import { FIRST_PROMPT } from '../attention/assess'
+import type { Config } from '../config/schema'
 import type { Core } from '../core'
 import { gitFolder } from '../git/head'
 import { programEnvironment } from '../programs/registry'
-import { expandPath } from '../projects/project'
+import { expandPath, findProject, worktreeSettingsOf } from '../projects/project'
 import { hold } from '../prompts/hold'
 import { endProcessTrees } from '../system/process-tree'
 import type { Agent } from './agent'
 import { briefing } from './briefing'
 import { onSameAccount, terminalEnvironment } from './environment'
+import type { AgentRecord } from './record'
 
 const reportSetup = (state: string): string =>
   String.raw`printf '\033]${STATUS_OSC};state=${state}:id=muster/setup\007'`
 // The set-up runs in the agent's own terminal, where the user can watch and answer it, and needs no core to go on.
 // It is $0, and the program's command line is "$@", so neither is ever part of this script's text.
 const SET_UP_THEN_RUN = `${reportSetup('working')}; printf '$ %s\\n' "$0"; sh -c "$0" || exit; ${reportSetup('done')}; exec "$@"`
+
+const SKIPS_PERMISSIONS = /^--(dangerously-(skip|bypass)|yolo)|bypassPermissions$/
 
 export function findExecutable(command: string, cwd: string, env: Environment): string {
   const isPath = /[/\\]/.test(command)
@@ -40,11 +44,14 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
     ...terminalEnvironment(core.home, record, programEnvironment(config, record, base)),
     MUSTER_AGENT: agent.name,
   }
-  const isFirstRun = !knowledge.everStarted || setup?.running === true
+  const hasWorked = knowledge.latest.turn !== undefined || knowledge.tokens !== null
+  const isFirstRun = !hasWorked && (!knowledge.everStarted || setup?.running === true)
+  // It may have been stopped at a start-up dialog, before it took its prompt.
+  const owesPrompt = isFirstRun || (!hasWorked && program.readTranscript !== undefined)
   const recorded = conversation && existsSync(conversation.transcript) ? conversation.id : null
   // A program that keeps no transcript for Muster finds its last conversation itself.
-  const resume = isFirstRun ? null : program.readTranscript ? recorded : (conversation?.id ?? 'last')
-  const prompt = isFirstRun && program.takesPrompt ? record.prompt : null
+  const resume = owesPrompt ? null : program.readTranscript ? recorded : (conversation?.id ?? 'last')
+  const prompt = owesPrompt && program.takesPrompt ? record.prompt : null
   // A conversation remembers its model and mode, which the user may have changed since.
   const model = recorded ? null : record.model
   const lastMode = (resume && mode?.mode) || null
@@ -61,10 +68,20 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   }
   const { args, env: programEnv, facts } = program.launch(request)
   const ownArgs = record.command?.slice(1) ?? config.programs[record.program]?.args ?? []
-  const commandLine = [record.executable, ...ownArgs, ...args]
+  const commandLine = [executableOf(record), ...ownArgs, ...args]
+  // After a failure, the user may have mended the set-up command.
+  const setupCommand = setup?.running ? currentSetup(config, record) : record.setup
   const [file = '', ...rest] =
-    isFirstRun && record.setup ? ['/bin/sh', '-c', SET_UP_THEN_RUN, record.setup, ...commandLine] : commandLine
-  agent.add({ kind: 'launching', at: Date.now(), prompted: prompt !== null && program.reportsState }, ...facts)
+    isFirstRun && setupCommand ? ['/bin/sh', '-c', SET_UP_THEN_RUN, setupCommand, ...commandLine] : commandLine
+  agent.add(
+    {
+      kind: 'launching',
+      at: Date.now(),
+      prompted: prompt !== null && program.reportsState,
+      skipsPermissions: ownArgs.some((arg) => SKIPS_PERMISSIONS.test(arg)),
+    },
+    ...facts,
+  )
   if (record.prompt && !program.takesPrompt && !knowledge.prompts.get(FIRST_PROMPT) && isFirstRun)
     hold(agent, FIRST_PROMPT, { text: record.prompt })
   await core.host.run(agent.name, {
@@ -76,9 +93,28 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   })
 }
 
+/** "./run.sh" means the agent's own copy, where it has one. */
+function executableOf({ command, worktree, executable }: AgentRecord): string {
+  const [given = ''] = command ?? []
+  const own = expandPath(given, worktree)
+  return given.includes('/') && existsSync(own) ? own : executable
+}
+
+function currentSetup(config: Config, { project, setup }: AgentRecord): string | null {
+  return project && config.projects[project]
+    ? (worktreeSettingsOf(config, findProject(config, project)).setup ?? null)
+    : setup
+}
+
 /** Starts an agent that is asleep or has exited. One that runs is left alone. */
 export async function resume(core: Core, agent: Agent, callers: Environment): Promise<void> {
   const held = await core.host.environment(agent.name)
+  const { trusted } = briefing(core, agent.record)
+  if (trusted && !agent.pid) {
+    const env = programEnvironment(core.config.current, agent.record, held ?? onSameAccount(agent, callers))
+    // If this fails, the program asks.
+    await agent.program.trust?.(trusted, env).catch(console.error)
+  }
   // It may have been killed in the meantime.
   if (core.fleet.get(agent.name) !== agent) return
   if (!['asleep', 'exited'].includes(agent.assess().state) || agent.pid) return

@@ -48,7 +48,14 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
     model: project.model ?? config.model,
     permissionMode: project.permissionMode,
   }
-  const choice = chooseProgram(config, usual, request, env, call.cwd)
+  const isInProject = existsSync(join(project.path, request.command?.[0] ?? ''))
+  const choice = chooseProgram(
+    config,
+    usual,
+    request,
+    env,
+    request.command?.length && isInProject ? project.path : call.cwd,
+  )
   if (projectFile(project)?.approved === false) {
     call.note(
       `muster.yaml is ignored until you approve it. Read it, then run "muster project approve ${project.name}".`,

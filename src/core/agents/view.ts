@@ -3,8 +3,6 @@ import { oneLine } from '../../shared/text'
 import type { Agent } from './agent'
 import { PORTS_PER_AGENT } from './allocate'
 
-const SKIPS_PERMISSIONS = /^--(dangerously-(skip|bypass)|yolo)|bypassPermissions$/
-
 export function agentView(agent: Agent): AgentView {
   const { record, terminal, knowledge } = agent
   const { exited, slept, mode, title, message, conversation, said } = knowledge.latest
@@ -46,7 +44,7 @@ export function agentView(agent: Agent): AgentView {
     exit: slept ? null : (exited?.exit ?? null),
     model: record.model,
     permissionMode,
-    skipsPermissions: [permissionMode ?? '', ...(record.command ?? [])].some((word) => SKIPS_PERMISSIONS.test(word)),
+    skipsPermissions: permissionMode === 'bypassPermissions' || knowledge.latest.launching?.skipsPermissions === true,
     summary: summary ? oneLine(summary, 120) : null,
     lastLine: lastLine ? oneLine(lastLine) : null,
     lastMessage: message?.text ?? null,

@@ -12,7 +12,7 @@ const fact = <Kind extends string, Shape extends z.ZodRawShape>(
 /** One timestamped observation about an agent, in terms that fit every program. */
 export const factSchema = z.discriminatedUnion('kind', [
   // From Muster.
-  fact('launching', { prompted: z.boolean() }),
+  fact('launching', { prompted: z.boolean(), skipsPermissions: z.boolean().optional() }),
   fact('slept', {}),
   fact('note', { text }),
   fact('seen', {}),

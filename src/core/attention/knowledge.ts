@@ -98,7 +98,10 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       break
     case 'slept':
       knowledge.cutOff ||=
-        latest.status?.state === 'working' || (latest.status?.state === 'blocked' && latest.turn?.phase === 'started')
+        latest.status?.state === 'working' ||
+        (latest.status?.state === 'blocked' &&
+          latest.status.dialog !== 'login' &&
+          knowledge.workingSince >= knowledge.firstReportAt)
       break
     case 'said':
       fact = { ...latest.said, ...fact }

@@ -21,7 +21,7 @@ export function programNames(config: Config): string[] {
 export function programFor(config: Config, { program, command }: Named): Program {
   if (command) return plainProgram(program)
   const settings = config.programs[program]
-  return ADAPTERS.get(settings?.adapter ?? program) ?? plainProgram(program, settings)
+  return ADAPTERS.get(settings?.adapter ?? program.toLowerCase()) ?? plainProgram(program, settings)
 }
 
 /** Adds the variables that config.yaml sets for the program. */

@@ -46,10 +46,12 @@ export const claude: Program = {
       // A rule, since --add-dir would open a dialog and allow edits too. Two slashes mark an absolute path.
       ...(readable ? [`Read(/${readable}/**)`] : []),
     ]
+    // The user has chosen this mode, so each new agent need not ask again.
+    const accepted = permissionMode === 'bypassPermissions' ? { skipDangerousModePermissionPrompt: true } : {}
     const servers = tools && { mcpServers: { muster: { command: tools.command, args: tools.args } } }
     const args = [
       ...(resume ? ['--resume', resume] : ['--session-id', id]),
-      `--settings=${JSON.stringify({ hooks, permissions: { allow } })}`,
+      `--settings=${JSON.stringify({ hooks, permissions: { allow }, ...accepted })}`,
       ...(servers ? [`--mcp-config=${JSON.stringify(servers)}`] : []),
       ...(instructions ? [`--append-system-prompt=${instructions}`] : []),
       ...(readOnly ? ['--tools=Read,Grep,Glob', '--strict-mcp-config'] : []),

@@ -1,10 +1,11 @@
 import { mkdirSync, rmdirSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import type { Environment } from '../../../shared/core-protocol'
+import { commonFolder, gitFolder } from '../../git/head'
 import { parseJson, readText } from '../../system/files'
 
 const claudeState = z.looseObject({ projects: z.record(z.string(), z.looseObject({})).optional() })
@@ -12,11 +13,20 @@ const claudeState = z.looseObject({ projects: z.record(z.string(), z.looseObject
 const STALE_LOCK_MS = 10_000
 const LOCK_RETRY_MS = 20
 
+/** A project may itself be a linked worktree, and Claude Code asks about the main one. */
+function repositoryOf(project: string): string {
+  const own = gitFolder(project)
+  const common = own && commonFolder(own)
+  if (!common || common === own) return project
+  return basename(common) === '.git' ? dirname(common) : common
+}
+
 /**
  * Claude Code has no flag for trust. So the user's answer goes where its own dialog would put it, under the lock that
  * it takes itself. Worktrees inherit the trust of their repository.
  */
-export async function trustFolder(folder: string, env: Environment): Promise<void> {
+export async function trustFolder(project: string, env: Environment): Promise<void> {
+  const folder = repositoryOf(project)
   const file = join(env.CLAUDE_CONFIG_DIR || (env.HOME ?? homedir()), '.claude.json')
   const read = (): z.output<typeof claudeState> => {
     const state = parseJson(claudeState, readText(file) ?? '{}')
