@@ -89,5 +89,5 @@ export class Clients {
 
 function urgentPart(agent: Agent): string {
   const { state, attention, owesTurn } = agent.assess()
-  return JSON.stringify([state, attention, owesTurn])
+  return JSON.stringify([state, attention, owesTurn, agent.dialogId()])
 }

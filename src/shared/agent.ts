@@ -71,7 +71,7 @@ export interface AgentView {
   /** Names the dialog that is open, for `answer`. */
   dialog: string | null
   /** Prompts that wait to be sent, or that could not be confirmed or typed. Oldest first. */
-  prompts: { id: string; text: string; since: string; delivery: Exclude<Delivery, 'delivered'> }[]
+  prompts: { id: string; text: string; command: boolean; since: string; delivery: Exclude<Delivery, 'delivered'> }[]
   /** It went to sleep in the middle of a turn. */
   cutOff: boolean
   /** What a working or starting agent is doing at this moment. */

@@ -27,9 +27,10 @@ export function agentView(agent: Agent): AgentView {
     state,
     attention,
     dialog: agent.dialogId(),
-    prompts: knowledge.prompts.inStage('held', 'unconfirmed', 'failed').map(({ id, text, at, stage }) => ({
+    prompts: knowledge.prompts.inStage('held', 'unconfirmed', 'failed').map(({ id, text, command, at, stage }) => ({
       id,
       text,
+      command,
       since: new Date(at).toISOString(),
       delivery: stage === 'unconfirmed' || stage === 'failed' ? stage : 'queued',
     })),

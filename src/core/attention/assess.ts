@@ -110,7 +110,9 @@ function read(evidence: Evidence, now: number): Reading {
   if (exited) {
     const { exit, lastLine, at } = exited
     const how = `${setup?.running ? 'set-up ' : ''}${exit.signal ? `ended by signal ${exit.signal}` : `exited with status ${exit.code}`}`
-    const text = lastLine ? `${how}: ${lastLine}` : how
+    // A program that is killed leaves only its usual footer.
+    const isFooter = exit.signal !== null && evidence.knowledge.latest.status !== undefined
+    const text = lastLine && !isFooter ? `${how}: ${lastLine}` : how
     // A program with a prompt ends cleanly only when the user quits it.
     if (exit.code === 0 && evidence.reportsState) return { state: 'exited' }
     return { state: 'exited', news: { reason: exit.code === 0 ? 'finished' : 'failed', text, at } }

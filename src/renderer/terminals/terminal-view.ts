@@ -4,6 +4,7 @@ import { SearchAddon } from '@xterm/addon-search'
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal } from '@xterm/xterm'
 import { SCROLLBACK_LINES } from '../../shared/host-protocol'
+import { ignoreHugeCounts } from '../../shared/huge-counts'
 import { bridge } from '../bridge'
 import { detectAnswers } from './answers'
 import { currentLook, FONT } from './appearance'
@@ -44,6 +45,7 @@ export class TerminalView {
     element.className = 'terminal-view'
     for (const addon of [this.fit, this.search, new Unicode11Addon()]) xterm.loadAddon(addon)
     xterm.unicode.activeVersion = '11'
+    ignoreHugeCounts(xterm.parser)
     const isAnswer = detectAnswers(xterm.parser)
     xterm.onData((data) => isAnswer() || bridge.input(this.id, data, false))
     xterm.onBinary((data) => bridge.input(this.id, data, true))
