@@ -120,21 +120,25 @@ export class Screen {
   }
 
   view(): Pick<Look, 'rows' | 'cursor' | 'bracketedPaste'> {
-    const buffer = this.xterm.buffer.active
+    const { xterm } = this
+    const buffer = xterm.buffer.active
     const cell = buffer.getNullCell()
-    const rows = Array.from({ length: this.xterm.rows }, (_, y) => {
+    const rows = Array.from({ length: xterm.rows }, (_, y) => {
       const line = buffer.getLine(buffer.baseY + y)
-      if (!line?.translateToString(true)) return ''
+      const whole = line?.translateToString(true) ?? ''
       let row = ''
-      for (let x = 0; x < this.xterm.cols && line.getCell(x, cell); x++) {
-        if (cell.getWidth() > 0) row += (!cell.isDim() && cell.getChars()) || ' '
+      for (let x = 0, read = 0; read < whole.length && line?.getCell(x, cell); x++) {
+        if (cell.getWidth() === 0) continue
+        const chars = cell.getChars() || ' '
+        read += chars.length
+        row += cell.isDim() ? ' ' : chars
       }
       return row.trimEnd()
     })
     return {
       rows,
-      cursor: { x: buffer.cursorX, y: buffer.cursorY, visible: !internals(this.xterm).coreService.isCursorHidden },
-      bracketedPaste: this.xterm.modes.bracketedPasteMode,
+      cursor: { x: buffer.cursorX, y: buffer.cursorY, visible: !internals(xterm).coreService.isCursorHidden },
+      bracketedPaste: xterm.modes.bracketedPasteMode,
     }
   }
 

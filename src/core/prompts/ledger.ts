@@ -17,7 +17,7 @@ export interface Prompt {
 }
 
 // Finished prompts are kept for callers that retry or wait for the reply.
-const KEPT = 100
+const KEPT = 20
 
 /** The prompts told to one agent, oldest first, and where each stands. */
 export class Ledger {
@@ -32,7 +32,9 @@ export class Ledger {
   }
 
   inStage(...stages: Prompt['stage'][]): Prompt[] {
-    return [...this.prompts.values()].filter(({ stage }) => stages.includes(stage))
+    const found: Prompt[] = []
+    for (const prompt of this.prompts.values()) if (stages.includes(prompt.stage)) found.push(prompt)
+    return found
   }
 
   learn(fact: Fact): void {

@@ -46,7 +46,7 @@ function HeldPrompt({ agent, draft, prompt }: { agent: string; draft: string; pr
     })
   const withdraw = ({ id }: Prompt): Promise<Reply> => call('prompt withdraw', { agent, id })
   const sendAgain = async (): Promise<Reply> => {
-    const told = await call('tell', { agent, text })
+    const told = await call('tell', { agent, text, command: prompt?.command })
     if (told.failure) return { ...told, value: null }
     return prompt ? withdraw(prompt) : told
   }

@@ -16,7 +16,13 @@ export function rpc<Remote extends object>(socket: Socket, local: object): Peer<
   const peer = createBirpc<Remote, object>(local, {
     timeout: -1,
     post: (line: string) => {
-      if (socket.writable) socket.write(line)
+      if (!socket.writable) return
+      // Messages of one moment share one system call.
+      if (!socket.writableCorked) {
+        socket.cork()
+        process.nextTick(() => socket.uncork())
+      }
+      socket.write(line)
     },
     on: (receive) =>
       socket.on(
