@@ -10,6 +10,7 @@ const input = {
   cli: 'src/cli/index.ts',
   core: 'src/core/index.ts',
   'pty-host': 'src/pty-host/index.ts',
+  'opencode-plugin': 'src/core/programs/opencode/plugin.ts',
 }
 
 export default defineConfig({

@@ -114,7 +114,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   for (const agent of core.fleet.all) {
     void core.courier.deliver(agent)
     // Its screen may have changed while no core looked.
-    if (agent.pid && agent.program.readScreen) void core.courier.inspect(agent)
+    if (agent.pid) void core.courier.inspect(agent)
   }
 
   const expire = (): void => void expireRebuildable(core, withoutMarkers(process.env))

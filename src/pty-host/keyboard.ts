@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Typed, Typing } from '../shared/host-protocol'
+import type { Look, Typed, Typing } from '../shared/host-protocol'
 
 const REMEMBERED_REQUESTS = 50
 const ECHO_POLL_MS = 5
@@ -8,6 +8,15 @@ const ECHO_WITHIN_MS = 3000
 // oxlint-disable-next-line no-control-regex
 const NOT_A_KEY = /^(\x1b\[([IO]|<(35|6[4-7]);\d+;\d+M))+$/
 const ENDS_A_LINE = ['\r', '\x03', '\x04', '\x15']
+
+type View = Pick<Look, 'rows' | 'cursor'>
+
+/** A dialog hides the cursor, or leaves it at the start of a row. Text in an input box moves it or what is before it. */
+function showsEcho(before: View | null, now: View): boolean {
+  if (!before || now.cursor.visible !== before.cursor.visible || now.cursor.x === 0) return false
+  const atCursor = ({ rows, cursor: { x, y } }: View): string => [x, rows[y - 1], rows[y]].join('\n')
+  return atCursor(now) !== atCursor(before)
+}
 
 /** All that is written to a program. It keeps the user's keys and Muster's typing from meeting. */
 export class Keyboard {
@@ -22,10 +31,9 @@ export class Keyboard {
   /** Counts the reports after which a dialog may be open. */
   private alarms = 0
 
-  /** `atCursor` describes the screen there, and is null while the cursor is hidden. */
   constructor(
     private readonly write: (data: string | Buffer) => void,
-    private readonly atCursor: () => string | null,
+    private readonly view: () => View,
   ) {}
 
   /** A paste can itself make a program report that it is idle, which must not cost the paste its Enter. */
@@ -58,16 +66,16 @@ export class Keyboard {
   private async perform({ text, enterAfterMs, awaitsEcho, asUser }: Typing): Promise<Typed> {
     this.stamp++
     const { alarms } = this
-    const before = awaitsEcho ? this.atCursor() : null
+    const before = awaitsEcho ? this.view() : null
     const isAtOnce = enterAfterMs === 0 && !awaitsEcho
     if (asUser) this.press(text)
     else this.write(isAtOnce ? `${text}\r` : text)
     if (enterAfterMs === null || isAtOnce) return 'typed'
     const waiting = (this.waiting = [])
-    await sleep(enterAfterMs)
-    const isEchoed = (): boolean => !awaitsEcho || ![null, before].includes(this.atCursor())
+    const isEchoed = (): boolean => !awaitsEcho || showsEcho(before, this.view())
     for (const end = Date.now() + ECHO_WITHIN_MS; alarms === this.alarms && !isEchoed() && Date.now() < end;)
       await sleep(ECHO_POLL_MS)
+    if (enterAfterMs > 0) await sleep(enterAfterMs)
     const isSafe = alarms === this.alarms && isEchoed()
     if (isSafe) this.write('\r')
     this.waiting = null

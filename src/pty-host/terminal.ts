@@ -107,7 +107,7 @@ export class Terminal {
         this.pty?.write(data)
         if (data.toString() === SUSPEND) this.continueSoon()
       },
-      () => this.atCursor(),
+      () => this.screen.view(),
     )
     this.pty.onExit(({ exitCode, signal }) => {
       this.pty = this.keyboard = null
@@ -186,12 +186,6 @@ export class Terminal {
       const { info } = this
       if (info) this.listener.activity(info)
     }, afterMs)
-  }
-
-  /** Changes when typed text is echoed. Null while the cursor is hidden, as it is in a menu. */
-  private atCursor(): string | null {
-    const { rows, cursor } = this.screen.view()
-    return cursor.visible && !this.screen.isDrawing ? [cursor.x, rows[cursor.y - 1], rows[cursor.y]].join('\n') : null
   }
 
   private report(code: number, payload: string): void {

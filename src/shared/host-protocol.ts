@@ -94,7 +94,7 @@ export interface Typing {
   text: string
   /** Null for no Enter. */
   enterAfterMs: number | null
-  /** The Enter also waits until the text shows at a visible cursor, and is left out if it does not. */
+  /** The wait for the Enter begins when the text shows at the cursor. It is left out if the text does not. */
   awaitsEcho?: boolean
   /** It counts as the user's own keys. */
   asUser?: boolean

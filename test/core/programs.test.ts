@@ -28,7 +28,7 @@ const AWKWARD = [
   'exit',
   '?',
   'ends in \\',
-  'read @READ',
+  'README.md',
 ]
 const LONG = Array.from({ length: 1500 }, (_, line) => `line ${line} ${'x'.repeat(60)}`).join('\n')
 
@@ -48,7 +48,8 @@ describe.each(programNames(config))('%s', (name) => {
 
   test('prompts arrive once, whole and as words, with a receipt that is true', async ({ sandbox }) => {
     await start(sandbox, '--prompt', '!touch x')
-    const texts = isPlain ? AWKWARD : [...AWKWARD, LONG]
+    // Gemini CLI adds the file that a mention matches, and a plain command hears one line at a time.
+    const texts = [...AWKWARD, ...(name === 'gemini' ? [] : ['read @READ']), ...(isPlain ? [] : [LONG])]
     for (const text of texts) {
       if (program.reportsState) await waitFor(sandbox, 'idle')
       const { stdout } = await sandbox.musterWith({ input: text }, 'tell', 'shop-1', '-', '--wait', '--json')
@@ -103,6 +104,14 @@ describe.each(programNames(config))('%s', (name) => {
     await waitFor(sandbox, 'idle')
     expect(heard(sandbox)).toEqual([steps, '1'])
     expect(['allowed', 'denied'].filter((file) => existsSync(inWorktree(sandbox, file)))).toEqual(['allowed'])
+  })
+
+  test.runIf(program.reportsState)('acceptEdits lets it edit, and no more', async ({ sandbox }) => {
+    await start(sandbox, '--permission-mode', 'acceptEdits', '--prompt', script(write('b', 'x'), askToRun('node -e 1')))
+    expect((await waitFor(sandbox, 'blocked,idle')).attention).toMatchObject([
+      { reason: 'permission', detail: expect.stringContaining('node -e 1') },
+    ])
+    expect(existsSync(inWorktree(sandbox, 'b'))).toBe(true)
   })
 
   test.runIf(program.input.interrupt)('--interrupt ends a turn', async ({ sandbox }) => {

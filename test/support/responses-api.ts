@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { z } from 'zod'
 import type { Model, ModelRequest, Output } from './model'
-import { asTitle, hangUpSignal, sendEvent, uniqueId } from './wire'
+import { asTitle, hangUpSignal, sendError, sendEvent, uniqueId } from './wire'
 
 const item = z.object({
   type: z.string(),
@@ -95,10 +95,7 @@ async function respond(response: ServerResponse, outputs: AsyncIterable<Output>)
   const send = (type: string, fields: object): void => sendEvent(response, { type, ...fields })
   const id = `resp_${uniqueId()}`
   for await (const output of outputs) {
-    if (output.kind === 'error') {
-      response.writeHead(output.status, { 'content-type': 'application/json' })
-      return void response.end(JSON.stringify({ error: { message: output.message } }))
-    }
+    if (output.kind === 'error') return sendError(response, output)
     if (!response.headersSent) send('response.created', { response: { id } })
     if (output.kind === 'tool') {
       const call = { type: 'function_call', call_id: `call_${uniqueId()}`, ...asCodexCall(output) }

@@ -8,7 +8,8 @@ import { text } from 'node:stream/consumers'
 import { stringify } from 'yaml'
 import { findElectron } from '../../src/cli/electron-runtime'
 import type { AgentView } from '../../src/shared/agent'
-import { APP_ROOT, CLAUDE, CLI, CODEX } from './paths'
+import { APP_ROOT, CLI } from './paths'
+import { PROGRAMS, programFiles, programVariables } from './programs'
 import { startScriptedModel, type ScriptedModel } from './scripted-model'
 
 export interface Result {
@@ -53,8 +54,7 @@ export class Sandbox {
     const system = join(this.root, 'system')
     linkSystemPrograms(system)
     mkdirSync(this.bin)
-    symlinkSync(CLAUDE, join(this.bin, 'claude'))
-    symlinkSync(CODEX, join(this.bin, 'codex'))
+    for (const [name, path] of Object.entries(PROGRAMS)) symlinkSync(path, join(this.bin, name))
     symlinkSync(process.execPath, join(this.bin, 'node'))
     this.env = {
       HOME: this.home,
@@ -65,9 +65,7 @@ export class Sandbox {
       LANG: 'C.UTF-8',
       TMPDIR: join(this.root, 'tmp'),
       GIT_CONFIG_NOSYSTEM: '1',
-      ANTHROPIC_BASE_URL: model.url,
-      ANTHROPIC_AUTH_TOKEN: 'scripted',
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      ...programVariables(model.url),
       ...extraEnv,
     }
     mkdirSync(join(this.root, 'tmp'))
@@ -75,8 +73,7 @@ export class Sandbox {
       // A login shell takes its PATH from /etc/profile.
       '.profile': `export PATH='${this.env.PATH}'\n`,
       '.gitconfig': '[user]\nname = Muster Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
-      '.claude.json': JSON.stringify({ hasCompletedOnboarding: true }),
-      '.codex/config.toml': codexSettings(model.url),
+      ...programFiles(model.url),
     })
   }
 
@@ -164,25 +161,6 @@ export function writeFiles(folder: string, files: Files): void {
     mkdirSync(dirname(join(folder, name)), { recursive: true })
     writeFileSync(join(folder, name), content)
   }
-}
-
-function codexSettings(modelUrl: string): string {
-  return `model = "scripted"
-model_provider = "scripted"
-check_for_update_on_startup = false
-analytics.enabled = false
-feedback.enabled = false
-features = { plugins = false, apps = false }
-# The whole sandbox is in /tmp, where Codex would otherwise let commands write.
-sandbox_workspace_write.exclude_slash_tmp = true
-
-[model_providers.scripted]
-name = "scripted"
-base_url = "${modelUrl}/v1"
-wire_api = "responses"
-request_max_retries = 0
-stream_max_retries = 0
-`
 }
 
 /** The system's own folders cannot be on the PATH, since `npm install -g` may have put an agent CLI there. */

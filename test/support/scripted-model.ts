@@ -1,6 +1,8 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import { serveChat } from './chat-api'
+import { serveGemini } from './gemini-api'
 import { serveMessages } from './messages-api'
 import { Model } from './model'
 import { serveResponses } from './responses-api'
@@ -12,6 +14,8 @@ export type ScriptedModel = Model & { url: string; close(): void }
 const ROUTES = [
   [/^\/v1\/messages(\?|$)/, serveMessages],
   [/^\/v1\/responses$/, serveResponses],
+  [/^\/v1\/chat\/completions$/, serveChat],
+  [/:streamGenerateContent\?/, serveGemini],
 ] as const
 
 /** A model on loopback that does what each prompt's script says, and answers "Done." to any other. */

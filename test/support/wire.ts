@@ -15,6 +15,10 @@ export function sendEvent(response: ServerResponse, event: { type?: string; [fie
   response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`)
 }
 
+export function sendError(response: ServerResponse, { status, message }: Extract<Output, { kind: 'error' }>): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify({ error: { message } }))
+}
+
 export async function* asTitle(outputs: AsyncIterable<Output>): AsyncGenerator<Output> {
   for await (const output of outputs) {
     if (output.kind !== 'text') continue

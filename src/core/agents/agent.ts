@@ -86,6 +86,8 @@ export class Agent {
   }
 
   noteScreen(look: Look): void {
+    if (this.knowledge.latest.status?.state === 'loading' && this.program.input.draft(look) !== null)
+      this.add({ kind: 'status', at: Date.now(), state: 'idle', text: '' })
     const { dialog = null, text = '' } = this.program.readScreen?.(look) ?? {}
     if (!dialog && !this.knowledge.latest.screen) return
     this.add({ kind: 'screen', at: Date.now(), dialog, text: oneLine(text.replaceAll(`${this.record.worktree}/`, '')) })

@@ -58,7 +58,15 @@ export function chooseProgram(
       (variable) => env[variable] && program.providerVariables?.test(variable),
     ),
   }
-  const nothingExtra = { lastMode: null, resume: null, trusted: null, tools: null, instructions: null, readable: null }
+  const nothingExtra = {
+    folder: cwd,
+    lastMode: null,
+    resume: null,
+    trusted: null,
+    tools: null,
+    instructions: null,
+    readable: null,
+  }
   program.launch({ ...choice, ...nothingExtra, prompt: program.takesPrompt ? choice.prompt : null, cwd, env, readOnly })
   return choice
 }

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs'
-import { delimiter } from 'node:path'
+import { existsSync, writeFileSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
 import which from 'which'
 import type { Environment } from '../../shared/core-protocol'
 import { STATUS_OSC } from '../../shared/host-protocol'
@@ -53,12 +53,13 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   const resume = owesPrompt ? null : program.readTranscript ? recorded : (conversation?.id ?? 'last')
   const prompt = owesPrompt && program.takesPrompt ? record.prompt : null
   // A conversation remembers its model and mode, which the user may have changed since.
-  const model = recorded ? null : record.model
+  const model = recorded && !program.forgetsModel ? null : record.model
   const lastMode = (resume && mode?.mode) || null
   const permissionMode = lastMode ? null : record.permissionMode
   const request = {
     cwd: record.worktree,
     env,
+    folder: agent.folder,
     prompt,
     model,
     permissionMode,
@@ -66,7 +67,8 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
     resume,
     ...briefing(core, record),
   }
-  const { args, env: programEnv, facts } = program.launch(request)
+  const { args, env: programEnv, files = {}, facts } = program.launch(request)
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(agent.folder, name), text)
   const ownArgs = record.command?.slice(1) ?? config.programs[record.program]?.args ?? []
   const commandLine = [executableOf(record), ...ownArgs, ...args]
   // After a failure, the user may have mended the set-up command.
@@ -82,6 +84,10 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
     },
     ...facts,
   )
+  if (isFirstRun && record.duty === 'orchestrator' && !program.hasTools) {
+    const text = `${record.program} takes no tools or brief at launch. Tell it to run "muster --help".`
+    agent.add({ kind: 'note', at: Date.now(), text })
+  }
   if (record.prompt && !program.takesPrompt && !knowledge.prompts.get(FIRST_PROMPT) && isFirstRun)
     hold(agent, FIRST_PROMPT, { text: record.prompt })
   await core.host.run(agent.name, {

@@ -42,6 +42,7 @@ export class Sources {
     if (this.program.readHook && this.readPiece(this.spool, (line) => this.program.readHook?.(line, now) ?? []))
       return true
     this.readStateFile(now)
+    if (!this.program.readTranscript) return false
     this.findTranscript(now)
     const current = knowledge.latest.conversation?.transcript
     const sides = [...knowledge.transcripts].flatMap((path) => this.program.sideTranscripts?.(path) ?? [])

@@ -161,8 +161,9 @@ function readTurn({ knowledge, staleAfterMs, wokeAt }: Evidence, startedAt: numb
     turn && turn.at >= startedAt
       ? { state: STATUS_OF_TURN[turn.phase], text: turn.phase === 'failed' ? turn.text : '', at: turn.at }
       : null
-  const status = latest.status ?? recorded
-  if (!status) return null
+  const hasEnded = latest.status?.state === 'at-rest' && recorded && recorded.state !== 'working'
+  const status = hasEnded ? recorded : (latest.status ?? recorded)
+  if (!status || status.state === 'loading') return null
   const { state, text, at } = status
   if (state === 'working') {
     // Output is no sign of life, since a spinner turns whatever happens.

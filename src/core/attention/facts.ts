@@ -37,7 +37,8 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('setup', { running: z.boolean() }),
   // From the program, as it happens.
   fact('status', {
-    state: z.enum(['idle', 'working', 'blocked', 'done', 'error', 'clear']),
+    // `at-rest` leaves it to the transcript to say how the last turn ended. `loading` ends when the input box is drawn.
+    state: z.enum(['idle', 'working', 'blocked', 'done', 'error', 'clear', 'at-rest', 'loading']),
     dialog: dialog.optional(),
     text,
   }),

@@ -40,7 +40,7 @@ export type ProjectSettings = z.output<typeof projectSettings>
 
 const args = z.array(z.coerce.string())
 
-const adapter = z.enum(['claude', 'codex'])
+const adapter = z.enum(['claude', 'codex', 'gemini', 'opencode'])
 export type Adapter = z.output<typeof adapter>
 
 const programSettings = z

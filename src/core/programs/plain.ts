@@ -1,14 +1,21 @@
 import type { ProgramSettings } from '../config/schema'
 import { UsageError } from '../errors'
 import { bracketed } from '../prompts/text'
+import { readMenu } from './menu'
 import type { Input, Program } from './program'
 
 // A terminal that is read line by line drops whatever a line has beyond this.
 const MAX_LINE_BYTES = process.platform === 'darwin' ? 1023 : 4095
 
-/** Its screen means nothing to Muster, so a draft is whatever the user has typed since their last Enter. */
+// A menu further up than this, with its frame and hints, has been answered.
+const MENU_ROWS = 12
+
+/** Muster knows no input box of its own, so a draft is whatever the user has typed since their last Enter. */
 const input: Input = {
-  draft: ({ lineOpen }) => (lineOpen ? '…' : ''),
+  draft({ rows, lineOpen }) {
+    if (readMenu(rows.filter(Boolean).slice(-MENU_ROWS)).length > 0) return null
+    return lineOpen ? '…' : ''
+  },
   paste({ text }, { bracketedPaste }) {
     if (bracketedPaste) return { text: bracketed(text), enterAfterMs: 0 }
     if (text.split('\n').some((line) => Buffer.byteLength(line) > MAX_LINE_BYTES)) {

@@ -6,6 +6,8 @@ import type { Fact, FactOf } from '../attention/facts'
 export interface LaunchRequest {
   cwd: string
   env: Environment
+  /** Where the `files` of the launch will be. */
+  folder: string
   /** Only given to a program that `takesPrompt`. */
   prompt: string | null
   model: string | null
@@ -58,7 +60,7 @@ export interface LogEntry {
 /** All that is particular to one program. What it cannot do is left out. */
 export interface Program {
   /** Has no effects. Throws when the request asks for something that the program cannot take. */
-  launch(request: LaunchRequest): { args: string[]; env?: Environment; facts: Fact[] }
+  launch(request: LaunchRequest): { args: string[]; env?: Environment; files?: Record<string, string>; facts: Fact[] }
   input: Input
   /** It takes a first prompt on its command line. Otherwise that is typed. */
   takesPrompt: boolean
@@ -66,8 +68,10 @@ export interface Program {
   /** Its records give a `received` fact for each prompt. */
   confirmsPrompts: boolean
   canBeReadOnly?: true
-  /** It takes `tools` and `instructions` at launch, so it can be the orchestrator. */
+  /** It takes `tools` and `instructions` at launch. */
   hasTools?: true
+  /** A resumed conversation must be told its model again. */
+  forgetsModel?: true
   /** The variable that moves the program's own folder, and that folder. */
   config?: { variable: string; folder(env: Environment): string }
   /** The variables that choose the account or provider. */

@@ -3,10 +3,14 @@ import type { Environment } from '../../shared/core-protocol'
 import type { Adapter, Config } from '../config/schema'
 import { claude } from './claude/claude'
 import { codex } from './codex/codex'
+import { gemini } from './gemini/gemini'
+import { opencode } from './opencode/opencode'
 import { plainProgram } from './plain'
 import type { Program } from './program'
 
-const ADAPTERS = new Map<string, Program>(Object.entries({ claude, codex } satisfies Record<Adapter, Program>))
+const ADAPTERS = new Map<string, Program>(
+  Object.entries({ claude, codex, gemini, opencode } satisfies Record<Adapter, Program>),
+)
 
 interface Named {
   program: string

@@ -35,7 +35,8 @@ export class Courier {
     const { program, knowledge } = agent
     const mayHaveDraft = (): boolean =>
       agent.assess().readiness === 'ready' && (program.reportsState || knowledge.latest.draft?.present === true)
-    if (!mayHaveDraft() && !(program.readScreen && knowledge.latest.status?.state !== 'working')) return
+    const reported = knowledge.latest.status?.state
+    if (!mayHaveDraft() && reported !== 'loading' && !(program.readScreen && reported !== 'working')) return
     const look = await this.look(agent)
     if (look && mayHaveDraft()) agent.noteDraft(program.input.draft(look), look)
   }

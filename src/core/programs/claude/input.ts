@@ -2,6 +2,7 @@ import type { Look } from '../../../shared/host-protocol'
 import { bracketed } from '../../prompts/text'
 import { findOption, isAllowed, readMenu } from '../menu'
 import type { Input } from '../program'
+import { asWords } from '../words'
 
 const RULE = /^─{3}.*─$/
 // Past 800 characters or 3 lines a paste is wrapped as "may not be the user's own words", and one that ends in the
@@ -9,11 +10,6 @@ const RULE = /^─{3}.*─$/
 const PIECE = /(?:(?!(?<=\.)(?:png|jpe?g|gif|webp))[^\n]){1,380}\n?|(?:png|jpe?g|gif|webp)|\n/giu
 const LARGE_PASTE = 4000
 const CHARACTERS_A_MS = 250
-
-/** Keeps Claude Code from taking a prompt for a command. It trims plain spaces and drops invisible ones, but not this blank. */
-export function asWords(prompt: string): string {
-  return /^\s*(\/|(exit|quit|:w?q!?)\s*$)/i.test(prompt) ? `\u2800${prompt}` : prompt
-}
 
 /** The box is the rows between two rules, with the cursor among them. */
 function draft({ rows, cursor }: Look): string | null {

@@ -1,7 +1,7 @@
 import type { PermissionMode } from '../../../shared/board'
 
 /** Codex's Plan mode cannot be chosen at launch, so `plan` has no match. */
-const MODES = {
+export const MODES = {
   manual: { sandbox: 'read-only', approval: 'on-request', reviewer: 'user' },
   acceptEdits: { sandbox: 'workspace-write', approval: 'on-request', reviewer: 'user' },
   auto: { sandbox: 'workspace-write', approval: 'on-request', reviewer: 'auto_review' },

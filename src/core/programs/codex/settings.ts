@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'smol-toml'
 import { z } from 'zod'
-import { UsageError } from '../../errors'
 import { commonFolder, gitFolder } from '../../git/head'
 import { readText } from '../../system/files'
+import { matchMode } from '../match-mode'
 import type { LaunchRequest } from '../program'
-import { policyOf } from './modes'
+import { MODES, policyOf } from './modes'
 
 // The orchestrator waits for agents inside a tool call, and Codex would give up after a minute.
 const TOOL_TIMEOUT_SECONDS = 604_800
@@ -19,8 +19,7 @@ type Value = string | number | Value[] | { [key: string]: Value }
 export function settingsArgs(request: LaunchRequest, configFolder: string): string[] {
   const { cwd, permissionMode, lastMode, trusted, instructions } = request
   // A resumed conversation remembers its mode, but one that /new starts from it would not.
-  const policy = policyOf(permissionMode ?? lastMode)
-  if (permissionMode && !policy) throw new UsageError(`Codex has no permission mode that matches ${permissionMode}.`)
+  const policy = permissionMode ? matchMode('Codex', MODES, permissionMode) : policyOf(lastMode)
   const own = ownSettings(configFolder)
   const gitFolders = foldersToCommit(cwd)
   const settings: Record<string, Value | null | undefined> = {

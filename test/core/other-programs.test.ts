@@ -1,0 +1,96 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { test } from '../support/fixtures'
+import { addShop, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
+import { writeFiles, type Sandbox } from '../support/sandbox'
+import { ask, fail, script } from '../support/scripted-model'
+
+const expectUnsent = (sandbox: Sandbox) =>
+  expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject([{ reason: 'unsent' }])
+
+test('the trust dialog of Gemini CLI, which its title calls ready, takes no Enter', async ({ sandbox }) => {
+  await sandbox.json('project', 'add', sandbox.repo())
+  await spawnOne(sandbox, '--program', 'gemini')
+  await tell(sandbox, 'Hello')
+  expect((await waitFor(sandbox, 'blocked')).attention).toMatchObject([{ detail: expect.stringContaining('trust') }])
+  expect((await sandbox.muster('wait', 'shop-1', '--state', 'idle,working', '--timeout', '2')).status).toBe(1)
+  expect((await statusOf(sandbox)).prompts).toMatchObject([{ delivery: 'queued' }])
+  expect(existsSync(join(sandbox.home, '.gemini/trustedFolders.json'))).toBe(false)
+})
+
+test('Gemini CLI without an account asks for a login', async ({ sandbox }) => {
+  const file = '.gemini/settings.json'
+  const settings = JSON.parse(readFileSync(join(sandbox.home, file), 'utf8')) as object
+  writeFiles(sandbox.home, { [file]: JSON.stringify({ ...settings, security: {} }) })
+  await addShop(sandbox)
+  const env = { GEMINI_API_KEY: '', GOOGLE_GEMINI_BASE_URL: '' }
+  await sandbox.musterWith({ env }, 'spawn', 'shop', '--program', 'gemini')
+  await expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject([{ reason: 'login' }])
+})
+
+test.for(['gemini', 'opencode'])(
+  '%s: an API error fails, and shell mode takes no prompt',
+  async (name, { sandbox }) => {
+    await addShop(sandbox)
+    const { worktree } = await spawnOne(sandbox, '--program', name, '--prompt', script(fail(400, 'Out of order')))
+    expect((await waitFor(sandbox, 'idle')).attention).toMatchObject([
+      { reason: 'failed', detail: expect.stringContaining('Out of order') },
+    ])
+    await sandbox.json('seen', 'shop-1')
+    await sandbox.json('keys', 'shop-1', '!')
+    await expectOnScreen(sandbox, 'shell mode')
+    await tell(sandbox, 'touch x')
+    await expectUnsent(sandbox)
+    await sandbox.json('keys', 'shop-1', 'esc')
+    await waitFor(sandbox, 'idle')
+    expect(promptsReceived(sandbox).at(-1)).toBe('touch x')
+    expect(existsSync(join(worktree, 'x'))).toBe(false)
+  },
+)
+
+test("OpenCode's question takes an option, and its palette no prompt", async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--program', 'opencode', '--prompt', script(ask('Which colour?', ['Red', 'Blue'])))
+  expect((await waitFor(sandbox, 'blocked')).attention).toMatchObject([{ detail: 'Which colour? (Red · Blue)' }])
+  await sandbox.json('answer', 'shop-1', 'blue')
+  await waitFor(sandbox, 'idle')
+  await sandbox.json('seen', 'shop-1')
+  await sandbox.json('keys', 'shop-1', 'ctrl-p')
+  await expectOnScreen(sandbox, 'Switch session')
+  await tell(sandbox, 'Next')
+  await expectUnsent(sandbox)
+  await sandbox.json('keys', 'shop-1', 'esc')
+  await waitFor(sandbox, 'idle')
+  expect(promptsReceived(sandbox).at(-1)).toBe('Next')
+})
+
+test("a plain command's menu holds a prompt back", async ({ sandbox }) => {
+  await addShop(sandbox)
+  const asks = String.raw`printf '> 1. Yes\n  2. No\n'; read -r choice; printf '\033[2J'; echo "$choice" >got; cat >>got`
+  const { worktree } = await spawnOne(sandbox, '--prompt', 'first', '--', 'sh', '-c', asks)
+  await expectUnsent(sandbox)
+  await sandbox.json('keys', 'shop-1', '2', 'enter')
+  await expect.poll(() => readFileSync(join(worktree, 'got'), 'utf8')).toBe('2\nfirst\n')
+})
+
+test("a wrapper around Claude Code gets Claude Code's adapter", async ({ sandbox }) => {
+  const folder = sandbox.folder('.claude-work', { '.claude.json': '{"hasCompletedOnboarding":true}' })
+  const wrapper = { command: 'env', args: ['claude'], env: { CLAUDE_CONFIG_DIR: folder } }
+  sandbox.configure({ programs: { work: { adapter: 'claude', ...wrapper } } })
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--program', 'work')
+  expect(await tell(sandbox, 'Hello', '--wait')).toMatchObject({ delivery: 'delivered', reply: 'Done.' })
+  expect(existsSync(join(folder, 'projects'))).toBe(true)
+})
+
+test('a window title that spins adds nothing to the facts', async ({ sandbox }) => {
+  const spins = String.raw`for i in $(seq 500); do printf '\033]0;✦ step %s\007' $i; done; printf '\033]0;◇ Ready\007'; cat`
+  sandbox.configure({ programs: { spinner: { adapter: 'gemini', command: 'sh', args: ['-c', spins] } } })
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--program', 'spinner')
+  await waitFor(sandbox, 'idle')
+  expect(readFileSync(join(sandbox.musterHome, 'agents/shop-1/facts.jsonl'), 'utf8').split('\n').length).toBeLessThan(
+    10,
+  )
+})
