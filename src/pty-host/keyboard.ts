@@ -11,11 +11,13 @@ const ENDS_A_LINE = ['\r', '\x03', '\x04', '\x15']
 
 type View = Pick<Look, 'rows' | 'cursor'>
 
-/** A dialog hides the cursor, or leaves it at the start of a row. Text in an input box moves it or what is before it. */
-function showsEcho(before: View | null, now: View): boolean {
-  if (!before || now.cursor.visible !== before.cursor.visible || now.cursor.x === 0) return false
-  const atCursor = ({ rows, cursor: { x, y } }: View): string => [x, rows[y - 1], rows[y]].join('\n')
-  return atCursor(now) !== atCursor(before)
+/** A dialog hides the cursor, or leaves it at the start of a row. */
+function showsDialog({ awaitsEcho }: Typing, { cursor }: View): boolean {
+  return awaitsEcho !== undefined && (cursor.x === 0 || (awaitsEcho === 'at-visible-cursor' && !cursor.visible))
+}
+
+function atCursor({ rows, cursor: { x, y } }: View): string {
+  return [x, rows[y - 1], rows[y]].join('\n')
 }
 
 /** All that is written to a program. It keeps the user's keys and Muster's typing from meeting. */
@@ -57,22 +59,26 @@ export class Keyboard {
     const earlier = this.requests.get(typing.id)
     if (earlier) return earlier
     if (typing.stamp !== null && (typing.stamp !== this.stamp || this.waiting)) return Promise.resolve('refused')
+    // One that is not reported may have been drawn since the look.
+    if (typing.awaitsEcho && showsDialog(typing, this.view())) return Promise.resolve('refused')
     const outcome = this.perform(typing)
     this.requests.set(typing.id, outcome)
     for (const id of this.requests.keys()) if (this.requests.size > REMEMBERED_REQUESTS) this.requests.delete(id)
     return outcome
   }
 
-  private async perform({ text, enterAfterMs, awaitsEcho, asUser }: Typing): Promise<Typed> {
+  private async perform(typing: Typing): Promise<Typed> {
+    const { id, text, enterAfterMs, awaitsEcho, asUser } = typing
     this.stamp++
     const { alarms } = this
-    const before = awaitsEcho ? this.view() : null
+    const before = awaitsEcho && atCursor(this.view())
     const isAtOnce = enterAfterMs === 0 && !awaitsEcho
     if (asUser) this.press(text)
     else this.write(isAtOnce ? `${text}\r` : text)
     if (enterAfterMs === null || isAtOnce) return 'typed'
     const waiting = (this.waiting = [])
-    const isEchoed = (): boolean => !awaitsEcho || showsEcho(before, this.view())
+    const isEchoed = (): boolean =>
+      !awaitsEcho || (!showsDialog(typing, this.view()) && atCursor(this.view()) !== before)
     for (const end = Date.now() + ECHO_WITHIN_MS; alarms === this.alarms && !isEchoed() && Date.now() < end;)
       await sleep(ECHO_POLL_MS)
     if (enterAfterMs > 0) await sleep(enterAfterMs)
@@ -80,6 +86,9 @@ export class Keyboard {
     if (isSafe) this.write('\r')
     this.waiting = null
     for (const data of waiting) this.press(data)
-    return isSafe ? 'typed' : 'no-enter'
+    if (isSafe) return 'typed'
+    if (!showsDialog(typing, this.view())) return 'no-enter'
+    this.requests.delete(id)
+    return 'dropped'
   }
 }

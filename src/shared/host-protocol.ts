@@ -95,13 +95,16 @@ export interface Typing {
   /** Null for no Enter. */
   enterAfterMs: number | null
   /** The wait for the Enter begins when the text shows at the cursor. It is left out if the text does not. */
-  awaitsEcho?: boolean
+  awaitsEcho?: 'at-visible-cursor' | 'at-hidden-cursor'
   /** It counts as the user's own keys. */
   asUser?: boolean
 }
 
-/** `refused`: nothing was written. `no-enter`: the text was, but its Enter was not safe. */
-export type Typed = 'typed' | 'refused' | 'no-enter'
+/**
+ * `refused`: nothing was written. `no-enter`: the text was, but its Enter was not safe. `dropped`: the text met a dialog,
+ * got no Enter, and may be typed again.
+ */
+export type Typed = 'typed' | 'refused' | 'no-enter' | 'dropped'
 
 export type HostEventBody =
   | { kind: 'started'; pid: number }

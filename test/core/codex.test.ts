@@ -18,6 +18,8 @@ async function idleCodex(sandbox: Sandbox, ...args: string[]) {
 }
 
 async function enterPlanMode(sandbox: Sandbox) {
+  // Codex refuses the command while its MCP servers start, so a call of one goes first.
+  await tell(sandbox, script(mcp('muster', 'status')), '--wait')
   await tell(sandbox, '/plan', '--command')
   await expectOnScreen(sandbox, 'Plan mode')
 }
@@ -91,13 +93,15 @@ test('a menu that opens unreported as a turn ends is blocked, and takes no Enter
   await tell(sandbox, plan)
   await tell(sandbox, 'Next')
   sandbox.model.release()
-  expect(await waitFor(sandbox, 'blocked')).toMatchObject({
-    attention: [{ reason: 'dialog', detail: 'Implement this plan?' }],
-    prompts: [{ text: 'Next', delivery: 'queued' }],
-  })
+  await expect
+    .poll(() => statusOf(sandbox))
+    .toMatchObject({
+      attention: [{ reason: 'dialog', detail: 'Implement this plan?' }],
+      prompts: [{ text: 'Next', delivery: 'queued' }],
+    })
   await sandbox.json('keys', 'shop-1', 'esc')
   await waitFor(sandbox, 'idle')
-  expect(promptsReceived(sandbox)).toEqual([plan, 'Next'])
+  expect(promptsReceived(sandbox).slice(1)).toEqual([plan, 'Next'])
 })
 
 test('/new follows the new conversation and keeps the tokens, and a restore goes on with it', async ({ sandbox }) => {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
+import { bracketed } from '../../src/core/prompts/text'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
 import { writeFiles, type Sandbox } from '../support/sandbox'
@@ -93,4 +94,25 @@ test('a window title that spins adds nothing to the facts', async ({ sandbox }) 
   expect(readFileSync(join(sandbox.musterHome, 'agents/shop-1/facts.jsonl'), 'utf8').split('\n').length).toBeLessThan(
     10,
   )
+})
+
+test('a prompt that a menu swallows gets no Enter, and is typed again afterwards', async ({ sandbox }) => {
+  // Stands in for a Codex whose menu opens just as the paste comes. It notes all that it is sent.
+  const program = String.raw`
+    const box = '\x1b[2J\x1b[H\x1b[?25h› '
+    let pastes = 0
+    process.stdin.setRawMode(true).on('data', (keys) => {
+      require('node:fs').appendFileSync('got', keys)
+      if (keys.includes('Hello')) process.stdout.write(pastes++ ? 'Hello' : '\x1b[?25l\r› 1. Yes\r\n  2. No')
+      if (keys.includes('2') && keys.length === 1) process.stdout.write(box)
+    })
+    process.stdout.write(box + '\x1b]7501;state=idle\x07')`
+  sandbox.configure({ programs: { late: { adapter: 'codex', command: 'node', args: ['-e', program, '--'] } } })
+  await addShop(sandbox)
+  const { worktree } = await spawnOne(sandbox, '--program', 'late')
+  await waitFor(sandbox, 'idle')
+  expect(await tell(sandbox, 'Hello')).toMatchObject({ delivery: 'queued', detail: 'it is blocked' })
+  await sandbox.json('keys', 'shop-1', '2')
+  const paste = bracketed('Hello ')
+  await expect.poll(() => readFileSync(join(worktree, 'got'), 'utf8')).toBe(`${paste}2${paste}\r`)
 })

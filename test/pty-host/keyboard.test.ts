@@ -3,15 +3,15 @@ import { Keyboard } from '../../src/pty-host/keyboard'
 import { Screen } from '../../src/pty-host/screen'
 
 /** Types into an empty input box. `react` plays the program when the paste arrives. */
-async function paste(react: (screen: Screen, keyboard: Keyboard) => void) {
+async function paste(react: (screen: Screen, keyboard: Keyboard) => void, shown = '> ') {
   const screen = new Screen({ cols: 20, rows: 4 }, { answer() {}, osc() {} })
-  screen.write('> ')
+  screen.write(shown)
   const written: string[] = []
   const keyboard = new Keyboard(
     (data) => written.push(String(data)),
     () => screen.view(),
   )
-  const typing = keyboard.type({ id: 'id', stamp: 0, text: 'hello', enterAfterMs: 0, awaitsEcho: true })
+  const typing = keyboard.type({ id: 'id', stamp: 0, text: 'hello', enterAfterMs: 0, awaitsEcho: 'at-visible-cursor' })
   react(screen, keyboard)
   return { outcome: await typing, written }
 }
@@ -26,17 +26,22 @@ test('the Enter follows the echo and comes before later keys, though the paste m
   ).toEqual({ outcome: 'typed', written: ['hello', '\r', 'x'] })
 })
 
-test.concurrent.for<[string, Parameters<typeof paste>[0]]>([
-  ['the paste is dropped', () => {}],
-  ['a menu hides the cursor', (screen) => screen.write('\x1b[?25l\r> 1. Yes')],
-  ['a menu leaves the cursor below it', (screen) => screen.write('\r> 1. Yes\r\n')],
+test('nothing is written to a menu that was drawn after the look', async () => {
+  expect(await paste(() => {}, '\x1b[?25l> 1. Yes')).toEqual({ outcome: 'refused', written: [] })
+})
+
+test.concurrent.for<[string, string, Parameters<typeof paste>[0]]>([
+  ['nothing is echoed', 'no-enter', () => {}],
+  ['a menu hides the cursor', 'dropped', (screen) => screen.write('\x1b[?25l\r> 1. Yes')],
+  ['a menu leaves the cursor below it', 'dropped', (screen) => screen.write('\r> 1. Yes\r\n')],
   [
     'a dialog is reported',
+    'no-enter',
     (screen, keyboard) => {
       screen.write('hello')
       keyboard.noteReport(false)
     },
   ],
-])('there is no Enter when %s', async ([, react]) => {
-  expect(await paste(react)).toEqual({ outcome: 'no-enter', written: ['hello'] })
+])('there is no Enter when %s', async ([, outcome, react]) => {
+  expect(await paste(react)).toEqual({ outcome, written: ['hello'] })
 })

@@ -141,9 +141,10 @@ export class Courier {
     // Otherwise a power cut could keep the line that holds the prompt, lose this one, and so send it twice.
     if (prompt.stageAt - prompt.at > LOOK_AGAIN_MS) await agent.flush()
     const outcome = await this.host.type(agent.name, { ...typing, id: prompt.id, stamp: look.stamp })
-    if (outcome === 'refused') mark(agent, prompt, 'held')
+    const mustWait = outcome === 'refused' || outcome === 'dropped'
+    if (mustWait) mark(agent, prompt, 'held', outcome === 'dropped' ? 'it met a dialog' : '')
     else await this.confirm(agent, prompt)
-    return outcome !== 'refused'
+    return !mustWait
   }
 
   private async confirm(agent: Agent, prompt: Prompt): Promise<void> {

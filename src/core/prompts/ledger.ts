@@ -11,7 +11,7 @@ export interface Prompt {
   /** `typed` is the end for what no record will confirm. `unconfirmed` should have been confirmed, and was not. */
   stage: 'held' | 'typing' | 'typed' | 'delivered' | 'unconfirmed' | 'failed' | 'withdrawn'
   stageAt: number
-  /** Why it is unconfirmed or has failed. */
+  /** Why it is unconfirmed, has failed, or is held again after it was pasted. */
   reason: string
   reply: string | null
 }
@@ -57,7 +57,11 @@ export class Ledger {
         break
       }
       case 'received': {
-        const prompt = this.inStage('typing', 'typed', 'unconfirmed').findLast(
+        // One that met a dialog may have been in the box behind it, for the user to send.
+        const written = this.inStage('held', 'typing', 'typed', 'unconfirmed').filter(
+          ({ stage, reason }) => stage !== 'held' || reason,
+        )
+        const prompt = written.findLast(
           ({ digest, stage, stageAt, at }) => digest === fact.digest && fact.at >= (stage === 'typing' ? stageAt : at),
         )
         if (prompt) {

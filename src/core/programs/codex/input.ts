@@ -59,7 +59,7 @@ export const input: Input = {
     // The space at the end keeps a completion from taking the Enter.
     const guarded = `${command ? text : text.replace(/^(?=[!/])/, ' ')} `
     // A menu can open unreported as a turn ends, such as "Implement this plan?".
-    return { text: bracketed(guarded), enterAfterMs: 0, awaitsEcho: true }
+    return { text: bracketed(guarded), enterAfterMs: 0, awaitsEcho: 'at-visible-cursor' }
   },
 
   answer(look, dialog, answer) {

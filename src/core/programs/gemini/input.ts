@@ -63,7 +63,11 @@ export const input: Input = {
   paste({ text, command }) {
     // A paste that is the path of a file would turn into a mention of it, so the text goes in two.
     const pieces = /^(.{1,2})(.*)$/su.exec(`${command ? text : asWords(text).replace(/^!/, ' !')} `)?.slice(1) ?? []
-    return { text: pieces.filter(Boolean).map(bracketed).join(''), enterAfterMs: ENTER_AFTER_MS, awaitsEcho: true }
+    return {
+      text: pieces.filter(Boolean).map(bracketed).join(''),
+      enterAfterMs: ENTER_AFTER_MS,
+      awaitsEcho: 'at-hidden-cursor',
+    }
   },
 
   answer(look, dialog, answer) {

@@ -36,7 +36,7 @@ export const input: Input = {
   paste: ({ text, command }) => ({
     text: bracketed(`${command ? text : asWords(text)} `),
     enterAfterMs: 0,
-    awaitsEcho: true,
+    awaitsEcho: 'at-visible-cursor',
   }),
 
   answer(look, dialog, answer) {
