@@ -25,22 +25,26 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
   root.enablePositionalOptions()
   const dashes = argv.includes('--') ? argv.indexOf('--') : argv.length
   const rest = argv.slice(dashes + 1)
+  // A prompt may begin like a list. No flag has a space in its name.
+  const hasDashedText = argv.slice(0, dashes).some((arg) => /^-[^=]*\s/.test(arg)) && argv[0] !== 'spawn'
   // Declaring all commands takes longer than running one, so the others are declared only for help and mistakes.
   const named = specs.filter(({ name }) => name.split(' ')[0] === argv[0])
   for (const spec of named.length > 0 ? named : specs) {
-    const command = declare(root, spec).action(() => {
-      const { json, watch, ...input } = command.optsWithGlobals<Record<string, unknown>>()
-      const inForm = (form: ParameterSpec['form']): ParameterSpec[] =>
-        spec.parameters.filter((parameter) => parameter.form === form)
-      for (const [index, { name }] of inForm('argument').entries()) input[name] = command.processedArgs[index]
-      for (const { name } of inForm('rest')) {
-        const extra = command.args.slice(inForm('argument').length)
-        if (extra.length !== rest.length)
-          command.error(`error: unexpected argument '${extra[0] ?? rest[0]}'. A command goes after "--".`)
-        input[name] = rest
-      }
-      invocation = { kind: 'command', spec, input, json: json === true, watch: watch === true }
-    })
+    const command = declare(root, spec)
+      .allowUnknownOption(hasDashedText)
+      .action(() => {
+        const { json, watch, ...input } = command.optsWithGlobals<Record<string, unknown>>()
+        const inForm = (form: ParameterSpec['form']): ParameterSpec[] =>
+          spec.parameters.filter((parameter) => parameter.form === form)
+        for (const [index, { name }] of inForm('argument').entries()) input[name] = command.processedArgs[index]
+        for (const { name } of inForm('rest')) {
+          const extra = command.args.slice(inForm('argument').length)
+          if (extra.length !== rest.length)
+            command.error(`error: unexpected argument '${extra[0] ?? rest[0]}'. A command goes after "--".`)
+          input[name] = rest
+        }
+        invocation = { kind: 'command', spec, input, json: json === true, watch: watch === true }
+      })
   }
   root
     .command('serve')

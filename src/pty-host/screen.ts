@@ -1,5 +1,5 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11'
-import { Terminal } from '@xterm/headless'
+import { Terminal, type IBufferLine } from '@xterm/headless'
 import { SCROLLBACK_LINES, STATUS_OSC, TITLE_OSC, type Look, type Size } from '../shared/host-protocol'
 import { ignoreHugeCounts } from '../shared/huge-counts'
 import { Flood } from './flood'
@@ -14,6 +14,12 @@ const MAX_PAYLOAD = 16 * 1024
 
 /** What programs are told when they ask. The window keeps these in step with its theme. */
 export const colors = { foreground: '#e6e6e6', background: '#141414' }
+
+/** A program that draws its own cursor draws it over the first letter of a placeholder, which is then not dim. */
+function beginsPlaceholder(line: IBufferLine, x: number): boolean {
+  const next = [1, 2].map((step) => line.getCell(x + step)).find((cell) => cell?.getChars().trim())
+  return Boolean(next?.isDim())
+}
 
 export interface ScreenListener {
   /** The reply to a query from the program. */
@@ -131,7 +137,7 @@ export class Screen {
         if (cell.getWidth() === 0) continue
         const chars = cell.getChars() || ' '
         read += chars.length
-        row += cell.isDim() ? ' ' : chars
+        row += cell.isDim() || (cell.isInverse() && beginsPlaceholder(line, x)) ? ' ' : chars
       }
       return row.trimEnd()
     })

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs'
 import { expect } from 'vitest'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, spawnOne, statusOf, waitFor } from '../support/fleet'
-import { ask, bash, script, write } from '../support/scripted-model'
+import { ask, bash, script, tool, write } from '../support/scripted-model'
 
 test('each answer settles one permission, and only the one that was shown', async ({ sandbox }) => {
   await addShop(sandbox)
@@ -50,4 +50,28 @@ test('a question takes an option, or the words of the user', async ({ sandbox })
   await waitFor(sandbox, 'idle')
   await expectOnScreen(sandbox, 'Done.')
   expect((await sandbox.muster('log', 'shop-1', '--full')).stdout).toMatch(/colour\?"="Blue".*size\?"="2 metres wide"/s)
+})
+
+test('each page of a dialog with several questions must be seen before it is answered', async ({ sandbox }) => {
+  await addShop(sandbox)
+  const options = ['Yes', 'No'].map((label) => ({ label, description: '' }))
+  const questions = ['Add tests?', 'Drop the database?'].map((question) => ({
+    question,
+    header: 'Plan',
+    multiSelect: false,
+    options,
+  }))
+  await spawnOne(sandbox, '--prompt', script(tool('AskUserQuestion', { questions })))
+  await waitFor(sandbox, 'blocked')
+  await sandbox.json('answer', 'shop-1', 'Yes')
+  expect(await sandbox.muster('answer', 'shop-1', 'Yes')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Drop the database? (Yes · No)'),
+  })
+  await sandbox.json('answer', 'shop-1', 'No')
+  expect((await statusOf(sandbox)).attention[0]?.detail).toContain('Submit')
+  expect((await sandbox.muster('answer', 'shop-1', 'Yes')).status).toBe(2)
+  await sandbox.json('answer', 'shop-1', '1')
+  await waitFor(sandbox, 'idle')
+  expect((await sandbox.muster('log', 'shop-1', '--full')).stdout).toMatch(/tests\?"="Yes".*database\?"="No"/s)
 })

@@ -1,8 +1,9 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
+import { APP_ROOT } from '../support/paths'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { ask, askToRun, bash, fail, hold, mcp, say, script, subagent, write } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
@@ -127,11 +128,16 @@ test('/new follows the new conversation and keeps the tokens, and a restore goes
   expect(await statusOf(sandbox)).toMatchObject({ conversationId: second, permissionMode: 'manual' })
 })
 
-test("an API error is a failure, and a subagent's tokens count", async ({ sandbox }) => {
+test('an API error is a failure, and a subagent keeps it working and its tokens count', async ({ sandbox }) => {
   expect((await idleCodex(sandbox, '--prompt', script(fail(400, 'Out of order')))).attention).toMatchObject([
     { reason: 'failed', detail: expect.stringContaining('Out of order') },
   ])
-  await tell(sandbox, script(subagent('Look around', say('Found it')), say('Delegated')))
+  await tell(sandbox, script(subagent('Look around', hold(), say('Found it')), say('Delegated')))
+  await expect
+    .poll(() => statusOf(sandbox))
+    .toMatchObject({ state: 'working', step: 'Waiting for a subagent', attention: [] })
+  sandbox.model.release()
+  await waitFor(sandbox, 'idle')
   await expect.poll(async () => (await statusOf(sandbox)).tokens?.output).toBeGreaterThanOrEqual(60)
 })
 
@@ -200,4 +206,11 @@ test('a second account is a name in config.yaml', async ({ sandbox }) => {
     true,
     false,
   ])
+})
+
+test('a prompt that is only the path of an image stays words', async ({ sandbox }) => {
+  const image = join((await idleCodex(sandbox)).worktree, 'dot.png')
+  copyFileSync(join(APP_ROOT, 'resources/tray/calm.png'), image)
+  expect(await tell(sandbox, image, '--wait')).toMatchObject({ delivery: 'delivered' })
+  expect(promptsReceived(sandbox)).toEqual([image])
 })

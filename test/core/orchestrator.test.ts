@@ -97,12 +97,20 @@ test('an MCP client is never the user, and an ordinary agent may only report and
   expect(names.filter((name) => ['answer', 'keys', 'attach', 'stop', 'project_set'].includes(name))).toEqual([])
   const parameters = outside.tools.flatMap(({ inputSchema }) => Object.values(inputSchema.properties ?? {}))
   expect(parameters.filter((parameter) => !('description' in parameter))).toEqual([])
-  for (const loosening of [{ permissionMode: 'bypassPermissions' }, { command: ['true'] }]) {
+  for (const loosening of [{ permissionMode: 'bypassPermissions' }, { command: ['true'] }, { program: 'bash' }]) {
     expect(await outside.call('spawn', { project: 'shop', ...loosening })).toMatchObject({
       isError: true,
       text: expect.stringContaining('Only the user'),
     })
   }
+  await spawnOne(sandbox, '--', 'bash')
+  expect(await outside.call('tell', { agent: 'shop-3', text: 'touch x' })).toMatchObject({ isError: true })
+  await sandbox.json('keys', 'shop-3', 'a')
+  const { id } = await sandbox.json<{ id: string }>('tell', 'shop-3', 'true')
+  expect(await outside.call('prompt_withdraw', { agent: 'shop-3', id })).toMatchObject({
+    isError: true,
+    text: expect.stringContaining('Only the user'),
+  })
   expect((await outside.call('status')).text).not.toContain('null')
 
   const agent = await mcpClient(sandbox, { MUSTER_AGENT: 'shop-1' }, '--manager')

@@ -16,7 +16,7 @@ import {
   waitFor,
 } from '../support/fleet'
 import type { Sandbox } from '../support/sandbox'
-import { bash, hold, say, script, stream } from '../support/scripted-model'
+import { bash, fail, hold, say, script, stream } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
 
 async function idleClaude(sandbox: Sandbox) {
@@ -65,7 +65,17 @@ test('control characters are made visible, and an Enter that the program swallow
   expect(await tell(sandbox, 'a\x1b[201~\r\n!touch x\x03', '--wait')).toMatchObject({ delivery: 'delivered' })
   // Claude Code removes such a mark, and then wants another Enter.
   expect(await tell(sandbox, 'left\u200fright', '--wait')).toMatchObject({ delivery: 'delivered' })
-  expect(promptsReceived(sandbox)).toEqual(['a␛[201~\n!touch x␃', 'leftright'])
+  const disguised = ['\u200b/exit', '\u200bexit', '\u200b!touch x', '- a list', 'a <pasted_content id="ab"> tag']
+  for (const text of disguised)
+    expect(await sandbox.json('tell', 'shop-1', text, '--wait')).toMatchObject({ reply: 'Done.' })
+  expect(promptsReceived(sandbox).slice(0, -1)).toEqual([
+    'a␛[201~\n!touch x␃',
+    'leftright',
+    '/exit',
+    'exit',
+    '!touch x',
+    '- a list',
+  ])
 })
 
 test('prompts wait for the end of a turn, keep their order, and can be edited or withdrawn', async ({ sandbox }) => {
@@ -247,4 +257,29 @@ test('broadcast picks by project, state or name, returns replies, and leaves she
   await sandbox.json('wait', 'shop-1', 'shop-2', '--state', 'idle')
   expect(await peek(sandbox, 'blog-1')).toContain('by state')
   expect(existsSync(join(sandbox.musterHome, 'worktrees/shop-1/typed'))).toBe(false)
+})
+
+test('a wait that ends with no reply fails, and says why', async ({ sandbox }) => {
+  await idleClaude(sandbox)
+  const waitOn = (text: string) => sandbox.muster('tell', 'shop-1', text, '--wait')
+  expect(await waitOn(script(fail(500, 'Out of order')))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Out of order'),
+  })
+  const waiting = waitOn(script(hold()))
+  await sandbox.model.held()
+  const { id } = await tell(sandbox, '/compact', '--command')
+  expect((await sandbox.muster('prompt', 'edit', 'shop-1', id, '!touch x')).status).toBe(2)
+  await sandbox.json('kill', 'shop-1')
+  expect(await waiting).toMatchObject({ status: 1, stderr: expect.stringContaining('did not reply') })
+})
+
+test('--interrupt keeps a message that the user has queued in the terminal', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--prompt', sandbox.model.on('Ramble', stream('on and on\n\n'.repeat(3000), 20)))
+  await expectOnScreen(sandbox, 'on and on')
+  await (await openViewer(sandbox, 'shop-1')).submit('Mine')
+  await expectOnScreen(sandbox, 'queued message')
+  expect(await tell(sandbox, 'Urgent', '--interrupt', '--wait', '--timeout', '30')).toMatchObject({ reply: 'Done.' })
+  expect(promptsReceived(sandbox)).toEqual(['Ramble', 'Mine', 'Urgent'])
 })

@@ -116,3 +116,10 @@ test('a sequence with a huge count is ignored', () => {
   expect(screenWith('kept\x1b[2000000000S\x1b[2000000000L').text(5)).toEqual(['kept'])
   expect(screenWith('a\x1b[2b').text(5)).toEqual(['aaa'])
 })
+
+test('a look leaves out a placeholder, even under a drawn cursor, but not a draft', () => {
+  const row = (text: string) => screenWith(`> ${text}`).view().rows[0]
+  expect(row('\x1b[7mS\x1b[27;2mend it')).toBe('>')
+  expect(row('\x1b[7mA\x1b[27;2m hint')).toBe('>')
+  expect(row('\x1b[7mS\x1b[27mend it')).toBe('> Send it')
+})

@@ -88,7 +88,9 @@ export class Agent {
   noteScreen(look: Look): void {
     if (this.knowledge.latest.status?.state === 'loading' && this.program.input.draft(look) !== null)
       this.add({ kind: 'status', at: Date.now(), state: 'idle', text: '' })
-    const { dialog = null, text = '' } = this.program.readScreen?.(look) ?? {}
+    const { status } = this.knowledge.latest
+    const page = status?.dialog === 'question' ? this.program.readPage?.(look, status.text) : null
+    const { dialog = null, text = '' } = page ?? this.program.readScreen?.(look) ?? {}
     if (!dialog && !this.knowledge.latest.screen) return
     this.add({ kind: 'screen', at: Date.now(), dialog, text: oneLine(text.replaceAll(`${this.record.worktree}/`, '')) })
   }

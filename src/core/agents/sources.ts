@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Fact } from '../attention/facts'
+import { workingSubagents } from '../attention/knowledge'
 import type { Program } from '../programs/program'
 import { readText } from '../system/files'
 import { Tail } from '../system/tail'
@@ -26,7 +27,8 @@ export class Sources {
   /** Those worth watching. */
   get paths(): string[] {
     const transcript = this.log.knowledge.latest.conversation?.transcript
-    return [this.program.readHook && this.spool, this.stateFile, transcript].flatMap((path) => path ?? [])
+    const subagents = workingSubagents(this.log.knowledge).map((id) => this.find(id))
+    return [this.program.readHook && this.spool, this.stateFile, transcript, ...subagents].flatMap((path) => path ?? [])
   }
 
   private get stateFile(): string | null {
@@ -46,11 +48,18 @@ export class Sources {
     this.findTranscript(now)
     const current = knowledge.latest.conversation?.transcript
     const sides = [...knowledge.transcripts].flatMap((path) => this.program.sideTranscripts?.(path) ?? [])
-    const subagents = [...knowledge.subagents].flatMap((id) => this.find(id) ?? [])
-    return [...new Set([...knowledge.transcripts, ...sides, ...subagents])].some((path) =>
+    const subagents = new Map([...knowledge.subagents.keys()].map((id) => [this.find(id) ?? '', id]))
+    subagents.delete('')
+    return [...new Set([...knowledge.transcripts, ...sides, ...subagents.keys()])].some((path) =>
       this.readPiece(path, (line) => {
         const facts = this.program.readTranscript?.(line, now) ?? []
-        return path === current ? facts : facts.filter(({ kind }) => kind === 'usage' || kind === 'subagent')
+        if (path === current) return facts
+        const id = subagents.get(path)
+        return facts.flatMap((fact): Fact[] => {
+          if (id && fact.kind === 'turn')
+            return [{ kind: 'subagent', at: fact.at, id, working: fact.phase === 'started' }]
+          return fact.kind === 'usage' || fact.kind === 'subagent' ? [fact] : []
+        })
       }),
     )
   }

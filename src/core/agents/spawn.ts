@@ -5,6 +5,7 @@ import { messageOf } from '../../shared/text'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { UsageError } from '../errors'
+import { programNames } from '../programs/registry'
 import { findProject, projectFile, worktreeSettingsOf, type Project } from '../projects/project'
 import { findAdoption, type Adoption } from '../worktrees/adoption'
 import { furnish, planWorktrees, type WorktreePlan } from '../worktrees/plan'
@@ -40,6 +41,10 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
   if (!existsSync(project.path)) throw new Error(`The folder of ${project.name}, ${project.path}, is gone.`)
   if (call.role !== 'user' && (request.command?.length || request.permissionMode)) {
     throw new Error('Only the user may choose the command line or the permission mode of an agent.')
+  }
+  const programs = programNames(core.config.current)
+  if (call.role !== 'user' && request.program && !programs.includes(request.program)) {
+    throw new Error(`Only the user may start a program that is not one of ${programs.join(', ')}.`)
   }
   const env = await call.environment()
   const config = core.config.current

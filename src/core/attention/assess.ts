@@ -1,7 +1,7 @@
 import { ATTENTION_REASONS, type AgentState, type Attention, type AttentionReason } from '../../shared/agent'
 import type { TerminalInfo } from '../../shared/host-protocol'
 import { oneLine } from '../../shared/text'
-import type { Knowledge } from './knowledge'
+import { workingSubagents, type Knowledge } from './knowledge'
 
 // Programs report within a second or two. One that does not is showing something that has no report, such as a login.
 const SILENT_AFTER_MS = 15_000
@@ -67,7 +67,7 @@ interface Reading {
 export function assess(evidence: Evidence, now: number): Assessment {
   const { latest, prompts } = evidence.knowledge
   const { state, step, readiness = 'no', changesAt, obstacle, news } = read(evidence, now)
-  const turnBeginsBy = state === 'idle' && prompts.typedAt !== null ? prompts.typedAt + TURN_BEGINS_WITHIN_MS : 0
+  const turnBeginsBy = readiness === 'ready' && prompts.typedAt !== null ? prompts.typedAt + TURN_BEGINS_WITHIN_MS : 0
   const isHolding = prompts.inStage('held').length > 0
   const owesTurn = isHolding || prompts.inStage('typing').length > 0 || now < turnBeginsBy
   const doubt = prompts.inStage('unconfirmed', 'failed').at(-1)
@@ -165,13 +165,16 @@ function readTurn({ knowledge, staleAfterMs, wokeAt }: Evidence, startedAt: numb
   const status = hasEnded ? recorded : (latest.status ?? recorded)
   if (!status || status.state === 'loading') return null
   const { state, text, at } = status
-  if (state === 'working') {
+  const isDelegating = state !== 'working' && state !== 'clear' && workingSubagents(knowledge).length > 0
+  if (state === 'working' || isDelegating) {
     // Output is no sign of life, since a spinner turns whatever happens.
     const stale = {
       text: `no sign of life for ${staleAfterMs / 1000} s${text && ` (${text})`}`,
       at: Math.max(activeAt, wokeAt) + staleAfterMs,
     }
-    return { state, step: text, readiness: 'in-turn', news: { ...stale, reason: 'stale', due: true } }
+    const working = { state: 'working', news: { ...stale, reason: 'stale', due: true } } as const
+    if (isDelegating) return { ...working, step: 'Waiting for a subagent', readiness: 'ready' }
+    return { ...working, step: text, readiness: 'in-turn' }
   }
   if (state === 'clear') return { state: 'unknown' }
   // A program reports that it is ready just before it takes up the prompt on its command line.

@@ -16,7 +16,7 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('slept', {}),
   fact('note', { text }),
   fact('seen', {}),
-  fact('prompt', { id: text, text, digest: text, command: z.boolean(), interrupt: z.boolean() }),
+  fact('prompt', { id: text, text, digest: text, command: z.boolean(), interrupt: z.boolean(), from: text.optional() }),
   fact('delivery', {
     id: text,
     stage: z.enum(['held', 'typing', 'typed', 'unconfirmed', 'failed', 'withdrawn']),
@@ -53,7 +53,7 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('turn', { phase: z.enum(['started', 'finished', 'interrupted', 'failed']), text }),
   fact('title', { text, byUser: z.boolean() }),
   fact('message', { text }),
-  fact('subagent', { id: text }),
+  fact('subagent', { id: text, working: z.boolean().optional() }),
   fact('usage', {
     id: text,
     model: text,

@@ -20,8 +20,8 @@ export interface Knowledge {
   activeAt: number
   notes: string[]
   transcripts: Set<string>
-  /** Their conversations' ids, where only the parent's transcript names them. */
-  subagents: Set<string>
+  /** Whether each is in a turn, by its conversation's id. Only where the program's reports leave them out. */
+  subagents: Map<string, boolean>
   /** By message id, because transcripts repeat a message's usage. */
   usage: Map<string, Tokens>
   tokens: Tokens | null
@@ -40,7 +40,7 @@ export function noKnowledge(): Knowledge {
     activeAt: 0,
     notes: [],
     transcripts: new Set(),
-    subagents: new Set(),
+    subagents: new Map(),
     usage: new Map(),
     tokens: null,
   }
@@ -57,6 +57,10 @@ const SIGNS_OF_LIFE = new Set<Fact['kind']>([
   'said',
 ])
 
+export function workingSubagents({ subagents }: Knowledge): string[] {
+  return [...subagents].flatMap(([id, isWorking]) => (isWorking ? id : []))
+}
+
 /** False for a fact that only repeats what is known. Dropping those keeps the time at which each thing began. */
 export function isNews({ latest }: Knowledge, fact: Fact): boolean {
   if (fact.kind === 'title' && latest.title?.byUser && !fact.byUser) return false
@@ -72,6 +76,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
     case 'launching':
       forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'screen', 'draft')
       knowledge.cutOff = false
+      for (const id of knowledge.subagents.keys()) knowledge.subagents.set(id, false)
       knowledge.promptedAt = fact.prompted ? fact.at : null
       break
     case 'started':
@@ -99,6 +104,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
     case 'slept':
       knowledge.cutOff ||=
         latest.status?.state === 'working' ||
+        workingSubagents(knowledge).length > 0 ||
         (latest.status?.state === 'blocked' &&
           latest.status.dialog !== 'login' &&
           knowledge.workingSince >= knowledge.firstReportAt)
@@ -110,7 +116,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       knowledge.notes.push(fact.text)
       break
     case 'subagent':
-      knowledge.subagents.add(fact.id)
+      knowledge.subagents.set(fact.id, fact.working ?? knowledge.subagents.get(fact.id) ?? false)
       break
     case 'usage':
       count(knowledge, fact)

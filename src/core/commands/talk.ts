@@ -4,12 +4,13 @@ import { AGENT_STATES, type Receipt } from '../../shared/agent'
 import type { Agent } from '../agents/agent'
 import { agentView } from '../agents/view'
 import type { Core } from '../core'
+import { UsageError } from '../errors'
 import { findProject } from '../projects/project'
 import { answerDialog } from '../prompts/answer'
 import { hold, mark } from '../prompts/hold'
 import { bytesOfKey, KEY_NAMES } from '../prompts/keys'
 import type { Prompt } from '../prompts/ledger'
-import { tell, type Telling } from '../prompts/tell'
+import { senderOf, tell, type Telling } from '../prompts/tell'
 import { essence } from '../prompts/text'
 import { command, type Call } from './command'
 import * as field from './fields'
@@ -101,7 +102,9 @@ export const talkCommands = {
     prints: 'nothing',
     run({ fleet }, input) {
       const agent = fleet.get(input.agent)
-      hold(agent, input.id, { ...waitingPrompt(agent, input.id, 'held'), text: input.text })
+      const edited = { ...waitingPrompt(agent, input.id, 'held'), text: input.text }
+      if (!isWellFormed(edited)) throw new UsageError(`${SLASH_COMMAND}.`)
+      hold(agent, input.id, edited)
       return agentView(agent)
     },
   }),
@@ -112,9 +115,12 @@ export const talkCommands = {
     positional: ['agent', 'id'],
     callers: 'managers',
     prints: 'nothing',
-    async run({ fleet }, input) {
+    async run({ fleet }, input, call) {
       const agent = fleet.get(input.agent)
-      mark(agent, waitingPrompt(agent, input.id, 'held', 'unconfirmed', 'failed', 'withdrawn'), 'withdrawn')
+      const prompt = waitingPrompt(agent, input.id, 'held', 'unconfirmed', 'failed', 'withdrawn')
+      if (call.role !== 'user' && prompt.from !== senderOf(call))
+        throw new Error('Only the user may withdraw a prompt that someone else sent.')
+      mark(agent, prompt, 'withdrawn')
       await agent.flush()
       return agentView(agent)
     },

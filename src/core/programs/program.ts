@@ -89,6 +89,8 @@ export interface Program {
   titles?: { pattern: RegExp; read(title: string, at: number, configFolder: string): Fact[] }
   /** The dialog on its screen, for a program whose other signals leave some out. */
   readScreen?(look: Look): ScreenDialog | null
+  /** The page on its screen, if the dialog has moved on from the one that was reported. */
+  readPage?(look: Look, reported: string): ScreenDialog | null
   /** For a program whose transcripts have names that cannot be known in advance. Null until the file exists. */
   findTranscript?(configFolder: string, conversation: string): string | null
   readLog?(line: Buffer): LogEntry[]

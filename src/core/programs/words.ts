@@ -1,4 +1,9 @@
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu
+const COMMAND = /^\s*(\/|(exit|quit|:w?q!?)\s*$)/i
+
 /** Keeps a program from taking a prompt for a command. Programs trim plain spaces and drop invisible ones, but not this blank. */
 export function asWords(prompt: string): string {
-  return /^\s*(\/|(exit|quit|:w?q!?)\s*$)/i.test(prompt) ? `\u2800${prompt}` : prompt
+  const seen = prompt.replace(INVISIBLE, '')
+  const hidesShellCommand = seen.startsWith('!') && !prompt.startsWith('!')
+  return COMMAND.test(seen) || hidesShellCommand ? `\u2800${prompt}` : prompt
 }

@@ -73,7 +73,9 @@ async function waitUntilTaken(core: Core, agent: Agent, screenBefore: string): P
     await sleep(POLL_MS)
     if (Date.now() - startedAt < ARMED_AFTER_MS) continue
     // A dialog of several pages moves on without a new report.
-    if ((await core.host.look(agent.name))?.rows.join('\n') !== screenBefore) return
+    const look = await core.host.look(agent.name)
+    if (look) agent.noteScreen(look)
+    if (look?.rows.join('\n') !== screenBefore) return
     if (Date.now() - startedAt > TAKEN_WITHIN_MS)
       throw new Error(`The answer was typed, but ${agent.name} has not taken it. Look at its terminal.`)
   }

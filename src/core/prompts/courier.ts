@@ -36,7 +36,8 @@ export class Courier {
     const mayHaveDraft = (): boolean =>
       agent.assess().readiness === 'ready' && (program.reportsState || knowledge.latest.draft?.present === true)
     const reported = knowledge.latest.status?.state
-    if (!mayHaveDraft() && reported !== 'loading' && !(program.readScreen && reported !== 'working')) return
+    const mayHaveDialog = program.readScreen ? reported !== 'working' : program.readPage && reported === 'blocked'
+    if (!mayHaveDraft() && reported !== 'loading' && !mayHaveDialog) return
     const look = await this.look(agent)
     if (look && mayHaveDraft()) agent.noteDraft(program.input.draft(look), look)
   }
@@ -105,9 +106,11 @@ export class Courier {
     const draft = input.draft(look)
     if (readiness === 'in-turn') {
       // A second Esc would open a menu.
-      if (draft !== '' || !input.interrupt || look.typed.includes(`${prompt.id}/interrupt`)) return false
-      if ((await this.press(agent, look, `${prompt.id}/interrupt`, input.interrupt)) === 'typed')
-        this.interrupted.set(agent, look.keyAt)
+      if (draft === null || !input.interrupt || look.typed.includes(`${prompt.id}/interrupt`)) return false
+      const outcome = await this.press(agent, look, `${prompt.id}/interrupt`, input.interrupt)
+      // What the user has typed during the turn may come back too.
+      const isUntouched = draft === '' && look.keyAt < agent.knowledge.workingSince
+      if (outcome === 'typed' && isUntouched) this.interrupted.set(agent, look.keyAt)
       return false
     }
     if (this.interrupted.has(agent)) return this.clearReturnedPrompt(agent, prompt)

@@ -6,12 +6,13 @@ export interface Wording {
   text: string
   command?: boolean
   interrupt?: boolean
+  from?: string
 }
 
 /** Logs a prompt for the courier, or changes the one with that id. */
-export function hold(agent: Agent, id: string, { text, command = false, interrupt = false }: Wording): void {
+export function hold(agent: Agent, id: string, { text, command = false, interrupt = false, from }: Wording): void {
   const visible = visibleText(text)
-  agent.add({ kind: 'prompt', at: Date.now(), id, text: visible, digest: digestOf(visible), command, interrupt })
+  agent.add({ kind: 'prompt', at: Date.now(), id, text: visible, digest: digestOf(visible), command, interrupt, from })
 }
 
 export function mark(agent: Agent, { id }: Prompt, stage: Exclude<Prompt['stage'], 'delivered'>, text = ''): void {

@@ -7,6 +7,8 @@ export interface Prompt {
   /** A slash command, typed as it is. */
   command: boolean
   interrupt: boolean
+  /** The sender, unless it is the user. */
+  from?: string
   at: number
   /** `typed` is the end for what no record will confirm. `unconfirmed` should have been confirmed, and was not. */
   stage: 'held' | 'typing' | 'typed' | 'delivered' | 'unconfirmed' | 'failed' | 'withdrawn'

@@ -16,6 +16,16 @@ export interface Telling extends Wording {
   timeout?: number
 }
 
+export function senderOf({ role, agent }: Call): string | undefined {
+  return role === 'user' ? undefined : (agent ?? 'MCP')
+}
+
+/** A prompt would run there as a command, with no permission asked. */
+function isShell({ record: { program, command } }: Agent): boolean {
+  const args = command?.slice(1) ?? []
+  return /^(ba|da|z|k|fi|t?c)?sh$/.test(program) && args.every((arg) => arg.startsWith('-'))
+}
+
 /** Never rejects: a failure is a receipt too. */
 export async function tell(core: Core, agent: Agent, telling: Telling, call: Call): Promise<Receipt> {
   const { prompts } = agent.knowledge
@@ -25,12 +35,10 @@ export async function tell(core: Core, agent: Agent, telling: Telling, call: Cal
       if (agent.assess().state === 'exited')
         return failed(`it has exited. "muster resume ${agent.name}" starts it again`)
       if (prompts.inStage('held').length >= MAX_HELD) return failed(`${MAX_HELD} prompts are waiting for it already`)
-      // An agent must not pass for the user.
-      hold(
-        agent,
-        call.id,
-        call.role === 'agent' ? { ...telling, text: `From the agent ${call.agent}: ${telling.text}` } : telling,
-      )
+      if (call.role !== 'user' && isShell(agent)) return failed('it is a shell, into which only the user may type')
+      // An ordinary agent must not pass for the user, on whose behalf a manager speaks.
+      const text = call.role === 'agent' ? `From the agent ${call.agent}: ${telling.text}` : telling.text
+      hold(agent, call.id, { ...telling, text, from: senderOf(call) })
     }
     if (call.role === 'user' && agent.assess().state === 'asleep') {
       await resume(core, agent, await call.environment()).catch((error: unknown) =>
@@ -50,11 +58,21 @@ export async function tell(core: Core, agent: Agent, telling: Telling, call: Cal
   }
   if (!telling.wait) return receipt(agent, call.id)
   const signal = call.within(telling.timeout)
-  if (!(await until(core.fleet, () => hasHadItsTurn(core, agent, prompts.get(call.id)), signal))) {
-    call.fail(`${agent.name} has not replied yet: ${String(signal.reason)}.`)
-  }
+  const isOver = await until(core.fleet, () => hasHadItsTurn(core, agent, prompts.get(call.id)), signal)
   await waitForTranscript(agent)
-  return { ...receipt(agent, call.id), reply: prompts.get(call.id)?.reply ?? null }
+  const outcome = { ...receipt(agent, call.id), reply: prompts.get(call.id)?.reply ?? null }
+  if (!isOver) call.fail(`${agent.name} has not replied yet: ${String(signal.reason)}.`)
+  else if (!agent.program.confirmsPrompts)
+    call.note(`${agent.name} keeps no record of its replies. "peek" shows its terminal.`)
+  else if (outcome.reply === null && !telling.command && outcome.delivery !== 'failed')
+    call.fail(`${agent.name} did not reply: ${whyNoReply(agent, outcome)}.`)
+  return outcome
+}
+
+function whyNoReply(agent: Agent, { delivery, detail }: Receipt): string {
+  if (delivery !== 'delivered') return `its prompt is ${delivery}, since ${detail}`
+  const failure = agent.assess().attention.find(({ reason }) => reason === 'failed')
+  return failure?.detail.replace(/\.$/, '') ?? (agent.pid ? 'its turn was interrupted' : 'it was ended in its turn')
 }
 
 function hasHadItsTurn(core: Core, agent: Agent, prompt: Prompt | undefined): boolean {

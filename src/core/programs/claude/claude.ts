@@ -7,7 +7,7 @@ import type { Fact } from '../../attention/facts'
 import { listFolder, parseJson } from '../../system/files'
 import type { Program } from '../program'
 import { asWords } from '../words'
-import { input } from './input'
+import { input, readPage } from './input'
 import { readLog } from './log'
 import { modeFact, readTranscript, receivedFact } from './transcript'
 import { trustFolder } from './trust'
@@ -36,6 +36,7 @@ export const claude: Program = {
   readTranscript,
   readHook,
   readLog,
+  readPage,
   stateFile: { path: (folder, pid) => join(folder, 'sessions', `${pid}.json`), read: readStateFile },
 
   launch({ cwd, env, prompt, model, permissionMode, resume, tools, instructions, readable, readOnly }) {

@@ -56,8 +56,15 @@ export function modeFact(mode: string | undefined, at: number): Fact[] {
   return mode ? [{ kind: 'mode', at, mode: mode === 'default' ? 'manual' : mode }] : []
 }
 
+// Claude Code defuses that tag where it is part of the prompt itself.
+const ESCAPED_TAG = /[‹<]\\(?=\/?pasted_content)/g
+
 export function receivedFact(prompt: string, at: number): Fact {
-  return { kind: 'received', at, digest: digestOf(prompt.replace(/<\/?pasted_content id="\w+">/g, '')) }
+  return {
+    kind: 'received',
+    at,
+    digest: digestOf(prompt.replace(/<\/?pasted_content id="\w+">/g, '').replace(ESCAPED_TAG, '<')),
+  }
 }
 
 export function readTranscript(line: Buffer, readAt: number): Fact[] {

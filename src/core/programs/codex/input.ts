@@ -58,8 +58,10 @@ export const input: Input = {
   paste({ text, command }) {
     // The space at the end keeps a completion from taking the Enter.
     const guarded = `${command ? text : text.replace(/^(?=[!/])/, ' ')} `
+    // A paste that is just the path of an image would become an attachment.
+    const pieces = guarded.split(/(?<=\.)(?=(?:png|jpe?g|gif|webp)\W*$)/i)
     // A menu can open unreported as a turn ends, such as "Implement this plan?".
-    return { text: bracketed(guarded), enterAfterMs: 0, awaitsEcho: 'at-visible-cursor' }
+    return { text: pieces.map(bracketed).join(''), enterAfterMs: 0, awaitsEcho: 'at-visible-cursor' }
   },
 
   answer(look, dialog, answer) {
