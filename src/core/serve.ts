@@ -149,7 +149,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     core.clients.all.add(client)
     socket.on('close', () => {
       core.clients.all.delete(client)
-      gone.abort()
+      gone.abort('the caller has gone')
       idle.refresh()
     })
   }

@@ -1,4 +1,3 @@
-import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { AgentState } from '../../shared/agent'
 import type { Agent } from './agent'
@@ -9,12 +8,27 @@ const TRANSCRIPT_WAIT_MS = 1500
 const TRANSCRIPT_POLL_MS = 20
 
 /** Resolves once `isMet` holds, which is checked at each change in the fleet. False when `signal` aborts first. */
-export async function until(fleet: Fleet, isMet: () => boolean, signal: AbortSignal): Promise<boolean> {
-  while (!isMet()) {
-    if (signal.aborted) return false
-    await once(fleet, 'change', { signal }).catch(() => {})
-  }
-  return true
+export function until(fleet: Fleet, isMet: () => boolean, signal: AbortSignal): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => {
+      fleet.off('change', check)
+      signal.removeEventListener('abort', check)
+    }
+    function check(): void {
+      try {
+        const met = isMet()
+        if (!met && !signal.aborted) return
+        stop()
+        resolve(met)
+      } catch (error) {
+        stop()
+        reject(error)
+      }
+    }
+    fleet.on('change', check)
+    signal.addEventListener('abort', check)
+    check()
+  })
 }
 
 /** Throws when time runs out, or as soon as an agent can no longer get there by itself. */

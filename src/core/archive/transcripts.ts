@@ -15,8 +15,11 @@ async function copyWhole(from: string, to: string): Promise<void> {
 }
 
 /** Returns the paths of those that it copied. */
-export async function keepTranscripts({ knowledge, program }: Agent, shelf: Shelf): Promise<string[]> {
-  const paths = [...knowledge.transcripts]
+export async function keepTranscripts({ knowledge, program, record }: Agent, shelf: Shelf): Promise<string[]> {
+  const subagents = [...knowledge.subagents.keys()].flatMap(
+    (id) => program.findTranscript?.(record.configFolder ?? '', id) ?? [],
+  )
+  const paths = [...knowledge.transcripts, ...subagents]
     .flatMap((path) => [path, ...(program.sideTranscripts?.(path) ?? [])])
     .filter((path) => existsSync(path))
   for (const [place, path] of paths.entries()) await copyWhole(path, copyOf(shelf, path, place))

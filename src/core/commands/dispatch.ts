@@ -102,6 +102,6 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
     if (error instanceof UsageError) kind = 'usage'
     failures.push(messageOf(error))
   }
-  done.abort()
+  done.abort('the call is over')
   return { value, notes: [...notes], failure: failures.length > 0 ? { kind, message: failures.join('\n') } : null }
 }

@@ -2,7 +2,7 @@ import type { Environment } from '../../shared/core-protocol'
 import type { Finding } from '../../shared/doctor'
 import { findExecutable } from '../agents/launch'
 import type { Core } from '../core'
-import { programFor, programNames } from '../programs/registry'
+import { programEnvironment, programFor, programNames } from '../programs/registry'
 import { run, type Ran } from '../system/run'
 import { advice, fault, fine } from './finding'
 
@@ -35,10 +35,11 @@ export function checkPrograms({ config: { current }, home }: Core, env: Environm
       const remedy = `Install it, set programs.${name}.command in config.yaml, or choose another program there.`
       return chosen.includes(name) ? fault(name, 'It is not installed.', remedy) : fine(name, 'Not installed')
     }
-    const { login } = programFor(current, { program: name, command: null })
+    const named = { program: name, command: null }
+    const { login } = programFor(current, named)
     if (!login) return fine(name, executable)
     // Its output may name an account or a key, so only its exit status is used.
-    const exit = (await ask(executable, login.check, env))?.exit ?? null
+    const exit = (await ask(executable, login.check, programEnvironment(current, named, env)))?.exit ?? null
     if (exit === 0) return fine(name, `${executable}, logged in`)
     return problem(name, `${executable} ${exit === null ? 'does not answer' : 'is not logged in'}.`, login.remedy)
   }

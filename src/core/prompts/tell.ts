@@ -51,7 +51,7 @@ export async function tell(core: Core, agent: Agent, telling: Telling, call: Cal
     void core.courier
       .deliver(agent)
       .then(() => core.courier.deliver(agent))
-      .then(() => roundOver.abort())
+      .then(() => roundOver.abort('the round is over'))
     if (!(await until(core.fleet, isSettled, roundOver.signal))) await agent.flush()
   } catch (error) {
     return failed(messageOf(error))

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import { globSync } from 'tinyglobby'
 import { gitList, type Checkout } from '../git/git'
 import { commonFolder, gitFolder } from '../git/head'
+import { remembered } from '../git/remembered'
 import { readText } from '../system/files'
 import { hasEditableInstall } from './editable-install'
 import { excludeInWorktree, personalExcludes } from './exclude'
@@ -27,8 +28,9 @@ export async function findCarried(main: Checkout, lists: CarryLists, note: (text
   const link = [...lists.link, ...venvs].filter((path) => existsSync(join(main.cwd, path)))
   const copy = globSync(lists.copy, { cwd: main.cwd, dot: true, ignore: ['.git', ...venvs] })
   if (link.length + copy.length === 0) return { from: main.cwd, link, copy, personalExcludes: '' }
+  const listing = ['ls-files', '-z', '--', ...link, ...lists.copy]
   const [tracked, personal] = await Promise.all([
-    gitList(main, ['ls-files', '-z', '--', ...link, ...lists.copy]),
+    remembered([main.cwd, listing], [join(gitFolder(main.cwd) ?? main.cwd, 'index')], () => gitList(main, listing)),
     personalExcludes(main),
   ])
   const trackedFiles = new Set(tracked)

@@ -3,7 +3,8 @@ import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { gitLine, type Checkout } from '../git/git'
-import { commonFolder } from '../git/head'
+import { commonFolder, gitFolder } from '../git/head'
+import { remembered } from '../git/remembered'
 import { listFolder, readText } from '../system/files'
 
 // git has no exclude file per worktree: info/exclude would hide the same paths in the user's own checkout. So each
@@ -13,9 +14,14 @@ const INCLUDE = `\n[include]\n\tpath = ${CONFIG}\n`
 
 /** The user's own patterns. A worktree's file takes the place of theirs, so it starts with them. */
 export async function personalExcludes(repo: Checkout): Promise<string> {
-  const named = await gitLine(repo, ['config', '--type=path', '--get', 'core.excludesFile'], { expect: [0, 1] })
-  const usual = join(repo.env.XDG_CONFIG_HOME || join(repo.env.HOME ?? homedir(), '.config'), 'git', 'ignore')
-  return readText(resolve(repo.cwd, named || usual)) ?? ''
+  const home = repo.env.HOME ?? homedir()
+  const folder = join(repo.env.XDG_CONFIG_HOME || join(home, '.config'), 'git')
+  const own = join(commonFolder(gitFolder(repo.cwd) ?? repo.cwd), 'config')
+  const configs = [own, repo.env.GIT_CONFIG_GLOBAL ?? join(home, '.gitconfig'), join(folder, 'config')]
+  const named = await remembered(['excludes', configs], configs, () =>
+    gitLine(repo, ['config', '--type=path', '--get', 'core.excludesFile'], { expect: [0, 1] }),
+  )
+  return readText(resolve(repo.cwd, named || join(folder, 'ignore'))) ?? ''
 }
 
 /** Hides paths from git in one worktree only. `folder` is its private git folder. */

@@ -3,12 +3,13 @@ import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import { messageOf } from '../../shared/text'
 import type { ConfigFile } from '../config/config-file'
-import { assertBranchName, basePatterns, detectBase, freshBase, listRefs, type Start } from '../git/base'
+import { assertBranchName, detectBase, freshBase, type Start } from '../git/base'
 import { git, gitLine, gitList, type Checkout } from '../git/git'
 import { gitFolder } from '../git/head'
 import { layOutTree, snapshotTree } from '../git/snapshot'
 import type { Project } from '../projects/project'
 import type { BranchAdoption } from './adoption'
+import { findBranches, type Branches } from './branches'
 import { carryInto, findCarried, type Carried, type CarryLists } from './carry'
 import { addWorktree, fillSubmodules } from './worktree'
 
@@ -16,7 +17,7 @@ import { addWorktree, fillSubmodules } from './worktree'
 export const PREPARING = 'MUSTER_PREPARING'
 
 /** What all the worktrees of one spawn have in common, worked out once. */
-export interface WorktreePlan {
+export interface WorktreePlan extends Omit<Branches, 'refs'> {
   repo: Checkout
   start: Start
   /** Uncommitted work to lay over the start, as a tree. */
@@ -24,8 +25,6 @@ export interface WorktreePlan {
   adoption: BranchAdoption | null
   carried: () => Promise<Carried>
   notes: string[]
-  hasBranch(name: string): boolean
-  hasRemoteBranch(name: string): boolean
 }
 
 interface Wishes extends CarryLists {
@@ -56,8 +55,7 @@ export async function planWorktrees(
   if (wishes.branch) await assertBranchName(repo, wishes.branch)
   const notes: string[] = []
   const note = (text: string): void => void notes.push(text)
-  const refs = await listRefs(repo, [...basePatterns(base), `refs/remotes/*/${wishes.stem}-*`])
-  const branches = [...refs.keys()].map((ref) => `${ref.toLowerCase()}/`)
+  const { refs, ...branches } = await findBranches(repo, base, wishes.stem)
   const isBare = !existsSync(join(project.path, '.git'))
   let carried: Promise<Carried> | undefined
   return {
@@ -68,10 +66,7 @@ export async function planWorktrees(
       : { start: wishes.adoption?.start ?? (await freshBase(repo, base, refs, note)), work: null }),
     carried: () => (carried ??= findCarried(repo, isBare ? { link: [], copy: [] } : wishes, note)),
     notes,
-    // A branch "x/y" also rules out "x".
-    hasBranch: (name) => branches.some((ref) => ref.startsWith(`refs/heads/${name.toLowerCase()}/`)),
-    hasRemoteBranch: (name) =>
-      [...refs.keys()].some((ref) => ref.startsWith('refs/remotes/') && ref.endsWith(`/${name}`)),
+    ...branches,
   }
 }
 
