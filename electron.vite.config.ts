@@ -5,6 +5,9 @@ import { commandSpecs } from './src/core/commands/specs'
 // CommonJS, because Node starts it faster and a sandboxed preload cannot be a module.
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
 
+// Each file that the CLI loads adds a hundredth to its start, so what it shares with the other entries is one.
+const codeSplitting = { groups: [{ name: 'shared', test: /src[\\/]shared[\\/](node|agent|text)|birpc/ }] }
+
 const input = {
   app: 'src/main/index.ts',
   cli: 'src/cli/index.ts',
@@ -16,7 +19,7 @@ const input = {
 export default defineConfig({
   main: {
     define: { COMMAND_SPECS: JSON.stringify(JSON.stringify(commandSpecs())) },
-    build: { target: 'node20', rollupOptions: { input, output: { ...commonJs, comments: false } } },
+    build: { target: 'node20', rollupOptions: { input, output: { ...commonJs, comments: false, codeSplitting } } },
   },
   preload: { build: { rollupOptions: { output: commonJs } } },
   renderer: { plugins: [react()], build: { minify: true } },

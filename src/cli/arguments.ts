@@ -46,16 +46,18 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
         invocation = { kind: 'command', spec, input, json: json === true, watch: watch === true }
       })
   }
-  root
-    .command('serve')
-    .description('Run the core in the foreground, with no window')
-    .option('--json', 'Has no effect, since nothing is printed to stdout')
-    .action(() => void (invocation = { kind: 'serve' }))
-  root
-    .command('mcp')
-    .description("Serve Muster's commands as MCP tools, on stdin and stdout")
-    .addOption(new Option('--manager', "Also list the orchestrator's tools").hideHelp())
-    .action(({ manager = false }: { manager?: boolean }) => void (invocation = { kind: 'mcp', manager }))
+  if (named.length === 0) {
+    root
+      .command('serve')
+      .description('Run the core in the foreground, with no window')
+      .option('--json', 'Has no effect, since nothing is printed to stdout')
+      .action(() => void (invocation = { kind: 'serve' }))
+    root
+      .command('mcp')
+      .description("Serve Muster's commands as MCP tools, on stdin and stdout")
+      .addOption(new Option('--manager', "Also list the orchestrator's tools").hideHelp())
+      .action(({ manager = false }: { manager?: boolean }) => void (invocation = { kind: 'mcp', manager }))
+  }
   root.parse(argv, { from: 'user' })
   return invocation
 }

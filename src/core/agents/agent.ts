@@ -114,15 +114,20 @@ export class Agent {
     this.log.append(this.factsOf(event), { source, position: event.seq })
   }
 
+  /** Reads all that the program has written about itself. */
+  async catchUp(): Promise<void> {
+    for (let until = performance.now() + SLICE_MS; !this.closed && this.sources.read();) {
+      if (performance.now() < until) continue
+      this.changed()
+      await nextTurn()
+      until = performance.now() + SLICE_MS
+    }
+  }
+
   /** Reads all that the program's files and git have to say. Never rejects. */
   async refresh(): Promise<void> {
     try {
-      for (let until = performance.now() + SLICE_MS; !this.closed && this.sources.read();) {
-        if (performance.now() < until) continue
-        this.changed()
-        await nextTurn()
-        until = performance.now() + SLICE_MS
-      }
+      await this.catchUp()
       this.branch = await liveBranch(this.record.worktree)
       const git = gitFolder(this.record.worktree)
       const driftKey = JSON.stringify([this.branch, git && existsSync(git), existsSync(this.record.worktree)])

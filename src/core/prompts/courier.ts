@@ -98,7 +98,7 @@ export class Courier {
     const settling = agent.knowledge.firstReportAt + AFTER_START_MS - Date.now()
     if (settling > 0) await sleep(Math.min(settling, AFTER_START_MS))
     const look = await this.look(agent)
-    await agent.refresh()
+    await agent.catchUp()
     if (!look || Date.now() - look.keyAt < AFTER_KEY_MS || agent.assess().readiness !== readiness) return false
     if (agent.knowledge.prompts.get(prompt.id) !== prompt || prompt.stage !== 'held' || prompt.digest !== digest)
       return true
