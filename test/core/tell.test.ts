@@ -283,3 +283,12 @@ test('--interrupt keeps a message that the user has queued in the terminal', asy
   expect(await tell(sandbox, 'Urgent', '--interrupt', '--wait', '--timeout', '30')).toMatchObject({ reply: 'Done.' })
   expect(promptsReceived(sandbox)).toEqual(['Ramble', 'Mine', 'Urgent'])
 })
+
+test('the same words told again and again each arrive, through an error and a compaction', async ({ sandbox }) => {
+  await idleClaude(sandbox)
+  await tell(sandbox, sandbox.model.on('Break', fail(500)))
+  for (const text of ['Again', 'Again', '/compact', 'Again'])
+    await tell(sandbox, text, ...(text === 'Again' ? [] : ['--command']))
+  await waitFor(sandbox, 'idle')
+  expect(promptsReceived(sandbox)).toEqual(['Break', 'Again', 'Again', 'Again'])
+})
