@@ -4,8 +4,11 @@ import type { Peer } from '../shared/node/rpc'
 import type { Agent } from './agents/agent'
 import { agentView } from './agents/view'
 
-// Changes of state or attention go out at once. The rest, such as an agent's last line, are gathered.
+// A change of attention goes out at once. So does one of state, but a burst of them, as in a large spawn, would keep the
+// window from drawing the user's typing. The rest, such as an agent's last line, is gathered.
+const STATES_EVERY_MS = 250
 const GATHER_MS = 400
+const NO_ATTENTION = JSON.stringify([[], null])
 
 export interface Client {
   peer: Peer<CoreEvents>
@@ -19,10 +22,11 @@ type Describe = () => Omit<BoardUpdate, 'agents' | 'names'> & { all: Agent[] }
 export class Clients {
   readonly all = new Set<Client>()
   private readonly dirty = new Set<Agent>()
-  private readonly told = new WeakMap<Agent, { urgent: string; view: string }>()
+  private readonly told = new WeakMap<Agent, ReturnType<typeof gistOf> & { view: string }>()
   private toldRest = ''
   private timer: NodeJS.Timeout | undefined
-  private isUrgent = false
+  private dueAt = Infinity
+  private publishedAt = 0
   private wanted: string | null = null
 
   constructor(private readonly describe: Describe) {}
@@ -52,26 +56,32 @@ export class Clients {
   /** With no agent, something else on the board has changed. */
   changed(agent?: Agent): void {
     if (agent) this.dirty.add(agent)
-    if (this.subscribers.length === 0 || this.isUrgent) return
-    if (agent && this.told.get(agent)?.urgent === urgentPart(agent))
-      this.timer ??= setTimeout(() => this.publish(), GATHER_MS)
-    else {
-      this.isUrgent = true
-      setImmediate(() => this.publish())
-    }
+    if (this.subscribers.length === 0) return
+    const dueAt = performance.now() + this.delayFor(agent)
+    if (dueAt >= this.dueAt) return
+    this.dueAt = dueAt
+    clearTimeout(this.timer)
+    this.timer = setTimeout(() => this.publish(), dueAt - performance.now())
+  }
+
+  private delayFor(agent: Agent | undefined): number {
+    if (!agent) return 0
+    const [told, now] = [this.told.get(agent), gistOf(agent)]
+    if (now.attention !== (told?.attention ?? NO_ATTENTION)) return 0
+    return now.state === told?.state ? GATHER_MS : Math.max(0, this.publishedAt + STATES_EVERY_MS - performance.now())
   }
 
   publish(): void {
     clearTimeout(this.timer)
-    this.timer = undefined
-    this.isUrgent = false
+    this.dueAt = Infinity
+    this.publishedAt = performance.now()
     if (this.subscribers.length === 0) return
     const { all, ...rest } = this.describe()
     const agents = all.flatMap((agent) => {
       if (!this.dirty.has(agent)) return []
       const view = agentView(agent)
       const [before, text] = [this.told.get(agent)?.view, JSON.stringify(view)]
-      this.told.set(agent, { urgent: urgentPart(agent), view: text })
+      this.told.set(agent, { ...gistOf(agent), view: text })
       return text === before ? [] : view
     })
     this.dirty.clear()
@@ -87,7 +97,7 @@ export class Clients {
   }
 }
 
-function urgentPart(agent: Agent): string {
+function gistOf(agent: Agent): { attention: string; state: string } {
   const { state, attention, owesTurn } = agent.assess()
-  return JSON.stringify([state, attention, owesTurn, agent.dialogId()])
+  return { attention: JSON.stringify([attention, agent.dialogId()]), state: `${state} ${owesTurn}` }
 }

@@ -5,6 +5,7 @@ import writeFileAtomic from 'write-file-atomic'
 import { messageOf } from '../../shared/text'
 import { findShelf } from '../archive/entry'
 import type { ConfigFile } from '../config/config-file'
+import { nullIfMissing } from '../errors'
 import { programFor } from '../programs/registry'
 import { listFolder, parseJson, readText } from '../system/files'
 import { Turns } from '../system/turns'
@@ -12,6 +13,9 @@ import { Agent } from './agent'
 import { freePort } from './allocate'
 import { FactLog } from './fact-log'
 import { agentRecord, type AgentRecord } from './record'
+
+// Flushing one file can make the file system write out every checkout under way, so it waits until after the spawn.
+const FLUSH_AFTER_MS = 2000
 
 /** The agents of a home, one folder each. `change` also announces one that has come or gone. */
 export class Fleet extends EventEmitter<{ change: [Agent] }> {
@@ -78,14 +82,16 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
     }
   }
 
-  /** The agent exists, on disk too, once this returns. `saved` settles when it would also survive a power cut. */
-  create(record: AgentRecord): { agent: Agent; saved: Promise<void> } {
+  /** The agent exists, on disk too, once this returns. */
+  create(record: AgentRecord): Agent {
     const folder = join(this.folder, record.name)
     mkdirSync(folder, { recursive: true, mode: 0o700 })
     const log = new FactLog(folder)
     log.begin(record)
-    const saved = writeFileAtomic(join(folder, 'agent.json'), textOf(record))
-    return { agent: this.admit(folder, record, log), saved }
+    writeFileAtomic.sync(join(folder, 'agent.json'), textOf(record), { fsync: false })
+    // The log begins with the record. By then the agent may be gone, and then there is nothing to keep.
+    setTimeout(() => void log.flush().catch(nullIfMissing), FLUSH_AFTER_MS)
+    return this.admit(folder, record, log)
   }
 
   /** Removes an agent in which nothing has run. */

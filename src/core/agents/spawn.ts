@@ -181,16 +181,12 @@ export async function startAgent(
   env: Environment,
   said: { issue?: string; pr?: string } = {},
 ): Promise<Agent> {
-  const { agent, saved } = core.fleet.create(record)
+  const agent = core.fleet.create(record)
   if (said.issue || said.pr) agent.add({ kind: 'said', at: Date.now(), ...said })
   const note = (text: string): void => agent.add({ kind: 'note', at: Date.now(), text })
   try {
     writeFileSync(preparingMark(agent), '')
-    const steps = await Promise.allSettled([
-      saved,
-      plan && record.start && furnish(plan, record.worktree, record.start.branch, note),
-    ])
-    for (const step of steps) if (step.status === 'rejected') throw step.reason
+    if (plan && record.start) await furnish(plan, record.worktree, record.start.branch, note)
     rmSync(preparingMark(agent))
     await launch(core, agent, env)
   } catch (error) {
