@@ -21,7 +21,7 @@ export interface Ran {
 // A daemon that the program started may hold its pipes open for ever.
 const PIPE_GRACE_MS = 500
 
-const YIELDING_NICENESS = 15
+const YIELDING_NICENESS = 19
 
 /** Runs a program to its end. A session of its own keeps it from prompting on the terminal of `muster serve`. */
 export function run(file: string, args: string[], { cwd, env, input, timeoutMs, yields }: RunOptions): Promise<Ran> {

@@ -10,7 +10,7 @@ import { listFolder } from '../system/files'
 import { removeFolder } from '../system/move'
 import { registrationOf, sharedFolder } from './registration'
 
-const checkouts = new PQueue({ concurrency: availableParallelism() + 1 })
+const checkouts = new PQueue({ concurrency: availableParallelism() })
 
 const SUBMODULE_LIMIT_MS = 300_000
 
