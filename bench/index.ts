@@ -17,8 +17,6 @@ const ROWS: Record<string, Row> = {
   'spawn-1': spawnOne,
   'spawn-20': spawnTwenty,
   'status-20': status({ agents: 20, megabytes: 5 }),
-  'status-50mb': status({ agents: 20, megabytes: 50 }),
-  'status-200': status({ agents: 200, megabytes: 5 }),
   peek,
   tell,
   broadcast,
@@ -26,6 +24,9 @@ const ROWS: Record<string, Row> = {
   'state-change': stateChange,
   throughput,
   echo,
+  // Last, since they leave this process so large that starting any other takes 28 ms more, which flatters a ratio.
+  'status-50mb': status({ agents: 20, megabytes: 50 }),
+  'status-200': status({ agents: 200, megabytes: 5 }),
 }
 
 const words = process.argv.slice(2)
