@@ -72,7 +72,11 @@ describe.each(programNames(config))('%s', (name) => {
     await expect.poll(() => heard(sandbox)).toEqual(['half a thought', 'scripted'])
     if (program.reportsState) await waitFor(sandbox, 'idle')
     await sandbox.muster('stop')
-    await tell(sandbox, 'again', '--wait')
+    const woken = await sandbox.muster('tell', 'shop-1', 'again', '--wait')
+    // A known limit of Gemini CLI: the prompt that wakes it may go unconfirmed. The sender must then be told.
+    const isInDoubt = (await statusOf(sandbox)).program === 'gemini' && woken.stderr.includes('is unconfirmed')
+    expect(woken.status, woken.stderr).toBe(isInDoubt ? 1 : 0)
+    if (isInDoubt) return
     await expect.poll(() => heard(sandbox).slice(2)).toEqual(isPlain ? ['resumed', 'again'] : ['again'])
   })
 
