@@ -19,8 +19,6 @@ export interface GitHubRequest {
   variables: Record<string, unknown>
 }
 
-export type GitHub = Awaited<ReturnType<typeof startGitHub>>
-
 /** A GitHub on loopback, with the real schema, over real bare repositories. The viewer is `me`. */
 export async function startGitHub() {
   const service = new Service()
@@ -29,7 +27,7 @@ export async function startGitHub() {
   return Object.assign(service, {
     url,
     env: { GH_TOKEN: service.token, GITHUB_API_URL: url, GITHUB_GRAPHQL_URL: `${url}/graphql` },
-    close() {
+    close: () => {
       close()
       logs.close()
     },
