@@ -95,6 +95,7 @@ export class Host {
       text: (id, lines) => this.use(id, (terminal) => terminal.screen.text(lines)),
       look: async (id) => this.terminals.get(id)?.look() ?? null,
       type: async (id, typing) => this.terminals.get(id)?.keyboard?.type(typing) ?? 'refused',
+      redraw: async (id, narrowMs) => this.terminals.get(id)?.redraw(narrowMs),
       acknowledge: (id, seq) => {
         const rest = this.kept.get(id)?.filter((event) => event.seq > seq) ?? []
         if (rest.length > 0) this.kept.set(id, rest)

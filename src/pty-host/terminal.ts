@@ -131,14 +131,17 @@ export class Terminal {
     this.room.set(viewer, size)
     if (this.typist && this.typist !== viewer && this.viewers.has(this.typist)) return
     if (size.cols === this.screen.size.cols && size.rows === this.screen.size.rows) return
-    this.disturbedAt = Date.now()
     this.screen.resize(size)
     this.viewers.resized(this.screen.size)
-    try {
-      this.pty?.resize(this.screen.size.cols, this.screen.size.rows)
-    } catch {
-      // The process has just ended, and its exit is on the way.
-    }
+    this.tellSize(this.screen.size)
+  }
+
+  /** SIGWINCH alone is not enough: programs ignore it when the size is the same. */
+  async redraw(narrowMs: number): Promise<void> {
+    const { cols, rows } = this.screen.size
+    this.tellSize({ cols: cols - 1, rows })
+    await sleep(narrowMs)
+    this.tellSize(this.screen.size)
   }
 
   reportColorScheme(): void {
@@ -154,6 +157,15 @@ export class Terminal {
     clearTimeout(this.checkpoint)
     this.checkpoint = undefined
     saveScreen(this.id, { format: 1, size: this.screen.size, data: this.screen.snapshot(scrollback) })
+  }
+
+  private tellSize({ cols, rows }: Size): void {
+    this.disturbedAt = Date.now()
+    try {
+      this.pty?.resize(cols, rows)
+    } catch {
+      // The process has just ended, and its exit is on the way.
+    }
   }
 
   /** A program that suspends itself has no shell here to bring it back. A shell's own jobs are in other groups. */

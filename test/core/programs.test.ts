@@ -1,5 +1,5 @@
 // The contract of an adapter: each is run for real, and must do what it claims.
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect } from 'vitest'
 import { configSchema } from '../../src/core/config/schema'
@@ -79,6 +79,26 @@ describe.each(programNames(config))('%s', (name) => {
     if (isInDoubt) return
     await expect.poll(() => heard(sandbox).slice(2)).toEqual(isPlain ? ['resumed', 'again'] : ['again'])
   })
+
+  test.runIf(program.reportsState)(
+    'stray output over its input box is no draft, and hides none',
+    async ({ sandbox }) => {
+      await start(sandbox, '--prompt', 'first')
+      const { pid } = await waitFor(sandbox, 'idle')
+      const viewer = await openViewer(sandbox, 'shop-1')
+      const warn = () => writeFileSync(`/proc/${pid}/fd/2`, `${'warning '.repeat(20)}\n`)
+      warn()
+      expect(await tell(sandbox, 'second', '--wait', '--timeout', '45')).toMatchObject({ reply: 'Done.' })
+      await viewer.type('half a thought')
+      await expect.poll(viewer.text).toContain('half a thought')
+      warn()
+      await expect.poll(viewer.text).toContain('warning')
+      expect(await tell(sandbox, 'last')).toMatchObject({ delivery: 'queued' })
+      await expect.poll(viewer.text).not.toContain('warning')
+      await viewer.type('\r')
+      await expect.poll(() => heard(sandbox)).toEqual(['first', 'second', 'half a thought', 'last'])
+    },
+  )
 
   test.runIf(program.reportsState)('its state, records and tokens are true', async ({ sandbox }) => {
     await start(sandbox, '--prompt', sandbox.model.on('Add up', hold(), say('It adds up.')))

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import type { Receipt } from '../../src/shared/agent'
@@ -134,6 +134,14 @@ test('a draft is never joined, erased or sent, and calls the user when it is in 
   await viewer.type('\r')
   expect((await waitFor(sandbox, 'idle')).attention).toMatchObject([{ reason: 'finished' }])
   expect(promptsReceived(sandbox)).toEqual(['half a thought', 'scripted'])
+})
+
+test('stray output over the input box is cleared away, also when no prompt waits', async ({ sandbox }) => {
+  const { pid } = await idleClaude(sandbox)
+  const viewer = await openViewer(sandbox, 'shop-1')
+  writeFileSync(`/proc/${pid}/fd/2`, 'a stray warning')
+  await expect.poll(() => JSON.stringify(viewer.frames)).toContain('a stray warning')
+  await expect.poll(() => peek(sandbox)).not.toContain('a stray warning')
 })
 
 test('nothing is typed into shell mode or an open menu', async ({ sandbox }) => {

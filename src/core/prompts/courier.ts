@@ -7,6 +7,7 @@ import { until } from '../agents/wait'
 import type { Paste } from '../programs/program'
 import { mark } from './hold'
 import type { Prompt } from './ledger'
+import { Redraws } from './redraws'
 import { essence } from './text'
 
 // The user is at the keyboard, or their last key may not be on the screen yet.
@@ -24,11 +25,14 @@ export class Courier {
   private readonly retries = new Map<Agent, NodeJS.Timeout>()
   /** The key time at which Muster interrupted a turn over an empty input box. */
   private readonly interrupted = new WeakMap<Agent, number>()
+  private readonly redraws: Redraws
 
   constructor(
     private readonly fleet: Fleet,
     private readonly host: Peer<OwnerApi>,
-  ) {}
+  ) {
+    this.redraws = new Redraws(host, (agent) => void this.inspect(agent).catch(console.error))
+  }
 
   /** Notices a dialog that only the screen shows, and a draft that is left in the input box of an agent at rest. */
   async inspect(agent: Agent): Promise<void> {
@@ -39,7 +43,11 @@ export class Courier {
     const mayHaveDialog = program.readScreen ? reported !== 'working' : program.readPage && reported === 'blocked'
     if (!mayHaveDraft() && reported !== 'loading' && !mayHaveDialog) return
     const look = await this.look(agent)
-    if (look && mayHaveDraft()) agent.noteDraft(program.input.draft(look), look)
+    if (!look || !mayHaveDraft()) return
+    const draft = program.input.draft(look)
+    agent.noteDraft(draft, look)
+    if (draft === '') this.redraws.forget(agent)
+    else if (draft && !look.lineOpen) this.redraws.doubt(agent, look)
   }
 
   /** Resolves when nothing more can be done for the agent at the moment. Never rejects. */
@@ -97,6 +105,7 @@ export class Courier {
     const { digest } = prompt
     const settling = agent.knowledge.firstReportAt + AFTER_START_MS - Date.now()
     if (settling > 0) await sleep(Math.min(settling, AFTER_START_MS))
+    await this.redraws.finished(agent)
     const look = await this.look(agent)
     await agent.catchUp()
     if (!look || Date.now() - look.keyAt < AFTER_KEY_MS || agent.assess().readiness !== readiness) return false
@@ -104,6 +113,8 @@ export class Courier {
       return true
     const { input } = agent.program
     const draft = input.draft(look)
+    if (draft === '') this.redraws.forget(agent)
+    else if (draft === null || readiness === 'ready') this.redraws.doubt(agent, look)
     if (readiness === 'in-turn') {
       // A second Esc would open a menu.
       if (draft === null || !input.interrupt || look.typed.includes(`${prompt.id}/interrupt`)) return false
