@@ -73,10 +73,7 @@ describe.each(programNames(config))('%s', (name) => {
     if (program.reportsState) await waitFor(sandbox, 'idle')
     await sandbox.muster('stop')
     const woken = await sandbox.muster('tell', 'shop-1', 'again', '--wait')
-    // A known limit of Gemini CLI: the prompt that wakes it may go unconfirmed. The sender must then be told.
-    const isInDoubt = (await statusOf(sandbox)).program === 'gemini' && woken.stderr.includes('is unconfirmed')
-    expect(woken.status, woken.stderr).toBe(isInDoubt ? 1 : 0)
-    if (isInDoubt) return
+    expect(woken.status, woken.stderr).toBe(0)
     await expect.poll(() => heard(sandbox).slice(2)).toEqual(isPlain ? ['resumed', 'again'] : ['again'])
   })
 
@@ -86,15 +83,15 @@ describe.each(programNames(config))('%s', (name) => {
       await start(sandbox, '--prompt', 'first')
       const { pid } = await waitFor(sandbox, 'idle')
       const viewer = await openViewer(sandbox, 'shop-1')
-      const warn = () => writeFileSync(`/proc/${pid}/fd/2`, `${'warning '.repeat(20)}\n`)
+      const warn = () => writeFileSync(`/proc/${pid}/fd/2`, `${'stray text '.repeat(20)}\n`)
       warn()
       expect(await tell(sandbox, 'second', '--wait', '--timeout', '45')).toMatchObject({ reply: 'Done.' })
       await viewer.type('half a thought')
       await expect.poll(viewer.text).toContain('half a thought')
       warn()
-      await expect.poll(viewer.text).toContain('warning')
+      await expect.poll(viewer.text).toContain('stray')
       expect(await tell(sandbox, 'last')).toMatchObject({ delivery: 'queued' })
-      await expect.poll(viewer.text).not.toContain('warning')
+      await expect.poll(viewer.text).not.toContain('stray')
       await viewer.type('\r')
       await expect.poll(() => heard(sandbox)).toEqual(['first', 'second', 'half a thought', 'last'])
     },

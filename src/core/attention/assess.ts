@@ -179,7 +179,8 @@ function readTurn({ knowledge, staleAfterMs, wokeAt }: Evidence, startedAt: numb
   if (state === 'clear') return { state: 'unknown' }
   // A program reports that it is ready just before it takes up the prompt on its command line.
   const changesAt = at + SILENT_AFTER_MS
-  if (promptedAt !== null && now < changesAt) return { state: 'starting', changesAt }
+  if ((promptedAt !== null || latest.resuming?.done === false) && now < changesAt)
+    return { state: 'starting', changesAt }
   const idle = { state: 'idle', readiness: 'ready' } as const
   if (state === 'done') return { ...idle, news: { reason: 'finished', text: (reply ?? message)?.text ?? text, at } }
   if (state !== 'error') return idle

@@ -51,6 +51,8 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('mode', { mode: text }),
   // From the transcript.
   fact('turn', { phase: z.enum(['started', 'finished', 'interrupted', 'failed']), text }),
+  // For a program that shows its input box before it has read the conversation that it resumes.
+  fact('resuming', { done: z.boolean() }),
   fact('title', { text, byUser: z.boolean() }),
   fact('message', { text }),
   fact('subagent', { id: text, working: z.boolean().optional() }),

@@ -74,7 +74,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
   const forget = (...kinds: Fact['kind'][]): void => kinds.forEach((kind) => delete latest[kind])
   switch (fact.kind) {
     case 'launching':
-      forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'screen', 'draft')
+      forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'screen', 'draft', 'resuming')
       knowledge.cutOff = false
       for (const id of knowledge.subagents.keys()) knowledge.subagents.set(id, false)
       knowledge.promptedAt = fact.prompted ? fact.at : null

@@ -103,7 +103,8 @@ export class Courier {
     const { readiness } = agent.assess()
     if (readiness === 'no' || (readiness === 'in-turn' && !prompt.interrupt)) return false
     const { digest } = prompt
-    const settling = agent.knowledge.firstReportAt + AFTER_START_MS - Date.now()
+    const { firstReportAt, latest } = agent.knowledge
+    const settling = Math.max(firstReportAt, latest.resuming?.at ?? 0) + AFTER_START_MS - Date.now()
     if (settling > 0) await sleep(Math.min(settling, AFTER_START_MS))
     await this.redraws.finished(agent)
     const look = await this.look(agent)

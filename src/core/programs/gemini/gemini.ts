@@ -57,8 +57,12 @@ export const gemini: Program = {
       ...(permissionMode ? [`--approval-mode=${matchMode('Gemini CLI', MODES, permissionMode)}`] : []),
       ...(prompt ? [`--prompt-interactive=${asWords(prompt)}`] : []),
     ]
-    const unwritten: Fact = { kind: 'conversation', at: Date.now(), id, transcript: join(configFolder(env), id) }
-    return { args, env: trusted ? { GEMINI_CLI_TRUST_WORKSPACE: 'true' } : undefined, facts: resume ? [] : [unwritten] }
+    const at = Date.now()
+    // A prompt that comes before it has resumed is lost, or goes to an empty conversation that it then drops.
+    const fact: Fact = resume
+      ? { kind: 'resuming', at, done: false }
+      : { kind: 'conversation', at, id, transcript: join(configFolder(env), id) }
+    return { args, env: trusted ? { GEMINI_CLI_TRUST_WORKSPACE: 'true' } : undefined, facts: [fact] }
   },
 }
 

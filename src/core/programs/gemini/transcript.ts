@@ -25,13 +25,16 @@ const message = z.object({
 })
 type Message = z.output<typeof message>
 
+/** Written when it takes up a conversation again. */
+const resumed = z.object({ $set: z.object({ sessionId: z.string() }) })
+
 function promptOf({ type, content: text, displayContent }: Message): string {
   return type === 'user' && !text.startsWith('<session_context>') ? (displayContent ?? text) : ''
 }
 
 export function readTranscript(line: Buffer, readAt: number): Fact[] {
   const record = parseJson(message, line)
-  if (!record) return []
+  if (!record) return parseJson(resumed, line) ? [{ kind: 'resuming', at: readAt, done: true }] : []
   const at = Date.parse(record.timestamp) || readAt
   switch (record.type) {
     case 'user': {
