@@ -7,6 +7,8 @@ const ECHO_WITHIN_MS = 3000
 // Terminals send these by themselves, for focus and for a mouse that only moves or scrolls.
 // oxlint-disable-next-line no-control-regex
 const NOT_A_KEY = /^(\x1b\[([IO]|<(35|6[4-7]);\d+;\d+M))+$/
+// oxlint-disable-next-line no-control-regex
+const TEXT = /^(\x1b\[200~|[^\x00-\x1f\x7f])/
 const ENDS_A_LINE = ['\r', '\x03', '\x04', '\x15']
 
 type View = Pick<Look, 'rows' | 'cursor'>
@@ -25,6 +27,7 @@ export class Keyboard {
   /** Counts keys and status reports, either of which makes a look at the screen out of date. */
   stamp = 0
   keyAt = 0
+  echoAt: Look['echoAt'] = 0
   /** The user has typed since their last Enter. */
   lineOpen = false
   readonly requests = new Map<string, Promise<Typed>>()
@@ -44,12 +47,18 @@ export class Keyboard {
     if (!isIdle) this.alarms++
   }
 
+  noteOutput(): void {
+    this.echoAt ??= Date.now()
+  }
+
   press(data: string | Buffer): void {
     if (this.waiting) return void this.waiting.push(data)
     const text = data.toString()
     if (text && !NOT_A_KEY.test(text)) {
       this.stamp++
       this.keyAt = Date.now()
+      // Other keys may change nothing, and so get no answer.
+      if (TEXT.test(text) || (text === '\r' && this.lineOpen)) this.echoAt = null
       this.lineOpen = !ENDS_A_LINE.includes(text.slice(-1))
     }
     this.write(data)
@@ -79,9 +88,14 @@ export class Keyboard {
     const waiting = (this.waiting = [])
     const isEchoed = (): boolean =>
       !awaitsEcho || (!showsDialog(typing, this.view()) && atCursor(this.view()) !== before)
-    for (const end = Date.now() + ECHO_WITHIN_MS; alarms === this.alarms && !isEchoed() && Date.now() < end;)
-      await sleep(ECHO_POLL_MS)
+    const end = Date.now() + ECHO_WITHIN_MS + enterAfterMs
+    const echo = async (): Promise<void> => {
+      while (alarms === this.alarms && !isEchoed() && Date.now() < end) await sleep(ECHO_POLL_MS)
+    }
+    await echo()
     if (enterAfterMs > 0) await sleep(enterAfterMs)
+    // In the middle of a frame the cursor can be anywhere.
+    await echo()
     const isSafe = alarms === this.alarms && isEchoed()
     if (isSafe) this.write('\r')
     this.waiting = null

@@ -89,8 +89,8 @@ export class Terminal {
     for (let waited = 0; this.keyboard && this.screen.isDrawing && waited < FRAME_WITHIN_MS; waited += FRAME_POLL_MS)
       await sleep(FRAME_POLL_MS)
     if (!this.keyboard) return null
-    const { keyAt, lineOpen, stamp, requests } = this.keyboard
-    return { ...this.screen.view(), keyAt, lineOpen, stamp, typed: [...requests.keys()] }
+    const { keyAt, echoAt, lineOpen, stamp, requests } = this.keyboard
+    return { ...this.screen.view(), keyAt, echoAt, lineOpen, stamp, typed: [...requests.keys()] }
   }
 
   run(launch: Launch): number {
@@ -183,6 +183,7 @@ export class Terminal {
   private receive(data: string): void {
     if (!data || this.isFrozen) return
     this.show(data)
+    this.keyboard?.noteOutput()
     const now = Date.now()
     if (now - this.disturbedAt > ECHO_MS) {
       this.output = { from: this.output && now - this.output.to < OUTPUT_GAP_MS ? this.output.from : now, to: now }

@@ -78,6 +78,8 @@ export interface Look {
   cursor: { x: number; y: number; visible: boolean }
   bracketedPaste: boolean
   keyAt: number
+  /** When the program first printed after the user's latest text. Null until it has. */
+  echoAt: number | null
   /** The user has typed since their last Enter. */
   lineOpen: boolean
   /** Changes with each key and each status report. */

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect } from 'vitest'
 import type { Receipt } from '../../src/shared/agent'
 import { test } from '../support/fixtures'
@@ -7,6 +8,7 @@ import {
   addShop,
   crash,
   expectOnScreen,
+  losePrompt,
   peek,
   promptsReceived,
   spawnOne,
@@ -136,6 +138,21 @@ test('a draft is never joined, erased or sent, and calls the user when it is in 
   expect(promptsReceived(sandbox)).toEqual(['half a thought', 'scripted'])
 })
 
+test('a draft that a stalled program has yet to show is not joined', async ({ sandbox }) => {
+  const { pid } = await idleClaude(sandbox)
+  const viewer = await openViewer(sandbox, 'shop-1')
+  await tell(sandbox, 'first', '--wait')
+  process.kill(pid ?? NaN, 'SIGSTOP')
+  await viewer.type('half a thought')
+  await tell(sandbox, 'scripted')
+  await sleep(1500)
+  process.kill(pid ?? NaN, 'SIGCONT')
+  await expectOnScreen(sandbox, 'half a thought')
+  await viewer.type('\r')
+  await waitFor(sandbox, 'idle')
+  expect(promptsReceived(sandbox)).toEqual(['first', 'half a thought', 'scripted'])
+})
+
 test('stray output over the input box is cleared away, also when no prompt waits', async ({ sandbox }) => {
   const { pid } = await idleClaude(sandbox)
   const viewer = await openViewer(sandbox, 'shop-1')
@@ -195,7 +212,7 @@ test('each prompt arrives once though the core is killed around its typing', asy
   const texts = Array.from({ length: 12 }, (_, index) => `Prompt ${index}`)
   for (const [index, text] of texts.entries()) {
     const telling = tell(sandbox, text)
-    await new Promise((resolve) => setTimeout(resolve, 20 + index * 8))
+    await sleep(20 + index * 8)
     await crash(sandbox, 'core')
     expect((await telling).delivery).toMatch(/delivered|queued/)
     await waitFor(sandbox, 'idle')
@@ -205,13 +222,7 @@ test('each prompt arrives once though the core is killed around its typing', asy
 
 test('a prompt in doubt is unconfirmed, calls the user and is not sent again', async ({ sandbox }) => {
   const { pid } = await idleClaude(sandbox)
-  process.kill(pid ?? NaN, 'SIGSTOP')
-  const telling = tell(sandbox, 'Lost')
-  await expect
-    .poll(() => readFileSync(join(sandbox.musterHome, 'agents/shop-1/facts.jsonl'), 'utf8'))
-    .toContain('"typing"')
-  process.kill(pid ?? NaN, 'SIGKILL')
-  expect(await telling).toMatchObject({ delivery: 'unconfirmed' })
+  expect(await losePrompt(sandbox, pid, 'Lost')).toMatchObject({ delivery: 'unconfirmed' })
   expect(await sandbox.muster('tell', 'shop-1', 'Hello?')).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('has exited'),

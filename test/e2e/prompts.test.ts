@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { launchApp, type App } from '../support/app'
 import { desktopTest as test } from '../support/fixtures'
-import { addShop, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
+import { addShop, losePrompt, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
 import { ask, bash, hold, say } from '../support/script'
 import { appWithClaude, dialogText, enter, spawnRecorder, stateOf } from './agents'
 
@@ -114,13 +114,7 @@ test.for([
   ['Dismiss', []],
 ] as const)('an unconfirmed prompt waits for "%s"', async ([choice, received], { sandbox }) => {
   const { app, agent } = await appWithClaude(sandbox, 'idle')
-  process.kill(agent.pid ?? NaN, 'SIGSTOP')
-  const telling = tell(sandbox, 'Lost')
-  await expect
-    .poll(() => readFileSync(join(sandbox.musterHome, 'agents/shop-1/facts.jsonl'), 'utf8'))
-    .toContain('"typing"')
-  process.kill(agent.pid ?? NaN, 'SIGKILL')
-  await telling
+  await losePrompt(sandbox, agent.pid, 'Lost')
   await app.pane('shop-1').getByText('Ended by signal 9', { exact: true }).waitFor()
   await app.pane('shop-1').getByRole('button', { name: 'Restart' }).click()
   await waitFor(sandbox, 'idle')

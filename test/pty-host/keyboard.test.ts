@@ -3,7 +3,7 @@ import { Keyboard } from '../../src/pty-host/keyboard'
 import { Screen } from '../../src/pty-host/screen'
 
 /** Types into an empty input box. `react` plays the program when the paste arrives. */
-async function paste(react: (screen: Screen, keyboard: Keyboard) => void, shown = '> ') {
+async function paste(react: (screen: Screen, keyboard: Keyboard) => void, shown = '> ', enterAfterMs = 0) {
   const screen = new Screen({ cols: 20, rows: 4 }, { answer() {}, osc() {} })
   screen.write(shown)
   const written: string[] = []
@@ -11,7 +11,7 @@ async function paste(react: (screen: Screen, keyboard: Keyboard) => void, shown 
     (data) => written.push(String(data)),
     () => screen.view(),
   )
-  const typing = keyboard.type({ id: 'id', stamp: 0, text: 'hello', enterAfterMs: 0, awaitsEcho: 'at-visible-cursor' })
+  const typing = keyboard.type({ id: 'id', stamp: 0, text: 'hello', enterAfterMs, awaitsEcho: 'at-visible-cursor' })
   react(screen, keyboard)
   return { outcome: await typing, written }
 }
@@ -24,6 +24,15 @@ test('the Enter follows the echo and comes before later keys, though the paste m
       screen.write('hello')
     }),
   ).toEqual({ outcome: 'typed', written: ['hello', '\r', 'x'] })
+})
+
+test('a frame that is half drawn when the Enter is due is not taken for a dialog', async () => {
+  const redraws = (screen: Screen) => {
+    screen.write('hello')
+    setTimeout(() => screen.write('\r\x1b[K'), 30)
+    setTimeout(() => screen.write('> hello'), 300)
+  }
+  expect(await paste(redraws, '> ', 100)).toEqual({ outcome: 'typed', written: ['hello', '\r'] })
 })
 
 test('nothing is written to a menu that was drawn after the look', async () => {

@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { constants, readdirSync, readFileSync } from 'node:fs'
+import { open } from 'node:fs/promises'
 import { expect } from 'vitest'
 import type { AgentView, Receipt } from '../../src/shared/agent'
 import type { Sandbox } from './sandbox'
@@ -60,12 +61,34 @@ export function processesOf(sandbox: Sandbox, text = '') {
 export async function crash(sandbox: Sandbox, entry: 'core' | 'pty-host') {
   const pids = processesOf(sandbox, `${entry}.cjs`)
   expect(pids).not.toEqual([])
-  for (const pid of pids) process.kill(pid, 'SIGKILL')
+  for (const pid of pids) {
+    try {
+      process.kill(pid, 'SIGKILL')
+    } catch {
+      // Of two cores that start at once, one ends by itself.
+    }
+  }
   await expect.poll(() => pids.some(isRunning)).toBe(false)
 }
 
 export function tell(sandbox: Sandbox, text: string, ...flags: string[]) {
   return sandbox.json<Receipt>('tell', 'shop-1', ...flags, '--', text)
+}
+
+/** Kills the program when the prompt has reached its terminal, and before it has read it. */
+export async function losePrompt(sandbox: Sandbox, pid: number | null, text: string) {
+  process.kill(pid ?? NaN, 'SIGSTOP')
+  await expect.poll(() => procFile(pid ?? 0, 'status')).toContain('(stopped)')
+  const terminal = await open(`/proc/${pid}/fd/0`, constants.O_RDONLY | constants.O_NOCTTY)
+  const telling = tell(sandbox, text)
+  for (let typed = ''; !typed.includes(text);) {
+    const { buffer, bytesRead } = await terminal.read()
+    if (bytesRead === 0) throw new Error('The terminal closed before the prompt was typed.')
+    typed += Buffer.from(buffer.buffer, 0, bytesRead).toString()
+  }
+  await terminal.close()
+  process.kill(pid ?? NaN, 'SIGKILL')
+  return telling
 }
 
 /** What the scripted model has received, without the one space that may guard a prompt. */

@@ -12,12 +12,20 @@ import { essence } from './text'
 
 // The user is at the keyboard, or their last key may not be on the screen yet.
 const AFTER_KEY_MS = 700
+// A program that is short of CPU shows the user's text late, and until then its box looks free.
+const ECHO_WITHIN_MS = 15_000
 // A program may report that it is ready just before it opens a start-up dialog.
 const AFTER_START_MS = 500
 const LOOK_AGAIN_MS = 300
 // How long a program gets to take the Enter before Muster looks at why it has not, and before it gives up.
 const REPAIR_AFTER_MS = 1500
 const CONFIRM_WITHIN_MS = 15_000
+
+function isUserTyping({ program }: Agent, { keyAt, echoAt }: Look): boolean {
+  // A plain command need not echo at all.
+  const shownAt = program.reportsState ? Math.min(echoAt ?? Infinity, keyAt + ECHO_WITHIN_MS) : keyAt
+  return Date.now() - Math.max(keyAt, shownAt) < AFTER_KEY_MS
+}
 
 /** Types each agent's held prompts, one at a time, when that is safe. */
 export class Courier {
@@ -109,7 +117,7 @@ export class Courier {
     await this.redraws.finished(agent)
     const look = await this.look(agent)
     await agent.catchUp()
-    if (!look || Date.now() - look.keyAt < AFTER_KEY_MS || agent.assess().readiness !== readiness) return false
+    if (!look || isUserTyping(agent, look) || agent.assess().readiness !== readiness) return false
     if (agent.knowledge.prompts.get(prompt.id) !== prompt || prompt.stage !== 'held' || prompt.digest !== digest)
       return true
     const { input } = agent.program
