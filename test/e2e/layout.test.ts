@@ -1,7 +1,7 @@
 import { expect } from 'vitest'
 import { launchApp, type App } from '../support/app'
 import { desktopTest as test } from '../support/fixtures'
-import { addShop, crash, spawnOne, spawnScript } from '../support/fleet'
+import { addShop, crash, spawnOne, spawnScript, waitFor } from '../support/fleet'
 import { enter, notify, spawnRecorder, stateOf } from './agents'
 import { expectKeyboardIn, xdotool } from './desktop'
 
@@ -97,6 +97,9 @@ test('the window goes on after the pty host is killed', async ({ sandbox }) => {
   await expect.poll(() => stateOf(app, 'shop-1')).toBe('asleep')
   await app.pane('shop-1').getByRole('button', { name: 'Resume' }).click()
   await expect.poll(() => stateOf(app, 'shop-1')).not.toBe('asleep')
+  // It is "starting" before its process runs, and keys go nowhere until then.
+  const { pid } = await waitFor(sandbox, 'unknown')
+  await expect.poll(() => app.screen('shop-1')).toContain(`ready ${pid}`)
   await app.page.keyboard.type('again')
   await expect.poll(() => app.screen('shop-1')).toContain('again')
 })

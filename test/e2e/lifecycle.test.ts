@@ -25,7 +25,7 @@ test('a kill closes the tab and can be undone, and the archive restores and empt
   for (const key of ['Control', 'Shift', 'W']) await keyboard.up(key)
   await app.page.getByText('Archived shop-1.').waitFor()
   await expect.poll(() => tabs(app)).toEqual(['shop-2', 'shop-3'])
-  expect(await app.focused()).toBe('shop-2')
+  await expect.poll(app.focused).toBe('shop-2')
   expect(existsSync(notes)).toBe(false)
   await press(app, 'Undo')
   await expect.poll(app.focused).toBe('shop-1')

@@ -42,7 +42,8 @@ test('the prompt box keeps its text, interrupts, and has a form for slash comman
   await app.page.getByLabel('Interrupt the turn').check()
   await app.button('Send').click()
   await expect.poll(() => promptsReceived(sandbox)).toEqual(['Work', '/tmp is full\nof "logs"'])
-  expect(await box(app).inputValue()).toBe('')
+  // The model can have the prompt before the window has its receipt.
+  await expect.poll(() => box(app).inputValue()).toBe('')
 
   const { conversationId } = await waitFor(sandbox, 'idle')
   await app.page.getByLabel('Slash command').check()
