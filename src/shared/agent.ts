@@ -10,9 +10,11 @@ export const ATTENTION_REASONS = [
   'failed',
   'unconfirmed',
   'message',
+  'pr',
   'unsent',
   'stale',
   'silent',
+  'ready',
   'finished',
 ] as const
 export type AttentionReason = (typeof ATTENTION_REASONS)[number]
@@ -63,7 +65,7 @@ export interface AgentView {
   name: string
   /** Null for the orchestrator. */
   project: string | null
-  duty: 'orchestrator' | 'planner' | null
+  duty: 'orchestrator' | 'planner' | 'reviewer' | null
   program: string
   state: AgentState
   /** Most urgent first. */
@@ -99,7 +101,10 @@ export interface AgentView {
   /** What it says of itself, through `update`. */
   status: string | null
   issue: string | null
-  pr: { number: number; url: string | null } | null
+  /** That of its live branch. Else the one that it says it has, whose state is null. */
+  pr: { number: number; url: string | null; state: 'open' | 'merged' | 'closed' | null } | null
+  /** Whether it gets automatic prompts. */
+  reactions: boolean
   /** Where the worktree is not as Muster made it, or not as the agent says. */
   warnings: string[]
   /** What the user should know about how it was set up. */
@@ -114,9 +119,11 @@ const ATTENTION_LABELS: Record<AttentionReason, string> = {
   failed: 'Failed',
   unconfirmed: 'Prompt unconfirmed',
   message: 'Says',
+  pr: 'Needs you',
   unsent: 'Unsent',
   stale: 'Seems stuck',
   silent: 'Is silent',
+  ready: 'Ready to merge',
   finished: 'Finished',
 }
 

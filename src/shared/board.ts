@@ -1,4 +1,5 @@
 import type { AgentView } from './agent'
+import type { HostStatus, PullView } from './pulls'
 
 /** Claude Code's names. Each adapter maps them to its program's own. */
 export const PERMISSION_MODES = ['manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'] as const
@@ -17,6 +18,12 @@ export interface ProjectView {
   program: string
   model: string | null
   setup: string | null
+  reactions: boolean
+  autoMerge: boolean
+  autoCleanup: boolean
+  reviewLoop: boolean
+  reviewer: string
+  moveTickets: boolean
   /** The text of the project's muster.yaml, while it waits for the user's approval. */
   unapproved: string | null
 }
@@ -43,6 +50,9 @@ export interface Board {
   /** In order of creation. */
   agents: AgentView[]
   shells: ShellView[]
+  pulls: PullView[]
+  /** The GitHub hosts of the projects. */
+  hosts: HostStatus[]
   /** What `spawn` accepts as a program. */
   programs: string[]
   orchestrator: OrchestratorSettings
@@ -50,8 +60,9 @@ export interface Board {
   problems: string[]
 }
 
-/** A board that holds only the agents that changed, and the names of all. The first one holds everything. */
-export interface BoardUpdate extends Board {
+/** The agents and other parts that changed, and the names of all agents. The first one holds everything. */
+export interface BoardUpdate extends Partial<Board> {
+  agents: AgentView[]
   names: string[]
 }
 
@@ -60,13 +71,15 @@ export const EMPTY_BOARD: Board = {
   projects: [],
   agents: [],
   shells: [],
+  pulls: [],
+  hosts: [],
   programs: [],
   orchestrator: {},
   problems: [],
 }
 
-/** Agents that did not change keep their identity, so views can skip them. */
+/** What did not change keeps its identity, so views can skip it. */
 export function applyUpdate(board: Board, { names, ...update }: BoardUpdate): Board {
   const agents = new Map([...board.agents, ...update.agents].map((agent) => [agent.name, agent]))
-  return { ...update, agents: names.flatMap((name) => agents.get(name) ?? []) }
+  return { ...board, ...update, agents: names.flatMap((name) => agents.get(name) ?? []) }
 }
