@@ -6,7 +6,7 @@ import { commandSpecs } from './src/core/commands/specs'
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
 
 // Each file that the CLI loads adds a hundredth to its start, so what it shares with the other entries is one.
-const codeSplitting = { groups: [{ name: 'shared', test: /src[\\/]shared[\\/](node|agent|text)|birpc/ }] }
+const codeSplitting = { groups: [{ name: 'shared', test: /src[\\/]shared[\\/](node|agent|pulls|text)|birpc/ }] }
 
 const input = {
   app: 'src/main/index.ts',

@@ -8,6 +8,8 @@ export interface CommandCall {
   input: Record<string, unknown>
   json: boolean
   watch: boolean
+  /** The file for a page; true for the usual place. */
+  html: string | boolean
 }
 
 type Invocation = CommandCall | { kind: 'window' } | { kind: 'serve' } | { kind: 'mcp'; manager: boolean }
@@ -24,7 +26,6 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
     .configureHelp({ showGlobalOptions: true })
   root.enablePositionalOptions()
   const dashes = argv.includes('--') ? argv.indexOf('--') : argv.length
-  const rest = argv.slice(dashes + 1)
   // A prompt may begin like a list. No flag has a space in its name.
   const hasDashedText = argv.slice(0, dashes).some((arg) => /^-[^=]*\s/.test(arg)) && argv[0] !== 'spawn'
   // Declaring all commands takes longer than running one, so the others are declared only for help and mistakes.
@@ -33,17 +34,19 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
     const command = declare(root, spec)
       .allowUnknownOption(hasDashedText)
       .action(() => {
-        const { json, watch, ...input } = command.optsWithGlobals<Record<string, unknown>>()
+        const { json, watch, html, ...input } = command.optsWithGlobals<Record<string, unknown>>()
         const inForm = (form: ParameterSpec['form']): ParameterSpec[] =>
           spec.parameters.filter((parameter) => parameter.form === form)
         for (const [index, { name }] of inForm('argument').entries()) input[name] = command.processedArgs[index]
-        for (const { name } of inForm('rest')) {
-          const extra = command.args.slice(inForm('argument').length)
-          if (extra.length !== rest.length)
-            command.error(`error: unexpected argument '${extra[0] ?? rest[0]}'. A command goes after "--".`)
-          input[name] = rest
+        for (const { name } of inForm('rest')) input[name] = argv.slice(dashes + 1)
+        invocation = {
+          kind: 'command',
+          spec,
+          input,
+          json: json === true,
+          watch: watch === true,
+          html: typeof html === 'string' ? html : html === true,
         }
-        invocation = { kind: 'command', spec, input, json: json === true, watch: watch === true }
       })
   }
   if (named.length === 0) {
@@ -58,7 +61,8 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
       .addOption(new Option('--manager', "Also list the orchestrator's tools").hideHelp())
       .action(({ manager = false }: { manager?: boolean }) => void (invocation = { kind: 'mcp', manager }))
   }
-  root.parse(argv, { from: 'user' })
+  const takesRest = named.some(({ parameters }) => parameters.some(({ form }) => form === 'rest'))
+  root.parse(takesRest ? argv.slice(0, dashes) : argv, { from: 'user' })
   return invocation
 }
 
@@ -72,14 +76,15 @@ function declare(root: Command, { name, description, parameters }: CommandSpec):
     .description(description)
     .option('--json', 'Print the result as JSON')
   if (name === 'status') command.option('--watch', 'Keep it up to date')
+  if (name === 'prs')
+    command.option('--html [file]', 'Write them as a page: to that file, a pipe, or prs.html in the home')
   for (const parameter of parameters) {
     const word = parameter.name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)
-    if (parameter.form !== 'flag') {
+    if (parameter.form === 'rest') {
+      command.usage(`${command.usage()} [-- ${word}...]`).addHelpText('after', `\nAfter --: ${parameter.description}`)
+    } else if (parameter.form === 'argument') {
       const shown = parameter.type === 'array' ? `${word}...` : word
-      command.argument(
-        parameter.required ? `<${shown}>` : `[${shown}]`,
-        `${parameter.description}${parameter.form === 'rest' ? ' (after --)' : ''}`,
-      )
+      command.argument(parameter.required ? `<${shown}>` : `[${shown}]`, parameter.description)
     } else if (parameter.type === 'boolean') {
       command.option(`--${word}`, parameter.description).addOption(new Option(`--no-${word}`).hideHelp())
     } else {

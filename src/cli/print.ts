@@ -3,7 +3,9 @@ import type { ArchivedAgent, KilledAgent } from '../shared/archive'
 import type { ProjectView } from '../shared/board'
 import type { CommandSpec } from '../shared/core-protocol'
 import type { Finding } from '../shared/doctor'
+import { describePull, groupPulls, PULL_GROUP_LABELS, type IssueView, type PullView } from '../shared/pulls'
 import { formatAge, formatBytes, oneLine } from '../shared/text'
+import type { TimelineEntry } from '../shared/timeline'
 
 const MAX_BRANCH_WIDTH = 28
 
@@ -37,11 +39,47 @@ export async function render(prints: CommandSpec['prints'], value: unknown): Pro
       return items.length > 0 ? archiveTable(items as ArchivedAgent[]) : 'No archived agents.'
     case 'findings':
       return harmless((items as Finding[]).map(findingLines).join('\n'))
+    case 'pulls':
+      return pullsBoard(items as PullView[])
+    case 'issues':
+      return items.length > 0 ? table((items as IssueView[]).map(issueRow)) : 'No open issues.'
+    case 'timeline':
+      return table(
+        (items as TimelineEntry[]).map(({ at, kind, text }) => [
+          at ? new Date(at).toLocaleString('sv') : '',
+          kind,
+          text,
+        ]),
+      )
+    case 'fields':
+      return harmless((items as object[]).map(fieldLines).join('\n\n'))
     case 'text':
       return harmless(items.join('\n'))
     case 'nothing':
       return ''
   }
+}
+
+function fieldLines(item: object): string {
+  return Object.entries(item)
+    .map(([name, value]) => `${name}: ${[value].flat().join(', ').replaceAll('\n', '\n  ')}`)
+    .join('\n')
+}
+
+function issueRow({ key, takenBy, title, labels }: IssueView): string[] {
+  return [key, takenBy ?? '-', [title, ...labels].join(' · ')]
+}
+
+async function pullsBoard(pulls: PullView[]): Promise<string> {
+  const sections = groupPulls(pulls).map(async ({ group, pulls: own }) => {
+    const rows = own.flatMap((pull) => [
+      [`${pull.repository}#${pull.number}`, pull.agent ?? '-', formatAge(pull.createdAt, Date.now()), pull.title],
+      ['', '', '', [pull.reason, ...describePull(pull), pull.head.slice(0, 7)].join(' · ')],
+      ...pull.heldComments.map(({ id, author, text }) => ['', '', '', `${id} by ${author}: ${text}`]),
+    ])
+    return `${PULL_GROUP_LABELS[group]}\n${await table(rows)}`
+  })
+  return (await Promise.all(sections)).join('\n\n') || 'No PRs.'
 }
 
 function receiptLines({ agent, delivery, detail, reply }: Receipt): string {

@@ -1,12 +1,15 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { PullView } from '../shared/pulls'
 import type { CommandCall } from './arguments'
 import { connect, openWindowFor, valueOf } from './call'
 import { complain, print, render } from './print'
 
 const EXIT_STATUS = { failed: 1, usage: 2 }
-const TEXT_FIELDS = ['text', 'prompt', 'question']
+const TEXT_FIELDS = ['text', 'prompt', 'question', 'token', 'body']
 
 /** Has the core run a command, and prints the reply. Returns the exit status. */
-export async function runCommand({ spec, input, json, watch }: CommandCall): Promise<number> {
+export async function runCommand({ spec, input, json, watch, html }: CommandCall): Promise<number> {
   for (const field of TEXT_FIELDS.filter((name) => input[name] === '-')) {
     input[field] = await (await import('node:stream/consumers')).text(process.stdin)
   }
@@ -21,7 +24,12 @@ export async function runCommand({ spec, input, json, watch }: CommandCall): Pro
   const { value, notes, failure } = reply
   // A core that is stopping closes the connection as it ends, so "stop" returns only when it has.
   if (spec.name !== 'stop' || failure) core.close()
-  if (value !== null) print(json ? JSON.stringify(value) : await render(spec.prints, value))
+  if (html && value !== null) {
+    const page = (await import('./pulls-page')).pullsPage(value as PullView[], notes)
+    const file = html === true ? (json || process.stdout.isTTY) && join(core.home, 'prs.html') : html
+    if (file) writeFileSync(file, page)
+    print(json ? JSON.stringify(value) : file || page)
+  } else if (value !== null) print(json ? JSON.stringify(value) : await render(spec.prints, value))
   for (const note of [...notes, ...(await openWindowFor(reply))]) complain(note)
   if (failure) complain(failure.message)
   return failure ? EXIT_STATUS[failure.kind] : 0

@@ -4,14 +4,18 @@ import { shellOf } from './agents/shells'
 import type { Core } from './core'
 import { programNames } from './programs/registry'
 import { listProjects, projectView } from './projects/project'
+import { pullViews } from './pulls/view'
 
-export function describeBoard({ config, fleet, shells }: Core): Omit<Board, 'agents'> & { all: Agent[] } {
+export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[] } {
+  const { config, fleet, shells, pulls } = core
   const { current, problem } = config
   return {
     label: current.label ?? null,
     projects: listProjects(current).map((project) => projectView(current, project)),
     all: fleet.all,
     shells: [...shells.keys()].flatMap((terminal) => shellOf(terminal) ?? []),
+    pulls: pullViews(core),
+    hosts: [...pulls.hosts.values()],
     programs: programNames(current),
     orchestrator: current.orchestrator,
     problems: [...(problem ? [problem] : []), ...fleet.problems],

@@ -1,4 +1,4 @@
-import type { BoardUpdate } from '../shared/board'
+import type { Board } from '../shared/board'
 import type { CoreEvents } from '../shared/core-protocol'
 import type { Peer } from '../shared/node/rpc'
 import type { Agent } from './agents/agent'
@@ -16,14 +16,15 @@ export interface Client {
 }
 
 /** Everything on the board but the agents, and those. */
-type Describe = () => Omit<BoardUpdate, 'agents' | 'names'> & { all: Agent[] }
+type Describe = () => Omit<Board, 'agents'> & { all: Agent[] }
 
 /** Those connected to the core, and what they have been told. */
 export class Clients {
   readonly all = new Set<Client>()
   private readonly dirty = new Set<Agent>()
   private readonly told = new WeakMap<Agent, ReturnType<typeof gistOf> & { view: string }>()
-  private toldRest = ''
+  /** Each other part of the board, as JSON. */
+  private readonly toldParts = new Map<string, string>()
   private timer: NodeJS.Timeout | undefined
   private dueAt = Infinity
   private publishedAt = 0
@@ -35,7 +36,7 @@ export class Clients {
     this.publish()
     client.subscription = subscription
     const { all, ...rest } = this.describe()
-    this.toldRest = ''
+    this.toldParts.clear()
     void client.peer.$callEvent('board', {
       ...rest,
       names: all.map(({ name }) => name),
@@ -85,11 +86,15 @@ export class Clients {
       return text === before ? [] : view
     })
     this.dirty.clear()
-    const update = { ...rest, names: all.map(({ name }) => name) }
-    const before = this.toldRest
-    this.toldRest = JSON.stringify(update)
-    if (agents.length === 0 && before === this.toldRest) return
-    for (const { peer } of this.subscribers) void peer.$callEvent('board', { ...update, agents })
+    const names = all.map(({ name }) => name)
+    const parts = Object.entries({ ...rest, names }).filter(([key, part]) => {
+      const [before, text] = [this.toldParts.get(key), JSON.stringify(part)]
+      this.toldParts.set(key, text)
+      return text !== before
+    })
+    if (agents.length === 0 && parts.length === 0) return
+    for (const { peer } of this.subscribers)
+      void peer.$callEvent('board', { ...Object.fromEntries(parts), names, agents })
   }
 
   private get subscribers(): Client[] {

@@ -5,6 +5,9 @@ import type { Clients } from './clients'
 import type { ConfigFile } from './config/config-file'
 import type { Events } from './events'
 import type { Courier } from './prompts/courier'
+import type { Poller } from './pulls/poller'
+import type { Pulls } from './pulls/pulls'
+import type { Services } from './services/services'
 
 /** What commands work with. */
 export interface Core {
@@ -17,6 +20,9 @@ export interface Core {
   clients: Clients
   courier: Courier
   events: Events
+  services: Services
+  pulls: Pulls
+  poller: Poller
   /** Finishes the commands in hand and `lastStep`, then ends the clients, the pty host and this core. */
   shutDown(lastStep: () => Promise<void>): Promise<void>
 }

@@ -14,8 +14,12 @@ import { dispatch, mustFinish } from './commands/dispatch'
 import { ConfigFile } from './config/config-file'
 import type { Core } from './core'
 import { Events, runHandlers } from './events'
+import { followUpOn, followUpOnPoll } from './follow-up'
 import { Courier } from './prompts/courier'
+import { Poller } from './pulls/poller'
+import { Pulls } from './pulls/pulls'
 import { applyHostEvent, recover } from './recover'
+import { Services } from './services/services'
 import { loginEnvironment } from './system/login-shell'
 
 // A core that nobody asked for ends when it has nothing to look after.
@@ -69,7 +73,11 @@ export async function serve(kind: CoreKind): Promise<boolean> {
         .then(exit),
   }
 
-  const config = new ConfigFile(home, () => core.clients.changed())
+  const config = new ConfigFile(home, () => {
+    for (const agent of fleet.all) core.clients.changed(agent)
+    core.clients.changed()
+    core.poller.soon()
+  })
   const host = rpc<OwnerApi>(hostSocket, events)
   const fleet = new Fleet(home, config)
   const core: Core = {
@@ -79,6 +87,12 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     fleet,
     courier: new Courier(fleet, host),
     events: new Events(fleet, (event) => runHandlers(home, config.current, event)),
+    services: new Services(home, config),
+    pulls: new Pulls(home, fleet),
+    poller: new Poller(
+      () => core,
+      async () => (leaving ? undefined : followUpOnPoll(core)),
+    ),
     shells: new Map(),
     clients: new Clients(() => describeBoard(core)),
     async shutDown(lastStep) {
@@ -105,14 +119,16 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   installLauncher(home)
   config.follow()
   core.fleet.load()
+  core.pulls.load()
   core.events.start()
   core.fleet.on('change', (agent) => core.clients.changed(agent))
   const recovering = recover(core, grant)
   granted()
   await recovering
-  core.fleet.on('change', (agent) => leaving || void core.courier.deliver(agent))
+  core.fleet.on('change', (agent) => leaving || followUpOn(core, agent))
+  core.poller.start()
   for (const agent of core.fleet.all) {
-    void core.courier.deliver(agent)
+    followUpOn(core, agent)
     // Its screen may have changed while no core looked.
     if (agent.pid) void core.courier.inspect(agent)
   }

@@ -96,6 +96,7 @@ export class Host {
       look: async (id) => this.terminals.get(id)?.look() ?? null,
       type: async (id, typing) => this.terminals.get(id)?.keyboard?.type(typing) ?? 'refused',
       redraw: async (id, narrowMs) => this.terminals.get(id)?.redraw(narrowMs),
+      isWatched: (id) => (this.terminals.get(id)?.viewers.count ?? 0) > 0,
       acknowledge: (id, seq) => {
         const rest = this.kept.get(id)?.filter((event) => event.seq > seq) ?? []
         if (rest.length > 0) this.kept.set(id, rest)

@@ -23,6 +23,7 @@ export interface ProjectView {
   autoCleanup: boolean
   reviewLoop: boolean
   reviewer: string
+  linearTeam: string | null
   moveTickets: boolean
   /** The text of the project's muster.yaml, while it waits for the user's approval. */
   unapproved: string | null

@@ -45,7 +45,19 @@ export interface CommandSpec {
   /** `managers` are the user, the orchestrator, and MCP clients that are not Muster's agents. */
   callers: 'anyone' | 'managers' | 'user'
   readOnly: boolean
-  prints: 'agents' | 'projects' | 'receipts' | 'killed' | 'archive' | 'findings' | 'text' | 'nothing'
+  prints:
+    | 'agents'
+    | 'projects'
+    | 'receipts'
+    | 'killed'
+    | 'archive'
+    | 'findings'
+    | 'pulls'
+    | 'issues'
+    | 'timeline'
+    | 'fields'
+    | 'text'
+    | 'nothing'
   /** The JSON Schema of its input. */
   schema: object
   parameters: ParameterSpec[]

@@ -140,6 +140,8 @@ export interface OwnerApi {
   type(terminal: string, typing: Typing): Promise<Typed>
   /** Makes the program draw its whole screen again, by telling it for a while that it has one column less. */
   redraw(terminal: string, narrowMs: number): Promise<void>
+  /** Whether a visible pane, or `attach`, shows it. */
+  isWatched(terminal: string): boolean
   acknowledge(terminal: string, seq: number): void
   /** Keeps the screen as it is until the process ends, since a full-screen program wipes it on the way out. */
   freeze(terminal: string): void

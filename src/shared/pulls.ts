@@ -99,7 +99,8 @@ const REVIEW_WORDS = { approved: 'approved', 'changes-requested': 'changes reque
 
 export function describeChecks({ state, total, passed, failing }: Checks): string {
   if (state === 'none') return 'no checks'
-  if (state === 'passed' || state === 'pending') return `${passed}/${total} checks${state === 'passed' ? ' passed' : ''}`
+  if (state === 'passed' || state === 'pending')
+    return `${passed}/${total} checks${state === 'passed' ? ' passed' : ''}`
   return `${state}: ${failing.map(({ name }) => name).join(', ')}`
 }
 

@@ -59,6 +59,23 @@ export class Agent {
     return started && !exited ? (this.terminal?.pid ?? null) : null
   }
 
+  /** Whether it gets automatic prompts. */
+  get reacts(): boolean {
+    const { projects, reactions } = this.config.current
+    return this.knowledge.latest.reactions?.on ?? projects[this.record.project ?? '']?.reactions ?? reactions.enabled
+  }
+
+  /** Its last turn has finished, and its project's review loop has yet to look at the result. */
+  awaitsReview(): boolean {
+    const { record, knowledge } = this
+    if (!this.config.current.projects[record.project ?? '']?.reviewLoop || record.duty || !record.start) return false
+    const { status, review } = knowledge.latest
+    const turn = knowledge.turns.at(-1)
+    const hasFinished =
+      status?.state === 'done' || (status?.state === 'at-rest' && knowledge.latest.turn?.phase === 'finished')
+    return hasFinished && knowledge.pulls.size === 0 && turn !== undefined && review?.turn !== turn.from
+  }
+
   assess(): Assessment {
     const evidence = {
       knowledge: this.knowledge,
@@ -67,6 +84,7 @@ export class Agent {
       output: this.terminal?.output ?? null,
       staleAfterMs: this.config.current.staleAfter * 1000,
       wokeAt: lastWake(),
+      isFollowedUp: this.isFollowedUp(),
     }
     return assess(evidence, Date.now())
   }
@@ -146,6 +164,11 @@ export class Agent {
     this.closed = true
     this.watches.set([])
     clearTimeout(this.timer)
+  }
+
+  private isFollowedUp(): boolean {
+    const { pulls, sinceUser } = this.knowledge
+    return this.record.duty === 'reviewer' || pulls.has(sinceUser.reaction?.pull ?? '') || this.awaitsReview()
   }
 
   private factsOf(event: HostEvent): Fact[] {

@@ -15,7 +15,7 @@ export interface ProgramRequest {
   model?: string
   permissionMode?: PermissionMode
   prompt?: string
-  duty?: 'planner'
+  duty?: 'planner' | 'reviewer'
 }
 
 type ProgramChoice = Pick<
@@ -37,7 +37,7 @@ export function chooseProgram(
     command: given ? (request.command ?? null) : null,
   }
   const program = programFor(config, named)
-  const readOnly = request.duty === 'planner'
+  const readOnly = request.duty !== undefined
   if (request.permissionMode && !program.reportsState)
     throw new UsageError(`Muster cannot set a permission mode for ${named.program}.`)
   if (readOnly && !program.canBeReadOnly)
@@ -76,7 +76,7 @@ export async function passOnTrust(
   choice: ProgramChoice,
   folder: string,
   env: Environment,
-  call: Call,
+  call: Pick<Call, 'note'>,
 ): Promise<void> {
   await programFor(config, choice)
     .trust?.(folder, programEnvironment(config, choice, env))

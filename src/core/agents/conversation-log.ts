@@ -21,17 +21,22 @@ export async function conversationLog(agent: Agent, last: number, full: boolean,
     throw new Error(
       `${agent.record.program} keeps no transcript that Muster can read. "muster peek ${agent.name}" shows its terminal.`,
     )
+  const { entries, total } = await readConversation(agent, last)
+  if (total > last) call.note(`These are the last ${last} of ${total} entries. "last" asks for more.`)
+  return entries.map((entry, index) => format(entry, full, index === 0))
+}
+
+export async function readConversation(agent: Agent, last: number): Promise<{ entries: LogEntry[]; total: number }> {
   await agent.refresh()
   let entries: LogEntry[] = []
   let total = 0
   for (const path of agent.knowledge.transcripts) {
-    for await (const found of entriesOf(program, path)) {
+    for await (const found of entriesOf(agent.program, path)) {
       total += found.length
       entries = [...entries, ...found].slice(-last)
     }
   }
-  if (total > last) call.note(`These are the last ${last} of ${total} entries. "last" asks for more.`)
-  return entries.map((entry, index) => format(entry, full, index === 0))
+  return { entries, total }
 }
 
 async function* entriesOf(program: Program, path: string): AsyncGenerator<LogEntry[]> {

@@ -24,6 +24,18 @@ const entry = z.object({
   facts: z.array(factSchema).default([]),
 })
 
+function* entriesIn(tail: Tail): Generator<z.output<typeof entry>> {
+  for (let lines; (lines = tail.read());) yield* lines.flatMap((line) => parseJson(entry, line) ?? [])
+}
+
+/** All of a log's facts but those of usage, which are most of it. */
+export function factsIn(path: string): Fact[] {
+  const found: Fact[] = []
+  for (const { facts } of entriesIn(new Tail(path)))
+    for (const fact of facts) if (fact.kind !== 'usage') found.push(fact)
+  return found
+}
+
 /** An agent's facts.jsonl, and what is known from it. */
 export class FactLog {
   readonly knowledge = noKnowledge()
@@ -36,12 +48,10 @@ export class FactLog {
   constructor(folder: string) {
     this.path = join(folder, 'facts.jsonl')
     const tail = new Tail(this.path)
-    for (let lines; (lines = tail.read());) {
-      for (const { record, source, position, facts } of lines.flatMap((line) => parseJson(entry, line) ?? [])) {
-        this.record ??= record ?? null
-        if (source) this.positions.set(source, position)
-        for (const fact of facts) learn(this.knowledge, fact)
-      }
+    for (const { record, source, position, facts } of entriesIn(tail)) {
+      this.record ??= record ?? null
+      if (source) this.positions.set(source, position)
+      for (const fact of facts) learn(this.knowledge, fact)
     }
     this.endsInMidLine = tail.offset < (statSync(this.path, { throwIfNoEntry: false })?.size ?? 0)
   }

@@ -7,7 +7,7 @@ export const agentRecord = z.object({
   name: z.string(),
   /** Null for the orchestrator. */
   project: z.string().nullable(),
-  duty: z.enum(['orchestrator', 'planner']).nullable(),
+  duty: z.enum(['orchestrator', 'planner', 'reviewer']).nullable(),
   createdAt: z.number(),
   /** The id of the request that spawned it. */
   request: z.string(),

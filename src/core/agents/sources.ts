@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Fact } from '../attention/facts'
 import { workingSubagents } from '../attention/knowledge'
+import { withPrice } from '../cost/price'
 import type { Program } from '../programs/program'
 import { readText } from '../system/files'
 import { Tail } from '../system/tail'
@@ -89,7 +90,8 @@ export class Sources {
     const tail = this.tails.get(path) ?? new Tail(path, this.log.position(path))
     this.tails.set(path, tail)
     const lines = tail.read()
-    if (lines?.length) this.log.append(lines.flatMap(toFacts), { source: path, position: tail.offset, isCostly: true })
+    if (lines?.length)
+      this.log.append(lines.flatMap(toFacts).map(withPrice), { source: path, position: tail.offset, isCostly: true })
     return lines !== null
   }
 }

@@ -1,20 +1,20 @@
-import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Environment } from '../../shared/core-protocol'
 import { messageOf } from '../../shared/text'
+import type { Fact } from '../attention/facts'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { UsageError } from '../errors'
 import { programNames } from '../programs/registry'
 import { findProject, projectFile, worktreeSettingsOf, type Project } from '../projects/project'
 import { findAdoption, type Adoption } from '../worktrees/adoption'
-import { furnish, planWorktrees, type WorktreePlan } from '../worktrees/plan'
-import { discardWorktree } from '../worktrees/worktree'
+import { planWorktrees, type WorktreePlan } from '../worktrees/plan'
 import type { Agent } from './agent'
 import { assertNameIsFree, freePort, nextNames } from './allocate'
 import { chooseProgram, passOnTrust, type ProgramRequest } from './choose-program'
-import { launch } from './launch'
-import { ownsBranch, ownsWorktree, type AgentRecord } from './record'
+import type { Fleet } from './fleet'
+import type { AgentRecord } from './record'
+import { startAgent } from './start'
 
 export interface SpawnRequest extends ProgramRequest {
   project: string
@@ -26,6 +26,18 @@ export interface SpawnRequest extends ProgramRequest {
   issue?: string
   /** A branch, PR or worktree to adopt. */
   target?: string
+  /** What is known of each agent from the start. */
+  facts?: Fact[]
+}
+
+/** The agent that has an issue, apart from those of one request. */
+export function holderOf(fleet: Fleet, project: string, issue: string, request?: string): Agent | undefined {
+  return fleet.all.find(
+    ({ record, knowledge: { latest } }) =>
+      record.project === project &&
+      record.request !== request &&
+      [latest.ticket?.key, latest.said?.issue].some((key) => key?.toLowerCase() === issue.toLowerCase()),
+  )
 }
 
 /** Starts what it can. An agent that fails is reported through `call`, and leaves nothing behind. */
@@ -86,12 +98,7 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
   if (project.trust) await passOnTrust(config, choice, project.path, env, call)
 
   // From here to the last `create` nothing waits, so spawns that race cannot take the same name or ports.
-  const holder =
-    request.issue &&
-    core.fleet.all.find(
-      ({ record, knowledge }) =>
-        record.project === project.name && record.request !== call.id && knowledge.latest.said?.issue === request.issue,
-    )
+  const holder = request.issue && holderOf(core.fleet, project.name, request.issue, call.id)
   if (holder) {
     call.note(`Skipped issue ${request.issue}, which ${holder.name} has.`)
     return []
@@ -99,6 +106,9 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
   if (found) assertIsUnclaimed(core, project, found)
   const worktrees = join(realpathSync(core.home), 'worktrees')
   mkdirSync(worktrees, { recursive: true })
+  const said = { issue: request.issue, pr: adoption?.pr }
+  const facts = [...(request.facts ?? [])]
+  if (facts.length === 0 && (said.issue ?? said.pr)) facts.push({ kind: 'said', at: Date.now(), ...said })
   const started = chooseNames(core, project, request, request.count - earlier.length, plan).map(async (name) => {
     try {
       const record: AgentRecord = {
@@ -116,7 +126,7 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
         setup: (plan && settings.setup) || null,
         ...choice,
       }
-      return await startAgent(core, record, plan, env, { issue: request.issue, pr: adoption?.pr })
+      return await startAgent(core, record, plan, env, facts)
     } catch (error) {
       call.fail(`${name} did not start, and nothing was left behind: ${messageOf(error)}`)
       return []
@@ -165,49 +175,4 @@ function chooseNames(
   return given
     ? [given]
     : nextNames(core.home, request.name ?? [project.name, request.duty].filter(Boolean).join('-'), count, isTaken)
-}
-
-// While this file is in an agent's folder, nothing has run. A log that lacks a start proves less, as it may be damaged.
-const preparingMark = ({ folder }: Agent): string => join(folder, 'preparing')
-
-export function isPreparing(agent: Agent): boolean {
-  return existsSync(preparingMark(agent))
-}
-
-export async function startAgent(
-  core: Core,
-  record: AgentRecord,
-  plan: WorktreePlan | null,
-  env: Environment,
-  said: { issue?: string; pr?: string } = {},
-): Promise<Agent> {
-  const agent = core.fleet.create(record)
-  if (said.issue || said.pr) agent.add({ kind: 'said', at: Date.now(), ...said })
-  const note = (text: string): void => agent.add({ kind: 'note', at: Date.now(), text })
-  try {
-    writeFileSync(preparingMark(agent), '')
-    if (plan && record.start) await furnish(plan, record.worktree, record.start.branch, note)
-    rmSync(preparingMark(agent))
-    await launch(core, agent, env)
-  } catch (error) {
-    await undoSpawn(core, agent, env)
-    throw error
-  }
-  await agent.refresh()
-  return agent
-}
-
-export async function undoSpawn(core: Core, agent: Agent, env: Environment): Promise<void> {
-  const { record } = agent
-  try {
-    if (ownsWorktree(record)) {
-      const made = { ...record.start, path: record.worktree, adopted: !ownsBranch(record) }
-      await discardWorktree({ cwd: record.repository, env }, made)
-    }
-  } catch (error) {
-    // It stays, so that it can be killed.
-    agent.add({ kind: 'slept', at: Date.now() })
-    throw error
-  }
-  core.fleet.discard(agent)
 }

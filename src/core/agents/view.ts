@@ -1,15 +1,16 @@
 import type { AgentView } from '../../shared/agent'
 import { oneLine } from '../../shared/text'
+import { currentLink } from '../pulls/links'
 import type { Agent } from './agent'
 import { PORTS_PER_AGENT } from './allocate'
 
 export function agentView(agent: Agent): AgentView {
   const { record, terminal, knowledge } = agent
-  const { exited, slept, mode, title, message, conversation, said } = knowledge.latest
+  const { exited, slept, mode, title, message, conversation, said, ticket } = knowledge.latest
   const { state, attention, step } = agent.assess()
   const permissionMode = mode?.mode ?? record.permissionMode
   const summary =
-    (title?.byUser ? title.text : said?.summary || title?.text) ??
+    (title?.byUser ? title.text : said?.summary || ticket?.title || title?.text) ??
     knowledge.firstPrompt ??
     record.prompt ??
     record.command?.join(' ')
@@ -52,12 +53,20 @@ export function agentView(agent: Agent): AgentView {
     conversationId: conversation?.id ?? null,
     createdAt: new Date(record.createdAt).toISOString(),
     lastActivityAt: activeAt ? new Date(activeAt).toISOString() : null,
-    costUsd: null,
+    costUsd: knowledge.tokens && knowledge.unpriced === 0 ? Number(knowledge.spentUsd.toFixed(6)) : null,
     tokens: knowledge.tokens,
     status: said?.status || null,
-    issue: said?.issue || null,
-    pr: said?.pr ? { number: Number(/\d+$/.exec(said.pr)), url: said.pr.startsWith('http') ? said.pr : null } : null,
+    issue: ticket?.key ?? (said?.issue || null),
+    pr: pullOf(agent),
+    reactions: agent.reacts,
     warnings: [agent.drift, disagreement].flatMap((warning) => warning || []),
     notes: knowledge.notes,
   }
+}
+
+function pullOf(agent: Agent): AgentView['pr'] {
+  const link = currentLink(agent)
+  if (link) return { number: link.number, url: link.url, state: link.state }
+  const said = agent.knowledge.latest.said?.pr
+  return said ? { number: Number(/\d+$/.exec(said)), url: said.startsWith('http') ? said : null, state: null } : null
 }

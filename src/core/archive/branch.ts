@@ -1,17 +1,18 @@
 import { writeFileSync } from 'node:fs'
 import type { Environment } from '../../shared/core-protocol'
-import { ownsBranch, type AgentRecord } from '../agents/record'
+import type { Agent } from '../agents/agent'
+import { ownsBranch } from '../agents/record'
 import type { Config } from '../config/schema'
 import { listRefs } from '../git/base'
-import { git, gitLine, unobserved, type Checkout } from '../git/git'
+import { git, gitLine, isAncestor, unobserved, type Checkout } from '../git/git'
 import { rebaseIn } from '../git/head'
 import { listWorktrees } from '../worktrees/registration'
 import type { SavedWork } from './entry'
 
-/** Deletes the branch that Muster made, if the base has all of it. */
+/** Deletes the branch that Muster made, if the base or a merged PR has all of it. */
 export async function deleteMergedBranch(
   config: Config,
-  record: AgentRecord,
+  { record, knowledge }: Agent,
   { branch, head }: SavedWork,
   env: Environment,
 ): Promise<void> {
@@ -23,8 +24,16 @@ export async function deleteMergedBranch(
   const listing = ['for-each-ref', `--contains=${head}`, '--format=%(refname) %(worktreepath)']
   const lines = (await gitLine(repo, [...listing, ref, `refs/heads/${base}`, `refs/remotes/*/${base}`])).split('\n')
   const isCheckedOut = !lines.includes(`${ref} `)
+  // After a squash or a rebase the base has the changes, but not the commits.
+  const squashed = [
+    [...knowledge.pulls.values()].filter(({ state }) => state === 'merged'),
+    knowledge.latest.landed ?? [],
+  ]
+  const isPartOf = (merged: { head: string }): Promise<boolean> =>
+    isAncestor(repo, head, merged.head).catch(() => false)
+  const isMerged = lines.length > 1 || (await Promise.all(squashed.flat().map(isPartOf))).includes(true)
   // Naming the commit makes git keep a branch that has moved.
-  if (!isCheckedOut && lines.length > 1) await git(repo, ['update-ref', '-d', ref, head])
+  if (!isCheckedOut && isMerged) await git(repo, ['update-ref', '-d', ref, head])
 }
 
 /**

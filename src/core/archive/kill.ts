@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { mkdirSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import PQueue from 'p-queue'
@@ -12,6 +13,7 @@ import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { git, unobserved } from '../git/git'
 import { mark } from '../prompts/hold'
+import { loginEnvironment } from '../system/login-shell'
 import { register, registrationOf, sharedFolder } from '../worktrees/registration'
 import { deleteMergedBranch } from './branch'
 import { findShelf, getEntry, readEntry, shelfOf, writeEntry, type Entry, type SavedWork, type Shelf } from './entry'
@@ -26,6 +28,11 @@ const NOT_SENT = 'its agent was killed before it was sent'
 const saves = new PQueue({ concurrency: 2 * availableParallelism() })
 
 export type Caller = Pick<Call, 'id' | 'environment' | 'note' | 'fail'>
+
+/** For a kill that nobody waits for. */
+export function byMuster(): Caller {
+  return { id: randomUUID(), environment: loginEnvironment, note() {}, fail: console.error }
+}
 
 /** Archives what it can. An agent that fails is reported through `call`, and stays in the fleet. */
 export function killAgents(core: Core, given: string[], call: Caller): Promise<KilledAgent[]> {
@@ -113,7 +120,7 @@ async function archive(core: Core, agent: Agent, env: Environment): Promise<void
     throw error
   }
   // A branch that stays does no harm.
-  if (entry.work) await deleteMergedBranch(core.config.current, record, entry.work, env).catch(console.error)
+  if (entry.work) await deleteMergedBranch(core.config.current, agent, entry.work, env).catch(console.error)
   core.fleet.moveOut(agent, shelf.agent)
 }
 

@@ -30,6 +30,8 @@ export interface Evidence {
   staleAfterMs: number
   /** When the computer last woke. Time asleep is no sign of anything. */
   wokeAt: number
+  /** The step after its turn is Muster's, which calls the user when there is something to decide. */
+  isFollowedUp: boolean
 }
 
 export interface Assessment {
@@ -73,8 +75,9 @@ export function assess(evidence: Evidence, now: number): Assessment {
   const doubt = prompts.inStage('unconfirmed', 'failed').at(-1)
   const untilSeen: (Cause | undefined)[] = [
     // With another prompt on its way, the next step is not the user's.
-    news?.reason === 'finished' && state === 'idle' && owesTurn ? undefined : news,
+    news?.reason === 'finished' && state === 'idle' && (owesTurn || evidence.isFollowedUp) ? undefined : news,
     latest.notice && { ...latest.notice, reason: 'message' },
+    latest.call?.reason ? { ...latest.call, reason: latest.call.reason } : undefined,
     doubt && { reason: 'unconfirmed', text: `${doubt.reason}: ${doubt.text}`, at: doubt.stageAt },
   ]
   const causes = [

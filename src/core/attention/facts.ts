@@ -16,13 +16,47 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('slept', {}),
   fact('note', { text }),
   fact('seen', {}),
-  fact('prompt', { id: text, text, digest: text, command: z.boolean(), interrupt: z.boolean(), from: text.optional() }),
+  fact('prompt', {
+    id: text,
+    text,
+    digest: text,
+    command: z.boolean(),
+    interrupt: z.boolean(),
+    from: text.optional(),
+    // What it answers, for a prompt that Muster wrote.
+    reaction: z
+      .object({ causes: z.array(text), pull: text.optional(), head: text.optional(), byHand: z.boolean().optional() })
+      .optional(),
+  }),
   fact('delivery', {
     id: text,
     stage: z.enum(['held', 'typing', 'typed', 'unconfirmed', 'failed', 'withdrawn']),
     text,
   }),
   fact('draft', { present: z.boolean(), text, keyAt: z.number() }),
+  fact('reactions', { on: z.boolean().nullable() }),
+  fact('handled', { causes: z.array(text) }),
+  // No reason takes the call back. A call about an event stays until it is seen.
+  fact('call', {
+    cause: text,
+    reason: z.enum(['pr', 'ready']).nullable(),
+    text,
+    pull: text.optional(),
+    isEvent: z.boolean().optional(),
+  }),
+  fact('review', { turn: at, verdict: z.enum(['pass', 'changes', 'failed', 'skipped']), text }),
+  fact('landed', { branch: text, head: text, base: text }),
+  // From GitHub and Linear.
+  fact('ticket', { key: text, title: text, url: text, linearId: text.optional() }),
+  fact('pull', {
+    id: text,
+    branch: text,
+    number: z.number(),
+    url: text,
+    state: z.enum(['open', 'merged', 'closed']),
+    head: text,
+    byViewer: z.boolean(),
+  }),
   // From the agent, through `update`. An empty value takes back an earlier one.
   fact('said', {
     summary: text.optional(),
@@ -60,6 +94,9 @@ export const factSchema = z.discriminatedUnion('kind', [
     id: text,
     model: text,
     tokens: z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() }),
+    // The part of `cacheWrite` that is kept for an hour, at a higher price.
+    cacheWriteHour: z.number().optional(),
+    usd: z.number().optional(),
   }),
 ])
 

@@ -1,5 +1,5 @@
 import type { Tokens } from '../../shared/agent'
-import { Ledger } from '../prompts/ledger'
+import { GONE, Ledger } from '../prompts/ledger'
 import type { Fact, FactOf } from './facts'
 
 /** What still matters of all the facts about an agent. */
@@ -23,8 +23,27 @@ export interface Knowledge {
   /** Whether each is in a turn, by its conversation's id. Only where the program's reports leave them out. */
   subagents: Map<string, boolean>
   /** By message id, because transcripts repeat a message's usage. */
-  usage: Map<string, Tokens>
+  usage: Map<string, { tokens: Tokens; usd: number | undefined }>
   tokens: Tokens | null
+  /** For the messages that have a price. The others are counted. */
+  spentUsd: number
+  unpriced: number
+  /** The latest, oldest first. `to` is null while one goes on. */
+  turns: { from: number; to: number | null }[]
+  /** By the PR's id. */
+  pulls: Map<string, FactOf<'pull'>>
+  /** The causes that have fired. */
+  handled: Set<string>
+  /** How many prompts Muster has written for it. */
+  reactions: number
+  /** The automatic prompts since the user's last, the spend before the first of them, and the one that it is on. */
+  sinceUser: { rounds: Set<string>; spentUsd: number | null; reaction: FactOf<'prompt'>['reaction'] }
+}
+
+const KEPT_TURNS = 50
+
+function afterUserPrompt(): Knowledge['sinceUser'] {
+  return { rounds: new Set(), spentUsd: null, reaction: undefined }
 }
 
 export function noKnowledge(): Knowledge {
@@ -43,6 +62,13 @@ export function noKnowledge(): Knowledge {
     subagents: new Map(),
     usage: new Map(),
     tokens: null,
+    spentUsd: 0,
+    unpriced: 0,
+    turns: [],
+    pulls: new Map(),
+    handled: new Set(),
+    reactions: 0,
+    sinceUser: afterUserPrompt(),
   }
 }
 
@@ -123,19 +149,71 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       break
     default:
   }
+  learnTurns(knowledge, fact)
+  learnFollowUp(knowledge, fact)
   knowledge.prompts.learn(fact)
   Object.assign(latest, { [fact.kind]: fact })
   if (SIGNS_OF_LIFE.has(fact.kind)) knowledge.activeAt = Math.max(knowledge.activeAt, fact.at)
 }
 
-function count(knowledge: Knowledge, { id, tokens }: FactOf<'usage'>): void {
+function learnTurns({ turns }: Knowledge, fact: Fact): void {
+  if (fact.kind !== 'status' && fact.kind !== 'slept' && fact.kind !== 'exited') return
+  const state = fact.kind === 'status' && fact.state
+  const last = turns.at(-1)
+  if (state === 'working' && last?.to !== null && turns.push({ from: fact.at, to: null }) > KEPT_TURNS) turns.shift()
+  if (state !== 'working' && state !== 'blocked' && last?.to === null) last.to = fact.at
+}
+
+function learnFollowUp(knowledge: Knowledge, fact: Fact): void {
+  const { handled, prompts, sinceUser } = knowledge
+  switch (fact.kind) {
+    case 'prompt': {
+      const { id, from, reaction } = fact
+      if (prompts.get(id)) break
+      for (const cause of reaction?.causes ?? []) handled.add(cause)
+      if (reaction) knowledge.reactions++
+      if (!from) knowledge.sinceUser = afterUserPrompt()
+      else if (reaction) {
+        sinceUser.rounds.add(id)
+        sinceUser.spentUsd ??= knowledge.spentUsd
+      }
+      knowledge.sinceUser.reaction = reaction
+      break
+    }
+    case 'received':
+      // The user has typed it in the terminal.
+      if (!prompts.hasDigest(fact.digest)) knowledge.sinceUser = afterUserPrompt()
+      break
+    case 'delivery':
+      if (fact.stage !== 'withdrawn' || !prompts.get(fact.id)?.reaction) break
+      sinceUser.rounds.delete(fact.id)
+      sinceUser.reaction = undefined
+      if (fact.text === GONE) for (const cause of prompts.get(fact.id)?.reaction?.causes ?? []) handled.delete(cause)
+      break
+    case 'handled':
+      for (const cause of fact.causes) handled.add(cause)
+      break
+    case 'call':
+      handled.add(fact.cause)
+      break
+    case 'pull':
+      knowledge.pulls.set(fact.id, fact)
+      break
+    default:
+  }
+}
+
+function count(knowledge: Knowledge, { id, tokens, usd }: FactOf<'usage'>): void {
   const earlier = knowledge.usage.get(id)
-  const total = (part: keyof Tokens): number => (knowledge.tokens?.[part] ?? 0) - (earlier?.[part] ?? 0) + tokens[part]
+  const total = (part: keyof Tokens): number =>
+    (knowledge.tokens?.[part] ?? 0) - (earlier?.tokens[part] ?? 0) + tokens[part]
   knowledge.tokens = {
     input: total('input'),
     output: total('output'),
     cacheRead: total('cacheRead'),
     cacheWrite: total('cacheWrite'),
   }
-  knowledge.usage.set(id, tokens)
+  knowledge.spentUsd += (usd ?? 0) - (earlier?.usd ?? 0)
+  knowledge.unpriced += Number(usd === undefined) - Number(earlier !== undefined && earlier.usd === undefined)
+  knowledge.usage.set(id, { tokens, usd })
 }

@@ -68,6 +68,7 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
         `Only ${who} may run "${name}", and this call comes from ${agent ? `the agent ${agent}` : 'an MCP client'}.`,
       )
     }
+    if (role === 'user' && shell) core.services.tokens.offer(shell.env)
     core.config.reload()
     if (core.config.problem) notes.add(`${core.config.problem}. The last good settings are in force.`)
     const call: Call = {

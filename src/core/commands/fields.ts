@@ -36,3 +36,8 @@ export const issue = z
   .trim()
   .max(200)
   .transform((text) => text.replace(/^#/, ''))
+
+export const issueFilter = {
+  label: z.array(z.string().min(1)).min(1).optional().describe('The open issues with any of these labels'),
+  assignee: z.string().trim().min(1).optional().describe('The open issues of this person; "@me" for yours'),
+}

@@ -5,6 +5,8 @@ import { openShell } from '../agents/shells'
 import { spawnAgents } from '../agents/spawn'
 import { agentView } from '../agents/view'
 import { name } from '../config/schema'
+import type { IssueFilter } from '../issues/issue'
+import { spawnFromIssues } from '../issues/spawn-issues'
 import { endProcessTrees } from '../system/process-tree'
 import { command } from './command'
 import * as field from './fields'
@@ -17,12 +19,22 @@ const whatRuns = {
   model: field.argument.min(1).optional().describe('The model, as the program names it'),
 }
 
+function namesIssues({ issues, label, assignee }: IssueFilter & { issues: string[] }): boolean {
+  return issues.length > 0 || label !== undefined || assignee !== undefined
+}
+
 export const lifecycleCommands = {
   spawn: command({
     description: 'Start agents, each with a branch, a worktree and a terminal',
     input: z
       .strictObject({
         project: field.project,
+        issues: z
+          .array(field.argument.max(500))
+          .default([])
+          .describe('One agent for each: the number or URL of a GitHub issue or PR, or a Linear key'),
+        ...field.issueFilter,
+        force: z.boolean().optional().describe('Also take issues that are closed or have an open PR'),
         name: name.optional().describe('Its name; with a count, the stem of their names'),
         ...whatRuns,
         permissionMode: field.permissionMode.optional(),
@@ -32,7 +44,7 @@ export const lifecycleCommands = {
         from: z.string().optional().describe("Start from this agent's current work, committed or not"),
         issue: field.issue
           .optional()
-          .describe('The issue that it works on. It is skipped if another agent has that issue'),
+          .describe('An issue to record, with no lookup. The spawn is skipped if another agent has it'),
         command: z.array(field.argument).optional().describe('Any command line, in place of a program'),
       })
       .refine(
@@ -40,12 +52,22 @@ export const lifecycleCommands = {
         '"here" makes no branch, so it cannot go with "from" or "branch"',
       )
       .refine(({ program, command }) => !program || !command?.length, 'Give a program or a command, not both')
-      .refine(({ branch, count }) => !branch || count === 1, 'A branch can belong to one agent only'),
-    positional: ['project'],
+      .refine(({ branch, count }) => !branch || count === 1, 'A branch can belong to one agent only')
+      .refine(
+        (input) => !namesIssues(input) || (input.count === 1 && !input.issue),
+        'Each issue gets one agent, so issues cannot go with "count" or "issue"',
+      )
+      .refine(
+        ({ issues, label, assignee, ...own }) =>
+          !(own.name ?? own.branch) || (issues.length <= 1 && !label && !assignee),
+        'A name or a branch fits one issue only',
+      ),
+    positional: ['project', 'issues'],
     rest: 'command',
     callers: 'managers',
     prints: 'agents',
-    run: async (core, input, call) => (await spawnAgents(core, input, call)).map(agentView),
+    run: async (core, input, call) =>
+      (await (namesIssues(input) ? spawnFromIssues : spawnAgents)(core, input, call)).map(agentView),
   }),
 
   adopt: command({

@@ -4,7 +4,7 @@ import { SCROLLBACK_LINES } from '../../shared/host-protocol'
 import type { Agent } from '../agents/agent'
 import { waitForStates } from '../agents/wait'
 import { conversationLog } from '../agents/conversation-log'
-import type { Fleet } from '../agents/fleet'
+import { timeline } from '../agents/timeline'
 import { agentView } from '../agents/view'
 import type { Core } from '../core'
 import { noteShown } from '../prompts/answer'
@@ -21,7 +21,9 @@ async function freshViews(core: Core, agents: Agent[], call: Call): Promise<Agen
   return agents.map(agentView)
 }
 
-function agentOnPullRequest(fleet: Fleet, pr: string): { name: string } | undefined {
+function agentOnPullRequest({ fleet, pulls }: Core, pr: string): { name: string } | undefined {
+  const owner = pulls.owners().get(pulls.find(pr)?.pull.id ?? '')
+  if (owner) return owner
   const matches = fleet.all
     .map(agentView)
     .filter((view) => view.pr && [view.pr.url, `#${view.pr.number}`, `${view.pr.number}`].includes(pr))
@@ -93,6 +95,19 @@ export const observeCommands = {
     run: ({ fleet }, { agent, last, full = false }, call) => conversationLog(fleet.get(agent), last, full, call),
   }),
 
+  timeline: command({
+    description: "Print an agent's history: prompts, tools, reactions, commits and its PR",
+    input: z.strictObject({
+      agent: field.agent,
+      last: z.int().min(1).max(MAX_LOG_ENTRIES).default(200).describe('How many entries, counted from the end'),
+    }),
+    positional: ['agent'],
+    callers: 'anyone',
+    readOnly: true,
+    prints: 'timeline',
+    run: ({ fleet }, { agent, last }) => timeline(fleet.get(agent), last),
+  }),
+
   events: command({
     description: 'Wait for changes of state and attention. The CLI goes on printing them, as JSON lines',
     input: z.strictObject({
@@ -136,8 +151,14 @@ export const observeCommands = {
     positional: ['agent'],
     callers: 'managers',
     prints: 'nothing',
-    run({ fleet, clients }, input) {
-      const { name } = fleet.find(input.agent) ?? agentOnPullRequest(fleet, input.agent) ?? fleet.get(input.agent)
+    async run(core, input) {
+      const { fleet, clients } = core
+      const find = (): { name: string } | undefined => fleet.find(input.agent) ?? agentOnPullRequest(core, input.agent)
+      if (!find() && /^#?\d+$|\/pull\//.test(input.agent)) {
+        await core.poller.refresh()
+        if (!find()) throw new Error(`No agent has the PR ${input.agent}. "muster prs" lists them.`)
+      }
+      const { name } = find() ?? fleet.get(input.agent)
       return { agent: name, shown: clients.focus(name) }
     },
   }),

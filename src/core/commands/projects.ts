@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { ProjectView } from '../../shared/board'
-import { name, worktreeSettings } from '../config/schema'
+import { name, repositorySlug, worktreeSettings } from '../config/schema'
 import { parseYaml } from '../config/yaml'
 import type { Core } from '../core'
 import { assertBranchName, basePatterns, detectBase, freshBase, listBranches, listRefs } from '../git/base'
@@ -13,10 +13,9 @@ import * as field from './fields'
 const settings = z.strictObject({
   base: z.string().min(1).optional().describe('The branch that agents start from'),
   github: z
-    .string()
-    .regex(/^[\w.-]+\/[\w.-]+$/, 'Must be OWNER/REPO')
+    .union([repositorySlug, z.literal('')], 'Must be OWNER/REPO')
     .optional()
-    .describe('The GitHub repository, as OWNER/REPO'),
+    .describe('The GitHub repository, as OWNER/REPO; "" takes it from the remotes'),
   trust: z.boolean().optional().describe('Let programs trust the folder without asking'),
   permissionMode: z
     .union([field.permissionMode, z.literal('unset')], 'Must be a permission mode, or "unset"')
@@ -25,6 +24,13 @@ const settings = z.strictObject({
   setup: field.argument.optional().describe('A shell command to run in each new worktree; "" for none'),
   program: z.string().optional().describe('The program for new agents; "" for the usual one'),
   model: z.string().optional().describe('The model for new agents; "" for the usual one'),
+  reactions: z.boolean().optional().describe('Send agents their failed checks, review comments and conflicts'),
+  autoMerge: z.boolean().optional().describe('Merge each PR once every check has passed and every thread is resolved'),
+  autoCleanup: z.boolean().optional().describe('Archive merged agents after an idle hour'),
+  reviewLoop: z.boolean().optional().describe("Have a second program review each agent's work before its PR"),
+  reviewer: z.string().optional().describe('That program; "" for the usual one'),
+  linearTeam: z.string().optional().describe('The key of its team in Linear, such as INT; "" for none'),
+  moveTickets: z.boolean().optional().describe('Move Linear tickets to started, and to done after the merge'),
 })
 
 function save(

@@ -5,7 +5,9 @@ import { lifecycleCommands } from './lifecycle'
 import { observeCommands } from './observe'
 import { orchestrationCommands } from './orchestration'
 import { projectCommands } from './projects'
+import { pullCommands } from './pulls'
 import { reportCommands } from './report'
+import { serviceCommands } from './services'
 import { talkCommands } from './talk'
 
 /** Everything that Muster can do. The CLI and the window add no logic of their own. */
@@ -15,6 +17,8 @@ export const commands = {
   ...archiveCommands,
   ...observeCommands,
   ...talkCommands,
+  ...pullCommands,
+  ...serviceCommands,
   ...reportCommands,
   ...orchestrationCommands,
   ...doctorCommands,

@@ -2,6 +2,7 @@ import { posix } from 'node:path'
 import { z } from 'zod'
 import { AGENT_STATES, ATTENTION_REASONS } from '../../shared/agent'
 import { PERMISSION_MODES } from '../../shared/board'
+import { TEMPLATE_NAMES } from './template-names'
 
 /** Safe as a folder name, a branch name and a command-line argument. */
 export const name = z
@@ -25,10 +26,24 @@ export const worktreeSettings = z.strictObject({
 })
 export type WorktreeSettings = z.output<typeof worktreeSettings>
 
+const templates = z.partialRecord(z.enum(TEMPLATE_NAMES), z.string().max(20_000))
+
+export const repositorySlug = z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'Must be OWNER/REPO')
+
+const REVIEW_BOTS = ['cursor', 'coderabbitai', 'copilot-pull-request-reviewer', 'chatgpt-codex-connector']
+
 const projectSettings = worktreeSettings.extend({
   path: z.string(),
   base: z.coerce.string().optional(),
-  github: z.string().optional(),
+  github: repositorySlug.optional(),
+  linearTeam: z.string().optional(),
+  moveTickets: z.boolean().optional(),
+  reactions: z.boolean().optional(),
+  autoMerge: z.boolean().optional(),
+  autoCleanup: z.boolean().optional(),
+  reviewLoop: z.boolean().optional(),
+  reviewer: z.string().optional(),
+  templates: templates.optional(),
   trust: z.boolean().optional(),
   permissionMode: z.enum(PERMISSION_MODES).optional(),
   program: z.string().optional(),
@@ -70,6 +85,27 @@ export const configSchema = z.strictObject({
     .default(['.env', '.claude/settings.json', '.claude/settings.local.json', '.claude/commands', '.claude/agents']),
   /** In seconds. */
   staleAfter: z.number().positive().max(86_400).default(240),
+  /** In seconds. */
+  cleanupAfter: z.number().positive().default(3600),
+  github: z
+    .strictObject({
+      enabled: z.boolean().default(true),
+      /** In seconds. */
+      pollEvery: z.number().min(1).max(3600).default(60),
+      bots: z.array(z.string()).default(REVIEW_BOTS),
+    })
+    .prefault({}),
+  /** By GitHub host, or "linear". */
+  services: z.record(z.string().toLowerCase(), z.strictObject({ tokenCommand: z.string().optional() })).default({}),
+  reactions: z
+    .strictObject({
+      enabled: z.boolean().default(true),
+      rounds: z.int().min(0).default(3),
+      usd: z.number().positive().default(5),
+    })
+    .prefault({}),
+  reviewer: z.string().default('codex'),
+  templates: templates.default({}),
   orchestrator: z
     .strictObject({
       folder: z.string().optional(),

@@ -70,6 +70,13 @@ export function projectView(config: Config, project: Project): ProjectView {
     program: project.program ?? config.program,
     model: project.model ?? config.model ?? null,
     setup: project.setup ?? null,
+    reactions: project.reactions ?? config.reactions.enabled,
+    autoMerge: project.autoMerge ?? false,
+    autoCleanup: project.autoCleanup ?? true,
+    reviewLoop: project.reviewLoop ?? false,
+    reviewer: project.reviewer ?? config.reviewer,
+    linearTeam: project.linearTeam ?? null,
+    moveTickets: project.moveTickets ?? false,
     unapproved: file && !file.approved ? file.text : null,
   }
 }

@@ -1,4 +1,4 @@
-import type { Fact } from '../attention/facts'
+import type { Fact, FactOf } from '../attention/facts'
 
 export interface Prompt {
   id: string
@@ -9,6 +9,7 @@ export interface Prompt {
   interrupt: boolean
   /** The sender, unless it is the user. */
   from?: string
+  reaction?: FactOf<'prompt'>['reaction']
   at: number
   /** `typed` is the end for what no record will confirm. `unconfirmed` should have been confirmed, and was not. */
   stage: 'held' | 'typing' | 'typed' | 'delivered' | 'unconfirmed' | 'failed' | 'withdrawn'
@@ -17,6 +18,9 @@ export interface Prompt {
   reason: string
   reply: string | null
 }
+
+/** Why Muster withdraws a reaction, which may then fire again. */
+export const GONE = 'its cause has gone'
 
 // Finished prompts are kept for callers that retry or wait for the reply.
 const KEPT = 20
@@ -31,6 +35,10 @@ export class Ledger {
 
   get(id: string): Prompt | undefined {
     return this.prompts.get(id)
+  }
+
+  hasDigest(digest: string): boolean {
+    return [...this.prompts.values()].some((prompt) => prompt.digest === digest)
   }
 
   inStage(...stages: Prompt['stage'][]): Prompt[] {

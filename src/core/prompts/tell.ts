@@ -5,7 +5,7 @@ import { resume } from '../agents/launch'
 import { until, waitForTranscript } from '../agents/wait'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
-import { hold, type Wording } from './hold'
+import { hold, isShell, type Wording } from './hold'
 import type { Prompt } from './ledger'
 
 // Two agents that answer each other must not fill the disk.
@@ -20,12 +20,6 @@ export function senderOf({ role, agent }: Call): string | undefined {
   return role === 'user' ? undefined : (agent ?? 'MCP')
 }
 
-/** A prompt would run there as a command, with no permission asked. */
-function isShell({ record: { program, command } }: Agent): boolean {
-  const args = command?.slice(1) ?? []
-  return /^(ba|da|z|k|fi|t?c)?sh$/.test(program) && args.every((arg) => arg.startsWith('-'))
-}
-
 /** Never rejects: a failure is a receipt too. */
 export async function tell(core: Core, agent: Agent, telling: Telling, call: Call): Promise<Receipt> {
   const { prompts } = agent.knowledge
@@ -35,7 +29,8 @@ export async function tell(core: Core, agent: Agent, telling: Telling, call: Cal
       if (agent.assess().state === 'exited')
         return failed(`it has exited. "muster resume ${agent.name}" starts it again`)
       if (prompts.inStage('held').length >= MAX_HELD) return failed(`${MAX_HELD} prompts are waiting for it already`)
-      if (call.role !== 'user' && isShell(agent)) return failed('it is a shell, into which only the user may type')
+      if (call.role !== 'user' && isShell(agent.record))
+        return failed('it is a shell, into which only the user may type')
       // An ordinary agent must not pass for the user, on whose behalf a manager speaks.
       const text = call.role === 'agent' ? `From the agent ${call.agent}: ${telling.text}` : telling.text
       hold(agent, call.id, { ...telling, text, from: senderOf(call) })

@@ -49,6 +49,15 @@ export async function processEnvironments(): Promise<[number, string[]][]> {
   return (await listProcesses()).map(({ pid }) => [pid, environmentOf(pid)])
 }
 
+/** Programs run tools in sessions of their own, and keep their MCP servers in the terminal's. */
+export async function hasBackgroundProcesses(
+  root: number | null,
+  isOurs: (environment: string[]) => boolean,
+): Promise<boolean> {
+  const others = (await listProcesses()).filter(({ session }) => session !== root)
+  return others.some(({ pid, parent }) => parent === root || isOurs(environmentOf(pid)))
+}
+
 function environmentOf(pid: number): string[] {
   return readProc(pid, 'environ').split('\0')
 }

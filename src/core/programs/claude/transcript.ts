@@ -30,6 +30,7 @@ const transcriptRecord = z.discriminatedUnion('type', [
           output_tokens: count,
           cache_read_input_tokens: count,
           cache_creation_input_tokens: count,
+          cache_creation: z.object({ ephemeral_1h_input_tokens: count }).nullish(),
         })
         .optional(),
     }),
@@ -100,7 +101,8 @@ function factsOf(record: TranscriptRecord, at: number): Fact[] {
         cacheRead: usage.cache_read_input_tokens,
         cacheWrite: usage.cache_creation_input_tokens,
       }
-      return [...facts, { kind: 'usage', at, id, model, tokens }]
+      const cacheWriteHour = usage.cache_creation?.ephemeral_1h_input_tokens || undefined
+      return [...facts, { kind: 'usage', at, id, model, tokens, cacheWriteHour }]
     }
     case 'system':
       return record.pendingBackgroundAgentCount > 0 ? [] : [{ kind: 'turn', at, phase: 'finished', text: '' }]

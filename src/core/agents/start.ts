@@ -1,0 +1,55 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Environment } from '../../shared/core-protocol'
+import type { Fact } from '../attention/facts'
+import type { Core } from '../core'
+import { furnish, type WorktreePlan } from '../worktrees/plan'
+import { discardWorktree } from '../worktrees/worktree'
+import type { Agent } from './agent'
+import { launch } from './launch'
+import { ownsBranch, ownsWorktree, type AgentRecord } from './record'
+
+// While this file is in an agent's folder, nothing has run. A log that lacks a start proves less, as it may be damaged.
+const preparingMark = ({ folder }: Agent): string => join(folder, 'preparing')
+
+export function isPreparing(agent: Agent): boolean {
+  return existsSync(preparingMark(agent))
+}
+
+export async function startAgent(
+  core: Core,
+  record: AgentRecord,
+  plan: WorktreePlan | null,
+  env: Environment,
+  facts: Fact[] = [],
+): Promise<Agent> {
+  const agent = core.fleet.create(record)
+  agent.add(...facts)
+  const note = (text: string): void => agent.add({ kind: 'note', at: Date.now(), text })
+  try {
+    writeFileSync(preparingMark(agent), '')
+    if (plan && record.start) await furnish(plan, record.worktree, record.start.branch, note)
+    rmSync(preparingMark(agent))
+    await launch(core, agent, env)
+  } catch (error) {
+    await undoSpawn(core, agent, env)
+    throw error
+  }
+  await agent.refresh()
+  return agent
+}
+
+export async function undoSpawn(core: Core, agent: Agent, env: Environment): Promise<void> {
+  const { record } = agent
+  try {
+    if (ownsWorktree(record)) {
+      const made = { ...record.start, path: record.worktree, adopted: !ownsBranch(record) }
+      await discardWorktree({ cwd: record.repository, env }, made)
+    }
+  } catch (error) {
+    // It stays, so that it can be killed.
+    agent.add({ kind: 'slept', at: Date.now() })
+    throw error
+  }
+  core.fleet.discard(agent)
+}

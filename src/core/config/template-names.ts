@@ -1,0 +1,2 @@
+export const TEMPLATE_NAMES = ['issue', 'pull', 'check', 'review', 'conflict', 'reviewer', 'findings'] as const
+export type TemplateName = (typeof TEMPLATE_NAMES)[number]

@@ -1,0 +1,22 @@
+import type { Agent } from './agents/agent'
+import type { Core } from './core'
+import { syncTicket } from './issues/sync-tickets'
+import { cleanUpIdle } from './pulls/cleanup'
+import { reactToPulls } from './pulls/reactions'
+import { reviewIfDue } from './pulls/review-loop'
+
+/** What Muster does by itself when an agent changes. */
+export function followUpOn(core: Core, agent: Agent): void {
+  if (core.fleet.find(agent.name) !== agent) return
+  void core.courier.deliver(agent)
+  core.poller.notice(agent)
+  reviewIfDue(core, agent)
+  void syncTicket(core, agent)
+}
+
+/** And after each poll, which also comes round when no project is on GitHub. */
+export async function followUpOnPoll(core: Core): Promise<void> {
+  await reactToPulls(core)
+  for (const agent of core.fleet.all) void syncTicket(core, agent)
+  await cleanUpIdle(core)
+}

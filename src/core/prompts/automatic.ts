@@ -1,0 +1,40 @@
+import { randomUUID } from 'node:crypto'
+import { oneLine } from '../../shared/text'
+import type { Agent } from '../agents/agent'
+import type { FactOf } from '../attention/facts'
+import type { Config } from '../config/schema'
+import { hold, isShell } from './hold'
+
+/** Why Muster may not prompt this agent by itself, as the end of a sentence. Every kind of automatic prompt asks here. */
+export function whyNotAutomatic(config: Config, agent: Agent): string | null {
+  const { rounds, usd } = config.reactions
+  const { sinceUser, spentUsd } = agent.knowledge
+  const { state } = agent.assess()
+  if (!agent.reacts) return 'reactions are off'
+  if (isShell(agent.record)) return 'it is a shell'
+  if (state === 'asleep' || state === 'exited') return `it ${state === 'asleep' ? 'is asleep' : 'has exited'}`
+  if (sinceUser.rounds.size >= rounds) return `it has had ${sinceUser.rounds.size} automatic prompts since yours`
+  // The user's own prompt may cost what it costs.
+  const spent = sinceUser.spentUsd === null ? 0 : spentUsd - sinceUser.spentUsd
+  return spent >= usd ? `automatic prompts have cost $${spent.toFixed(2)} since yours` : null
+}
+
+export function isBusy(agent: Agent): boolean {
+  const { state, owesTurn } = agent.assess()
+  return state === 'working' || state === 'starting' || state === 'blocked' || (owesTurn && agent.pid !== null)
+}
+
+export function isFree(agent: Agent): boolean {
+  return !isBusy(agent) && agent.assess().readiness === 'ready'
+}
+
+/** The prompt and its causes share one line of the log, so no crash can part them. */
+export function react(agent: Agent, text: string, reaction: NonNullable<FactOf<'prompt'>['reaction']>): void {
+  hold(agent, randomUUID(), { text, from: reaction.byHand ? undefined : 'Muster', reaction })
+}
+
+/** Calls the user once for each cause. */
+export function callUser(agent: Agent, call: Omit<FactOf<'call'>, 'kind' | 'at'>): void {
+  if (!agent.knowledge.handled.has(call.cause))
+    agent.add({ ...call, kind: 'call', at: Date.now(), text: oneLine(call.text) })
+}

@@ -1,0 +1,173 @@
+import { statSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Agent } from '../agents/agent'
+import type { Core } from '../core'
+import { forgeOf, pushTarget } from '../github/remotes'
+import { listProjects } from '../projects/project'
+import { sharedFolder } from '../worktrees/registration'
+import { pollHost, type Hosted } from './poll'
+
+// While something is expected, polls come this many times as often.
+const QUICKENING = 6
+// How long after a push its PR, checks and reviews are expected, in slow polls.
+const EXPECTED_FOR_POLLS = 3
+// At the usual pace that is 1,440 of the user's 5,000 an hour, which gh and the agents need too.
+const POINTS_A_QUICK_POLL = 4
+// Below this, Muster spreads a third of what is left over the rest of the hour.
+const LOW_BUDGET = 2000
+const HOUR_MS = 3_600_000
+const LONGEST_BACK_OFF_MS = 300_000
+// Changes come in bursts, as in a spawn of many.
+const GATHER_MS = 500
+
+/** Decides when GitHub is asked. */
+export class Poller {
+  private readonly hosted = new Map<string, Hosted & { shared: string | null }>()
+  private readonly seen = new WeakMap<Agent, string>()
+  private running: Promise<void> | null = null
+  private next: Promise<void> | null = null
+  private timer: NodeJS.Timeout | undefined
+  private readonly firsts: (() => Promise<void>)[] = []
+  private hasPolled = false
+  /** Nothing is due before `start`. */
+  private dueAt = 0
+  /** Set by the last poll's cost and failures. Only the user may ask sooner. */
+  private notBefore = 0
+  private failures = 0
+  private pushedAt = 0
+  private isOutdated = false
+
+  constructor(
+    private readonly core: () => Core,
+    private readonly afterPoll: () => Promise<void>,
+  ) {}
+
+  start(): void {
+    this.dueAt = Infinity
+    this.soon()
+  }
+
+  /** Resolves after a poll that begins no sooner than this call. `first` acts on it before Muster does. */
+  refresh(first?: () => Promise<void>): Promise<void> {
+    if (first) this.firsts.push(first)
+    if (!this.running) return (this.running = this.poll().finally(() => (this.running = null)))
+    return (this.next ??= this.running.then(() => {
+      this.next = null
+      return this.refresh()
+    }))
+  }
+
+  /** Polls only if this core has yet to, or knows that something has changed and may ask. */
+  async catchUp(): Promise<void> {
+    if (!this.hasPolled || (this.isOutdated && Date.now() >= this.notBefore))
+      await (this.isOutdated ? this.refresh() : this.running)
+  }
+
+  soon(): void {
+    this.isOutdated = true
+    if (!this.running) this.schedule(Date.now() + GATHER_MS)
+  }
+
+  /** A push, another branch and the end of a turn each call for a look. */
+  notice(agent: Agent): void {
+    const pushedAt = this.lastPushOf(agent)
+    const sign = JSON.stringify([agent.branch, pushedAt, agent.knowledge.turns.findLast(({ to }) => to)?.to])
+    if (!this.hosted.has(agent.record.project ?? '') || sign === this.seen.get(agent)) return
+    this.seen.set(agent, sign)
+    this.pushedAt = Math.max(this.pushedAt, pushedAt)
+    this.soon()
+  }
+
+  /** A push moves the branch that tracks the remote's. */
+  lastPushOf({ record, branch }: Agent): number {
+    const { forge, shared } = this.hosted.get(record.project ?? '') ?? {}
+    const remote = forge && branch && pushTarget(forge, branch).remote
+    if (!shared || !remote) return 0
+    try {
+      return statSync(join(shared, 'refs/remotes', remote, branch), { throwIfNoEntry: false })?.mtimeMs ?? 0
+    } catch {
+      return 0
+    }
+  }
+
+  private schedule(wanted: number): void {
+    const dueAt = Math.max(wanted, this.notBefore)
+    if (dueAt >= this.dueAt) return
+    this.dueAt = dueAt
+    clearTimeout(this.timer)
+    this.timer = setTimeout(() => void this.refresh(), dueAt - Date.now())
+  }
+
+  private async poll(): Promise<void> {
+    const { config, pulls, clients } = this.core()
+    clearTimeout(this.timer)
+    this.dueAt = Infinity
+    this.isOutdated = false
+    const slowMs = config.current.github.pollEvery * 1000
+    const steps = [() => this.readAll(slowMs / QUICKENING), ...this.firsts.splice(0), this.afterPoll]
+    for (const step of steps) await step().catch(console.error)
+    this.hasPolled = true
+    clients.changed()
+    const isExpecting =
+      Date.now() - this.pushedAt < EXPECTED_FOR_POLLS * slowMs ||
+      [...pulls.tracked.values()].some(({ pull, headAt, changedAt }) => {
+        const isRunning =
+          pull.conflicts === null || pull.inQueue || pull.checks.some(({ outcome }) => outcome === 'pending')
+        // A check that nothing will ever finish must not keep the pace up.
+        const isAlive = isRunning && Date.now() - changedAt < HOUR_MS
+        return pull.state === 'open' && (isAlive || Date.now() - headAt < EXPECTED_FOR_POLLS * slowMs)
+      })
+    this.schedule(Date.now() + (this.isOutdated ? 0 : isExpecting ? slowMs / QUICKENING : slowMs))
+  }
+
+  private async readAll(quickMs: number): Promise<void> {
+    const core = this.core()
+    const { config, fleet, pulls, services } = core
+    const projects = config.current.github.enabled ? listProjects(config.current) : []
+    const forges = await Promise.all(projects.map((project) => forgeOf(project).catch(() => null)))
+    this.hosted.clear()
+    for (const [place, project] of projects.entries()) {
+      const forge = forges[place]
+      if (forge) this.hosted.set(project.name, { project, forge, shared: sharedFolder(project.path) })
+    }
+    const all = [...this.hosted.values()]
+    const hosts = new Set(all.map(({ forge }) => forge.host))
+    await Promise.all(
+      fleet.all.flatMap((agent) => (this.hosted.has(agent.record.project ?? '') ? agent.refresh() : [])),
+    )
+    // This poll sees all that has happened so far.
+    this.isOutdated = false
+    const hadAny = pulls.hosts.size > 0
+    for (const [id, { project }] of pulls.tracked) if (!this.hosted.has(project)) pulls.tracked.delete(id)
+    for (const host of pulls.hosts.keys()) if (!hosts.has(host)) pulls.hosts.delete(host)
+    const outcomes = await Promise.all(
+      [...hosts].map(async (host) => {
+        const api = services.github(host)
+        const spent = api.spent
+        const isRead = await pollHost(
+          core,
+          host,
+          all.filter(({ forge }) => forge.host === host),
+        )
+        const { budget, pausedUntil } = api.connection
+        const msAPoint = Math.max(
+          quickMs / POINTS_A_QUICK_POLL,
+          budget && budget.remaining < LOW_BUDGET
+            ? (budget.resetAt - Date.now()) / Math.max(1, budget.remaining / 3)
+            : 0,
+        )
+        const pace = Math.min(HOUR_MS, (api.spent - spent) * msAPoint)
+        return { isRead, pace, pausedUntil }
+      }),
+    )
+    const working = outcomes.filter(({ isRead }) => isRead)
+    this.failures = working.length > 0 || hosts.size === 0 ? 0 : this.failures + 1
+    const backOff = this.failures && Math.min(quickMs * 2 ** (this.failures - 1), LONGEST_BACK_OFF_MS)
+    const pausedUntil = Math.min(...outcomes.map((each) => each.pausedUntil))
+    this.notBefore =
+      hosts.size > 0 && pausedUntil > Date.now()
+        ? pausedUntil
+        : Date.now() + Math.max(backOff, ...working.map(({ pace }) => pace))
+    if (hadAny || pulls.hosts.size > 0) pulls.save()
+  }
+}
