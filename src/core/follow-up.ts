@@ -17,6 +17,7 @@ export function followUpOn(core: Core, agent: Agent): void {
 /** And after each poll, which also comes round when no project is on GitHub. */
 export async function followUpOnPoll(core: Core): Promise<void> {
   await reactToPulls(core)
+  core.clients.changed()
   for (const agent of core.fleet.all) void syncTicket(core, agent)
   await cleanUpIdle(core)
 }

@@ -80,6 +80,8 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   })
   const host = rpc<OwnerApi>(hostSocket, events)
   const fleet = new Fleet(home, config)
+  const services = new Services(home, config)
+  const pulls = new Pulls(home, fleet)
   const core: Core = {
     home,
     config,
@@ -87,12 +89,9 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     fleet,
     courier: new Courier(fleet, host),
     events: new Events(fleet, (event) => runHandlers(home, config.current, event)),
-    services: new Services(home, config),
-    pulls: new Pulls(home, fleet),
-    poller: new Poller(
-      () => core,
-      async () => (leaving ? undefined : followUpOnPoll(core)),
-    ),
+    services,
+    pulls,
+    poller: new Poller({ config, fleet, pulls, services }, async () => (leaving ? undefined : followUpOnPoll(core))),
     shells: new Map(),
     clients: new Clients(() => describeBoard(core)),
     async shutDown(lastStep) {

@@ -12,7 +12,16 @@ export function knowing(...facts: Fact[]) {
 
 export function assessed(knowledge: Knowledge, now: number, evidence: Partial<Evidence> = {}) {
   return assess(
-    { knowledge, reportsState: true, readsScreen: false, output: null, staleAfterMs: 240_000, wokeAt: 0, ...evidence },
+    {
+      knowledge,
+      reportsState: true,
+      readsScreen: false,
+      output: null,
+      staleAfterMs: 240_000,
+      wokeAt: 0,
+      isFollowedUp: false,
+      ...evidence,
+    },
     now,
   )
 }

@@ -89,7 +89,8 @@ export class Connection {
     } catch (error) {
       const { response } = seen
       if (signal.aborted) throw new TooSlow(`${this.host} did not answer in time.`, false)
-      if (!response) throw new Error(`${this.host} cannot be reached: ${oneLine(messageOf(error), 120)}.`)
+      if (!response)
+        throw new Error(`${this.host} cannot be reached: ${oneLine(messageOf(error), 120)}.`, { cause: error })
       this.pauseIfLimited(response, messageOf(error))
       if (error instanceof GraphqlResponseError) return answer.parse(error.response)
       throw this.explain(response.status, error)

@@ -37,7 +37,7 @@ const LINEAR_FORM = /^(?:https?:\/\/linear\.app\/[^/]+\/issue\/)?([a-z][a-z\d]*-
 
 export function parseReference(given: string): Reference | null {
   const text = given.trim()
-  const [found] = GITHUB_FORMS.flatMap((form) => form.exec(text)?.groups ?? [])
+  const found = GITHUB_FORMS.map((form) => form.exec(text)?.groups).find(Boolean)
   if (found) return { ...found, source: 'github', number: Number(found.number), host: found.host?.toLowerCase() }
   const key = LINEAR_FORM.exec(text)?.[1]?.toUpperCase()
   return key ? { source: 'linear', key } : null

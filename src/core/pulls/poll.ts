@@ -1,6 +1,7 @@
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
-import type { Core } from '../core'
+import type { Fleet } from '../agents/fleet'
+import type { ConfigFile } from '../config/config-file'
 import type { GitHubApi } from '../github/api'
 import { failingOn } from '../github/checks'
 import { ownPulls } from '../github/find-pulls'
@@ -8,9 +9,17 @@ import { readPull, type Pull } from '../github/pull'
 import { readRemarks } from '../github/remarks'
 import { sameName, slugOf, type Forge } from '../github/remotes'
 import type { Project } from '../projects/project'
+import type { Services } from '../services/services'
 import { isCloud, NeedsToken } from '../services/tokens'
 import { activeLinks, currentLink, findPullOf, linkFact } from './links'
-import type { Tracked } from './pulls'
+import type { Pulls, Tracked } from './pulls'
+
+export interface PollContext {
+  config: ConfigFile
+  fleet: Fleet
+  pulls: Pulls
+  services: Services
+}
 
 export interface Hosted {
   project: Project
@@ -18,10 +27,13 @@ export interface Hosted {
 }
 
 /** Reads the PRs of the projects on one host. What it asks for at once shares requests. False if the host failed. */
-export async function pollHost(core: Core, host: string, hosted: Hosted[]): Promise<boolean> {
-  const { pulls, fleet } = core
+export async function pollHost(
+  { pulls, fleet, services }: PollContext,
+  host: string,
+  hosted: Hosted[],
+): Promise<boolean> {
   const startedAt = Date.now()
-  const api = core.services.github(host)
+  const api = services.github(host)
   const errors: unknown[] = []
   const note = (error: unknown): null => {
     errors.push(error)

@@ -1,11 +1,10 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Agent } from '../agents/agent'
-import type { Core } from '../core'
 import { forgeOf, pushTarget } from '../github/remotes'
 import { listProjects } from '../projects/project'
 import { sharedFolder } from '../worktrees/registration'
-import { pollHost, type Hosted } from './poll'
+import { pollHost, type Hosted, type PollContext } from './poll'
 
 // While something is expected, polls come this many times as often.
 const QUICKENING = 6
@@ -38,7 +37,7 @@ export class Poller {
   private isOutdated = false
 
   constructor(
-    private readonly core: () => Core,
+    private readonly context: PollContext,
     private readonly afterPoll: () => Promise<void>,
   ) {}
 
@@ -99,7 +98,7 @@ export class Poller {
   }
 
   private async poll(): Promise<void> {
-    const { config, pulls, clients } = this.core()
+    const { config, pulls } = this.context
     clearTimeout(this.timer)
     this.dueAt = Infinity
     this.isOutdated = false
@@ -107,7 +106,6 @@ export class Poller {
     const steps = [() => this.readAll(slowMs / QUICKENING), ...this.firsts.splice(0), this.afterPoll]
     for (const step of steps) await step().catch(console.error)
     this.hasPolled = true
-    clients.changed()
     const isExpecting =
       Date.now() - this.pushedAt < EXPECTED_FOR_POLLS * slowMs ||
       [...pulls.tracked.values()].some(({ pull, headAt, changedAt }) => {
@@ -121,8 +119,7 @@ export class Poller {
   }
 
   private async readAll(quickMs: number): Promise<void> {
-    const core = this.core()
-    const { config, fleet, pulls, services } = core
+    const { config, fleet, pulls, services } = this.context
     const projects = config.current.github.enabled ? listProjects(config.current) : []
     const forges = await Promise.all(projects.map((project) => forgeOf(project).catch(() => null)))
     this.hosted.clear()
@@ -145,7 +142,7 @@ export class Poller {
         const api = services.github(host)
         const spent = api.spent
         const isRead = await pollHost(
-          core,
+          this.context,
           host,
           all.filter(({ forge }) => forge.host === host),
         )
