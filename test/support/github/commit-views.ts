@@ -7,7 +7,6 @@ export function refView(repo: Repo, name: string): object | null {
 }
 
 export function commitView(repo: Repo, oid: string): object {
-  const checks = repo.checksOf(oid)
   return {
     __typename: 'Commit',
     id: `C_${oid}`,
@@ -18,9 +17,15 @@ export function commitView(repo: Repo, oid: string): object {
     messageHeadline: () => repo.bare.describe(oid, '%s'),
     committedDate: () => new Date(repo.bare.describe(oid, '%cI')).toISOString(),
     history: () => repo.bare.history(oid).map((commit) => commitView(repo, commit)),
-    statusCheckRollup: () =>
-      checks.length ? { state: rollupState(checks), contexts: checks.map((check) => checkView(repo, check)) } : null,
+    statusCheckRollup: () => rollupView(repo, oid),
   }
+}
+
+export function rollupView(repo: Repo, oid: string): object | null {
+  const checks = repo.checksOf(oid)
+  if (checks.length === 0) return null
+  const contexts = checks.map((check) => checkView(repo, check))
+  return { __typename: 'StatusCheckRollup', id: `SCR_${oid}`, state: rollupState(checks), contexts }
 }
 
 export function checkView(repo: Repo, check: Check): object {

@@ -1,6 +1,6 @@
 import { connection, Refusal, unmodelled, type Page } from '../graphql-service'
 import { refuse, VIEWER } from './basics'
-import { checkView } from './commit-views'
+import { checkView, rollupView } from './commit-views'
 import { list, search, type ListArgs } from './filters'
 import { actorView, commentView, reviewCommentView, reviewView, threadView } from './post-views'
 import { findRepo, type Repo } from './repo'
@@ -17,6 +17,7 @@ export function queries(repos: Repo[]) {
     const [view] = [
       ...among(repos, repoView),
       ...among(items, itemView),
+      ...repos.flatMap((repo) => (id.startsWith('SCR_') && rollupView(repo, id.slice(4))) || []),
       ...among(threads, threadView),
       ...pulls.flatMap((pull) => among(pull.reviews, reviewView)),
       ...threads.flatMap((thread) => among(thread.comments, reviewCommentView)),
