@@ -34,6 +34,18 @@ test('a terminal keeps its keys, and Shift+Enter is one line feed', async ({ san
   await expect.poll(received).toBe('\n\r\x03\x17\x12\x11\x1bf\x1b[Z\x1b')
 })
 
+test('a pane that has no room for a moment does not cut its terminal short', async ({ sandbox }) => {
+  const { app, received } = await oneRecorder(sandbox)
+  const setWidth = (width: string) => app.page.locator('.app').evaluate((all, to) => (all.style.width = to), width)
+  await setWidth('0')
+  await app.page.waitForTimeout(500)
+  await setWidth('')
+  // A key reaches the host after any size that was sent before it.
+  await app.page.keyboard.type('.')
+  await expect.poll(received).toBe('.')
+  expect((await sandbox.muster('peek', 'shop-1')).stdout).toContain('ready')
+})
+
 test('composed text shows at the cursor and is sent once, without the Enter that confirms it', async ({ sandbox }) => {
   const { app, received } = await oneRecorder(sandbox)
   const devtools = await app.page.context().newCDPSession(app.page)

@@ -96,6 +96,7 @@ export class TerminalView {
   /** The size itself changes with a frame from the host. */
   private reportRoom(): void {
     const size = this.isShown && this.fit.proposeDimensions()
-    if (size) bridge.resize(this.id, size)
+    // With no room at all, it proposes its minimum of 2 by 1, which would cut the cursor's line short for good.
+    if (size && size.cols > 2 && size.rows > 1) bridge.resize(this.id, size)
   }
 }
