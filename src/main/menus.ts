@@ -18,7 +18,21 @@ const SEPARATOR: Item = { type: 'separator' }
 const TRAY_AGENTS = 15
 
 const CONTEXT_MENUS = {
-  agent: ['tell', 'heldPrompts', 'answer', 'log', 'openShell', 'resume', 'kill'],
+  agent: [
+    'tell',
+    'heldPrompts',
+    'answer',
+    'log',
+    'openShell',
+    null,
+    'createPull',
+    'land',
+    'review',
+    'toggleReactions',
+    null,
+    'resume',
+    'kill',
+  ],
   terminal: ['copy', 'paste', 'find', 'zoom', 'openShell'],
 } as const
 
@@ -45,11 +59,21 @@ export function trayMenu(waiting: AgentView[], muted: boolean, actions: MenuActi
 /** Off macOS it has no roles, whose keys (Ctrl+W, Ctrl+R, Ctrl+Z) belong to the terminal. */
 export function appMenu(muted: boolean, actions: MenuActions): Item[] {
   const items = (...names: Action[]): Item[] => names.map((name) => actionItem(name, actions))
-  const start = items('newAgent', 'adopt', 'addProject')
+  const start = items('newAgent', 'issues', 'adopt', 'addProject')
   const agent = contextMenu('agent', actions)
-  const fleet = items('broadcast', 'resumeAll', 'orchestrator', 'orchestratorSettings', 'archive', 'doctor')
-  const view = items('toggleSidebar', 'nextGrid', 'zoom', 'find')
-  const go = items('nextAttention', 'nextTab', 'previousTab', 'focusSidebar')
+  const fleet = items(
+    'broadcast',
+    'resumeAll',
+    'orchestrator',
+    'orchestratorSettings',
+    'cleanup',
+    'archive',
+    'templates',
+    'connect',
+    'doctor',
+  )
+  const view = items('toggleSidebar', 'togglePulls', 'nextGrid', 'zoom', 'find')
+  const go = items('nextAttention', 'nextTab', 'previousTab', 'focusSidebar', 'focusPulls')
   const steer = [
     { label: 'Agent', submenu: agent },
     { label: 'Fleet', submenu: fleet },
@@ -68,7 +92,7 @@ export function appMenu(muted: boolean, actions: MenuActions): Item[] {
 }
 
 export function contextMenu(menu: keyof typeof CONTEXT_MENUS, actions: MenuActions): Item[] {
-  return CONTEXT_MENUS[menu].map((name) => actionItem(name, actions))
+  return CONTEXT_MENUS[menu].map((name) => (name ? actionItem(name, actions) : SEPARATOR))
 }
 
 function actionItem(action: Action, { perform }: MenuActions): Item {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { GRID_SIZES, MENUS, type PageMessages, type PageRequests } from '../shared/bridge'
+import { DEFAULT_LAYOUT, GRID_SIZES, MENUS, type PageMessages, type PageRequests } from '../shared/bridge'
 
 const terminal = z.string().min(1)
 const offset = z.int().nonnegative()
@@ -12,6 +12,8 @@ export const layout = z.object({
   zoomed: z.boolean(),
   sidebarOpen: z.boolean(),
   sidebarWidth: z.number().positive(),
+  pullsOpen: z.boolean().nullable().catch(null),
+  pullsWidth: z.number().positive().catch(DEFAULT_LAYOUT.pullsWidth),
   collapsedProjects: z.array(z.string()),
 })
 

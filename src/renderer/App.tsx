@@ -3,14 +3,16 @@ import { CurrentDialog } from './CurrentDialog'
 import { EmptyStage } from './panes/EmptyStage'
 import { Grid } from './panes/Grid'
 import { TabBar } from './panes/TabBar'
+import { PullPanel } from './pulls/PullPanel'
 import { Sidebar } from './sidebar/Sidebar'
-import { useStore } from './state/store'
+import { showsPulls, useStore } from './state/store'
 import { StatusBar } from './status/StatusBar'
 import { Notice } from './status/Notice'
 
 export function App(): ReactNode {
   const loaded = useStore((state) => state.loaded)
   const sidebarOpen = useStore((state) => state.layout.sidebarOpen)
+  const pullsOpen = useStore(showsPulls)
   const hasPanes = useStore((state) => state.panes.length > 0)
   if (!loaded) return null
   return (
@@ -22,6 +24,7 @@ export function App(): ReactNode {
           {hasPanes ? <Grid /> : <EmptyStage />}
           <Notice />
         </main>
+        {pullsOpen && <PullPanel />}
       </div>
       <StatusBar />
       <CurrentDialog />

@@ -4,17 +4,43 @@ import { LogDialog } from './agents/LogDialog'
 import { SpawnDialog } from './agents/SpawnDialog'
 import { ArchiveDialog } from './archive/ArchiveDialog'
 import { DoctorDialog } from './doctor/DoctorDialog'
+import { IssuesDialog } from './issues/IssuesDialog'
 import { OrchestratorDialog } from './orchestrator/OrchestratorDialog'
 import { ApproveDialog } from './projects/ApproveDialog'
 import { ProjectDialog } from './projects/ProjectDialog'
 import { AnswerDialog } from './prompts/AnswerDialog'
 import { HeldDialog } from './prompts/HeldDialog'
 import { TellDialog } from './prompts/TellDialog'
+import { TemplatesDialog } from './prompts/TemplatesDialog'
+import { CleanupDialog } from './pulls/CleanupDialog'
+import { CommentsDialog } from './pulls/CommentsDialog'
+import { ConnectDialog } from './pulls/ConnectDialog'
+import { CreatePullDialog } from './pulls/CreatePullDialog'
+import { LandDialog } from './pulls/LandDialog'
+import { MergeDialog } from './pulls/MergeDialog'
 import { useStore } from './state/store'
 
-const ABOUT_PROJECT = { spawn: SpawnDialog, adopt: AdoptDialog, project: ProjectDialog, approve: ApproveDialog }
-const ABOUT_AGENT = { held: HeldDialog, answer: AnswerDialog, log: LogDialog }
-const ABOUT_FLEET = { archive: ArchiveDialog, doctor: DoctorDialog, orchestrator: OrchestratorDialog }
+const ABOUT_PROJECT = {
+  spawn: SpawnDialog,
+  adopt: AdoptDialog,
+  project: ProjectDialog,
+  approve: ApproveDialog,
+  issues: IssuesDialog,
+}
+const ABOUT_AGENT = {
+  held: HeldDialog,
+  answer: AnswerDialog,
+  log: LogDialog,
+  createPull: CreatePullDialog,
+  land: LandDialog,
+}
+const ABOUT_FLEET = {
+  archive: ArchiveDialog,
+  doctor: DoctorDialog,
+  orchestrator: OrchestratorDialog,
+  cleanup: CleanupDialog,
+  templates: TemplatesDialog,
+}
 
 export function CurrentDialog(): ReactNode {
   const dialog = useStore((state) => state.dialog)
@@ -22,6 +48,8 @@ export function CurrentDialog(): ReactNode {
   if ('project' in dialog) return <AboutProject {...dialog} />
   if ('agent' in dialog) return <AboutAgent key={dialog.agent} {...dialog} />
   if ('named' in dialog) return <TellDialog key={dialog.named.join()} {...dialog} />
+  if ('service' in dialog) return <ConnectDialog {...dialog} />
+  if ('pull' in dialog) return dialog.kind === 'merge' ? <MergeDialog {...dialog} /> : <CommentsDialog {...dialog} />
   const Dialog = ABOUT_FLEET[dialog.kind]
   return <Dialog />
 }

@@ -7,6 +7,7 @@ import { bridge, call } from './bridge'
 import { meaningOf } from './key-meaning'
 import { IS_MAC } from './shortcuts'
 import { pickProject } from './projects/add-project'
+import { reviewWork, toggleReactions } from './pulls/agent-actions'
 import { clearMarks } from './sidebar/marks'
 import { nextNeedingAttention, type Pane } from './state/panes'
 import {
@@ -17,6 +18,7 @@ import {
   orchestratorOf,
   report,
   selectedPane,
+  showsPulls,
   store,
   type State,
 } from './state/store'
@@ -25,6 +27,7 @@ import { terminalView } from './terminals/pool'
 const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown> = {
   newAgent: (state, pane) => openForProject('spawn', state, pane),
   adopt: (state, pane) => openForProject('adopt', state, pane),
+  issues: (state, pane) => openForProject('issues', state, pane),
   addProject: () => pickProject(),
   openShell: (_state, pane) => pane && openShell(pane.agent.name),
   nextAttention: ({ board, layout }) => {
@@ -35,14 +38,19 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   previousTab: ({ panes }, pane) => pane && goToPane(panes.at(panes.indexOf(pane) - 1)),
   focusSidebar: () => {
     arrange({ sidebarOpen: true })
-    requestAnimationFrame(() => {
-      const current = document.querySelector<HTMLElement>('.sidebar [aria-current="true"]')
-      ;(current ?? document.querySelector<HTMLElement>('.sidebar [data-row]'))?.focus()
-    })
+    focusFirst('.sidebar [aria-current="true"]', '.sidebar [data-row]')
   },
   toggleSidebar: ({ layout }) => {
     arrange({ sidebarOpen: !layout.sidebarOpen })
     clearMarks()
+    focusSelected()
+  },
+  focusPulls: (state) => {
+    if (!showsPulls(state)) arrange({ pullsOpen: true })
+    focusFirst('.pulls [aria-current="true"] [data-row]', '.pulls [data-row]', '.pulls button')
+  },
+  togglePulls: (state) => {
+    arrange({ pullsOpen: !showsPulls(state) })
     focusSelected()
   },
   nextGrid: ({ layout }) => showGrid(GRID_SIZES[GRID_SIZES.indexOf(layout.grid) + 1] ?? 1),
@@ -62,6 +70,13 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   log: (_state, pane) => pane && openDialog({ kind: 'log', agent: pane.agent.name }),
   kill: (state, pane) =>
     pane?.isShell && state.marked.length === 0 ? closeShell(pane) : killAgents(namesOf(chosenAgents(state, pane))),
+  createPull: (_state, pane) => pane && openDialog({ kind: 'createPull', agent: pane.agent.name }),
+  land: (_state, pane) => pane && openDialog({ kind: 'land', agent: pane.agent.name }),
+  review: (_state, pane) => pane && reviewWork(pane.agent),
+  toggleReactions: (_state, pane) => pane && toggleReactions(pane.agent),
+  cleanup: () => openDialog({ kind: 'cleanup' }),
+  templates: () => openDialog({ kind: 'templates' }),
+  connect: ({ board }) => openDialog({ kind: 'connect', service: board.hosts[0]?.host ?? 'github.com' }),
   archive: () => openDialog({ kind: 'archive' }),
   doctor: () => openDialog({ kind: 'doctor' }),
   orchestrator: (state) => {
@@ -99,6 +114,11 @@ export function goToPane(pane: Pane | undefined): void {
   if (pane) goTo(pane.terminal)
 }
 
+/** Gives the keyboard to what the first of these selectors finds, once a panel that has just opened is drawn. */
+function focusFirst(...selectors: string[]): void {
+  requestAnimationFrame(() => selectors.flatMap((each) => document.querySelector<HTMLElement>(each) ?? [])[0]?.focus())
+}
+
 async function openShell(agent: string): Promise<void> {
   const shell = report(await call('shell', { agent }))
   if (shell) goTo(shell.terminal)
@@ -114,7 +134,7 @@ function chosenAgents({ board, marked }: State, pane: Pane | undefined): AgentVi
   return pane ? [pane.agent] : []
 }
 
-function openForProject(kind: 'spawn' | 'adopt', { board }: State, pane: Pane | undefined): unknown {
+function openForProject(kind: 'spawn' | 'adopt' | 'issues', { board }: State, pane: Pane | undefined): unknown {
   const project = pane?.agent.project ?? board.projects[0]?.name
   return project ? openDialog({ kind, project }) : pickProject()
 }

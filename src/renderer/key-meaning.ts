@@ -2,7 +2,7 @@ import { ACTIONS, type Action } from '../shared/actions'
 
 type Key = Pick<KeyboardEvent, 'key' | 'code' | 'ctrlKey' | 'shiftKey' | 'altKey' | 'metaKey'>
 
-const KEY_AT: Record<string, string> = { BracketLeft: '[', BracketRight: ']', Enter: 'Enter' }
+const KEY_AT: Record<string, string> = { BracketLeft: '[', BracketRight: ']', Backslash: '\\', Enter: 'Enter' }
 
 /** Cmd on macOS, Ctrl elsewhere. */
 export function hasModifier(event: Pick<Key, 'ctrlKey' | 'metaKey'>, mac: boolean): boolean {

@@ -17,6 +17,9 @@ export interface Layout {
   zoomed: boolean
   sidebarOpen: boolean
   sidebarWidth: number
+  /** Null shows them as soon as a project is on GitHub. */
+  pullsOpen: boolean | null
+  pullsWidth: number
   collapsedProjects: string[]
 }
 
@@ -26,6 +29,8 @@ export const DEFAULT_LAYOUT: Layout = {
   zoomed: false,
   sidebarOpen: true,
   sidebarWidth: 296,
+  pullsOpen: null,
+  pullsWidth: 340,
   collapsedProjects: [],
 }
 

@@ -1,7 +1,8 @@
-import { CircleDot, GitPullRequest, Hourglass, ShieldOff } from 'lucide-react'
+import { CircleDot, Eye, Hourglass, ShieldOff, ZapOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import { bridge } from '../bridge'
+import { PullGlyph } from '../pulls/PullGlyph'
 import { shortcutOf } from '../shortcuts'
 import { openDialog } from '../state/store'
 import { canAnswer, describePrompts } from './describe'
@@ -22,14 +23,26 @@ export function AgentTags({ agent }: { agent: AgentView }): ReactNode {
       {pr && (
         <button
           className="tag plain"
-          aria-label={`PR ${pr.number}`}
+          aria-label={`PR ${pr.number} ${pr.state ?? ''}`.trim()}
           title={url ?? `PR ${pr.number}`}
           disabled={!url}
           onClick={() => url && bridge.openLink(url)}
         >
-          <GitPullRequest size={11} />
+          <PullGlyph state={pr.state} size={11} />
           {pr.number}
+          {pr.state && pr.state !== 'open' && ` ${pr.state}`}
         </button>
+      )}
+      {pr?.state === 'open' && !agent.reactions && (
+        <span className="tag plain" role="img" aria-label="Reactions are off" title="Reactions are off">
+          <ZapOff size={11} />
+        </span>
+      )}
+      {agent.duty === 'reviewer' && (
+        <span className="tag">
+          <Eye size={11} />
+          Reviewer
+        </span>
       )}
       {agent.skipsPermissions && (
         <span className="tag">

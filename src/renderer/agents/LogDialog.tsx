@@ -1,21 +1,33 @@
+import { GitCommitHorizontal, GitPullRequest, Zap, type LucideIcon } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
+import type { TimelineEntry } from '../../shared/timeline'
 import { Button } from '../ui/Button'
 import { Check } from '../ui/Check'
 import { CloseButton, Dialog } from '../ui/Dialog'
 import { Outcome } from '../ui/Outcome'
 import { useQuery } from '../ui/use-query'
-import { readEntry } from './log-entry'
 
 const FIRST_ENTRIES = 200
-// The most that `log` gives.
+// The most that `timeline` gives.
 const MAX_ENTRIES = 10_000
+
+const MARKS: Partial<Record<TimelineEntry['kind'], { Icon: LucideIcon; word: string }>> = {
+  reaction: { Icon: Zap, word: 'Reaction' },
+  commit: { Icon: GitCommitHorizontal, word: 'Commit' },
+  pr: { Icon: GitPullRequest, word: 'PR' },
+}
+const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
 
 export function LogDialog({ agent }: { agent: AgentView }): ReactNode {
   const [last, setLast] = useState(FIRST_ENTRIES)
   const [full, setFull] = useState(false)
-  const reply = useQuery('log', { agent: agent.name, last, full }, [agent.state, agent.step, agent.lastMessage].join())
-  const entries = reply?.value?.map(readEntry)
+  const reply = useQuery(
+    'timeline',
+    { agent: agent.name, last, full },
+    [agent.state, agent.step, agent.lastMessage, agent.pr?.state].join(),
+  )
+  const entries = reply?.value
   return (
     <Dialog
       wide
@@ -32,16 +44,29 @@ export function LogDialog({ agent }: { agent: AgentView }): ReactNode {
           {entries?.length === last && last < MAX_ENTRIES && (
             <Button onClick={() => setLast(Math.min(last * 3, MAX_ENTRIES))}>Show earlier</Button>
           )}
-          {entries?.map(({ kind, time, text }, index) => (
-            <p key={index} data-kind={kind}>
-              {time && <time>{time}</time>}
-              {text}
-            </p>
+          {entries?.map((entry, index) => (
+            <Entry key={index} {...entry} />
           ))}
           {entries?.length === 0 && <p className="muted">Nothing has been said yet.</p>}
           {reply?.failure && <Outcome reply={reply} />}
         </div>
       </div>
     </Dialog>
+  )
+}
+
+function Entry({ at, kind, text }: TimelineEntry): ReactNode {
+  const mark = MARKS[kind]
+  return (
+    <p data-kind={kind}>
+      {at && (mark || kind === 'prompt') && <time dateTime={at}>{TIME.format(new Date(at))}</time>}
+      {mark && (
+        <b>
+          <mark.Icon size={12} />
+          {mark.word}
+        </b>
+      )}
+      {text}
+    </p>
   )
 }

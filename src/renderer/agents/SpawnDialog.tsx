@@ -2,12 +2,13 @@ import { useState, type ReactNode } from 'react'
 import type { ProjectView } from '../../shared/board'
 import type { Reply } from '../../shared/core-protocol'
 import { call } from '../bridge'
-import { SUBMIT_KEY } from '../shortcuts'
+import { shortcutOf, SUBMIT_KEY } from '../shortcuts'
 import { ApprovalLink } from '../projects/ApproveDialog'
 import { ProjectField } from '../projects/ProjectField'
 import { FirstQuestions, PermissionField, permissionModeOf, saveFirstAnswers } from '../projects/TrustFields'
 import { setDraft } from '../state/drafts'
-import { goToStarted, useStore } from '../state/store'
+import { goToStarted, openDialog, useStore } from '../state/store'
+import { Button } from '../ui/Button'
 import { DraftBox } from '../ui/DraftBox'
 import { Field } from '../ui/Field'
 import { FormDialog, textOf } from '../ui/FormDialog'
@@ -42,7 +43,20 @@ export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
   }
 
   return (
-    <FormDialog title="New agent" submitLabel={count > 1 ? `Start ${count} agents` : 'Start agent'} onSubmit={spawn}>
+    <FormDialog
+      title="New agent"
+      submitLabel={count > 1 ? `Start ${count} agents` : 'Start agent'}
+      onSubmit={spawn}
+      aside={
+        <Button
+          look="quiet"
+          title={shortcutOf('issues')}
+          onClick={() => openDialog({ kind: 'issues', project: project.name })}
+        >
+          From issues…
+        </Button>
+      }
+    >
       <DraftBox
         data-first
         draft="spawn"

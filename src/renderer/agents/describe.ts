@@ -44,9 +44,11 @@ export function detailsOf(agent: AgentView): [string, string][] {
   const { start, ports } = agent
   const details = {
     State: agent.cutOff ? `${agent.state}, cut off in a turn` : agent.state,
+    Duty: agent.duty,
     Status: agent.status,
     Issue: agent.issue,
     PR: agent.pr && (agent.pr.url ?? `#${agent.pr.number}`),
+    Reactions: agent.project && (agent.reactions ? 'on' : 'off'),
     Program: [agent.program, agent.model].filter(Boolean).join(', '),
     Permissions: agent.permissionMode,
     Branch: agent.branch,

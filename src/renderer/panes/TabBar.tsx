@@ -1,4 +1,4 @@
-import { ChevronLeft, ChevronRight, LayoutGrid, Menu, PanelLeft } from 'lucide-react'
+import { ChevronLeft, ChevronRight, LayoutGrid, Menu, PanelLeft, PanelRight } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import { GRID_SIZES } from '../../shared/bridge'
@@ -7,7 +7,7 @@ import { StateGlyph } from '../agents/StateGlyph'
 import { bridge } from '../bridge'
 import { IS_MAC, shortcutOf } from '../shortcuts'
 import type { Pane } from '../state/panes'
-import { useStore } from '../state/store'
+import { showsPulls, useStore } from '../state/store'
 import { ActionButton } from '../ui/ActionButton'
 import { IconButton } from '../ui/IconButton'
 import { useReveal } from '../ui/use-reveal'
@@ -16,6 +16,7 @@ import { currentPage } from './page'
 export function TabBar(): ReactNode {
   const panes = useStore((state) => state.panes)
   const label = useStore((state) => state.board.label)
+  const onGitHub = useStore((state) => showsPulls(state) || state.board.projects.some(({ github }) => github))
   const { first, size } = useStore(useShallow(currentPage))
   return (
     <header className="bar tab-bar">
@@ -48,6 +49,7 @@ export function TabBar(): ReactNode {
         </div>
       )}
       {panes.length > 0 && <GridPicker />}
+      {onGitHub && <ActionButton icon={PanelRight} action="togglePulls" />}
       {!IS_MAC && <IconButton icon={Menu} label="Menu" onClick={() => bridge.showMenu('app')} />}
     </header>
   )

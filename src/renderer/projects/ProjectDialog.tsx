@@ -6,13 +6,14 @@ import { call } from '../bridge'
 import { Field } from '../ui/Field'
 import { FormDialog, textOf } from '../ui/FormDialog'
 import { useQuery } from '../ui/use-query'
+import { changedSwitches, PullSettings } from './PullSettings'
 import { TrustFields, trustAnswers } from './TrustFields'
 
 export function ProjectDialog({ project }: { project: ProjectView }): ReactNode {
   const { name, base } = project
   const save = (form: FormData): Promise<Reply> => {
     // What was detected or comes from muster.yaml stays that way unless the user changes it.
-    const changed = (field: 'base' | 'setup' | 'program' | 'model'): string | undefined => {
+    const changed = (field: 'base' | 'setup' | 'program' | 'model' | 'github' | 'reviewer'): string | undefined => {
       const value = textOf(form, field) ?? ''
       return value === (project[field] ?? '') ? undefined : value
     }
@@ -22,6 +23,7 @@ export function ProjectDialog({ project }: { project: ProjectView }): ReactNode 
       setup: changed('setup'),
       program: changed('program'),
       model: changed('model'),
+      ...(base && { github: changed('github'), reviewer: changed('reviewer'), ...changedSwitches(project, form) }),
       ...trustAnswers(form),
     })
   }
@@ -47,6 +49,7 @@ export function ProjectDialog({ project }: { project: ProjectView }): ReactNode 
       <Field label="Set-up command" hint="Runs in each new worktree, in the agent’s terminal, before the program.">
         <input name="setup" className="mono" placeholder="npm install" defaultValue={project.setup ?? ''} />
       </Field>
+      {base && <PullSettings project={project} />}
     </FormDialog>
   )
 }

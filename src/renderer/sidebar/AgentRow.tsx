@@ -1,10 +1,11 @@
-import { GitBranch, GitPullRequest, Hourglass, TriangleAlert } from 'lucide-react'
+import { GitBranch, Hourglass, TriangleAlert } from 'lucide-react'
 import { memo, type MouseEvent, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import { describePrompts, detailsOf, headlineOf, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
 import { bridge } from '../bridge'
 import { hasModifier } from '../key-meaning'
+import { PullGlyph } from '../pulls/PullGlyph'
 import { IS_MAC } from '../shortcuts'
 import { goTo, useStore } from '../state/store'
 import { Age } from '../ui/Age'
@@ -58,7 +59,7 @@ export const AgentRow = memo(function AgentRow({ agent }: { agent: AgentView }):
         )}
         {agent.pr && (
           <span className="badge">
-            <GitPullRequest size={10} />
+            <PullGlyph state={agent.pr.state} size={10} />
             {agent.pr.number}
           </span>
         )}

@@ -3,15 +3,19 @@ import type { AgentView } from '../../shared/agent'
 import { applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate } from '../../shared/board'
 import { DEFAULT_LAYOUT, type Layout } from '../../shared/bridge'
 import type { Reply } from '../../shared/core-protocol'
+import type { PullView } from '../../shared/pulls'
 import type { Room } from '../panes/grid-shape'
 import { neighbourOf, panesOf, type Pane } from './panes'
 
 export type OpenDialog =
   | { kind: 'spawn' | 'adopt' | 'project' | 'approve'; project: string }
-  | { kind: 'held' | 'answer' | 'log'; agent: string }
+  | { kind: 'issues'; project: string; typed?: string }
+  | { kind: 'held' | 'answer' | 'log' | 'createPull' | 'land'; agent: string }
+  | { kind: 'merge' | 'comments'; pull: PullView }
+  | { kind: 'connect'; service: string }
   /** `to` picks among the recipients. By default they are the named agents, or all if there are none. */
   | { kind: 'tell'; named: string[]; to?: string }
-  | { kind: 'archive' | 'doctor' | 'orchestrator' }
+  | { kind: 'archive' | 'doctor' | 'orchestrator' | 'cleanup' | 'templates' }
 
 export interface Notice extends Pick<Reply, 'notes' | 'failure'> {
   offer?: { label: string; run: () => unknown }
@@ -61,6 +65,10 @@ export function selectedPane({ panes, layout }: State): Pane | undefined {
 
 export function orchestratorOf({ board }: State): AgentView | undefined {
   return board.agents.find(({ duty }) => duty === 'orchestrator')
+}
+
+export function showsPulls({ layout, board }: State): boolean {
+  return layout.pullsOpen ?? board.projects.some(({ github }) => github)
 }
 
 export function receiveBoard(update: BoardUpdate): void {
@@ -123,6 +131,16 @@ export function openDialog(dialog: OpenDialog | null): void {
 export function report<Value>(reply: Reply<Value>): Value | null {
   if (reply.failure || reply.notes.length > 0) store.setState({ notice: reply })
   return reply.value
+}
+
+/** Reports a reply, with these lines first if it did not fail. */
+export function announce(reply: Reply, ...lines: string[]): void {
+  report(reply.failure ? reply : { ...reply, notes: [...lines, ...reply.notes] })
+}
+
+/** For a command whose value is a line for the user. */
+export function withValueAsNote(reply: Reply<string>): Reply {
+  return reply.value ? { ...reply, notes: [reply.value, ...reply.notes] } : reply
 }
 
 export function closeDialog(): void {

@@ -12,24 +12,28 @@ interface Props extends Omit<DialogProps, 'onSubmit' | 'footer'> {
   onSubmit: (form: FormData) => Promise<Reply>
   /** A second, destructive action. */
   danger?: { label: string; run: () => Promise<Reply> }
+  /** At the start of the footer. */
+  aside?: ReactNode
+  disabled?: boolean
 }
 
-export function FormDialog({ submitLabel, onSubmit, danger, children, ...dialog }: Props): ReactNode {
+export function FormDialog({ submitLabel, onSubmit, danger, aside, disabled, children, ...dialog }: Props): ReactNode {
   const { busy, failed, run } = useCommands()
   const finish = (command: () => Promise<Reply>): void => void run(command).then((done) => done && closeDialog())
   return (
     <Dialog
       {...dialog}
-      onSubmit={(form) => finish(() => onSubmit(form))}
+      onSubmit={(form) => disabled || finish(() => onSubmit(form))}
       footer={
         <>
+          {aside}
           {danger && (
             <Button look="danger" onClick={() => finish(danger.run)}>
               {danger.label}
             </Button>
           )}
           <CloseButton label="Cancel" />
-          <button className="button primary" aria-disabled={busy}>
+          <button className="button primary" disabled={disabled} aria-disabled={busy}>
             {submitLabel}
           </button>
         </>
