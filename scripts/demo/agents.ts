@@ -6,6 +6,25 @@ const edit = (path: string, from: string, to: string): Step[] => [
   tool('Edit', { file_path: path, old_string: from, new_string: to }),
 ]
 const runTests = bash('node --test', 'Run the tests')
+const ship = (message: string): Step[] => [
+  bash(`git add --all && git commit --message "${message}"`, 'Commit the change'),
+  bash('git push origin HEAD', 'Push the branch'),
+]
+
+const SEARCH_TEST = 'finds a product whatever the case'
+
+/** The log of the failed check names the test. */
+export const CHECK_FIX = {
+  prompt: SEARCH_TEST,
+  steps: [
+    say('The check failed on the new test.'),
+    stream('Names are compared in lower case, but the query is not, so "MUG" finds nothing. Both need lowering.', 1200),
+    ...edit('src/search.js', 'includes(query)', 'includes(query.toLowerCase())'),
+    runTests,
+    ...ship('Lower the case of the query too'),
+    say('The test passes now, and the fix is pushed.'),
+  ],
+}
 
 /** Keeps an agent at work for some minutes. Claude Code shows only whole lines, so the first comes at once. */
 function ponder(text: string): Step[] {
@@ -13,15 +32,17 @@ function ponder(text: string): Step[] {
   return [say(opening), stream(rest.join('\n\n'), 2000)]
 }
 
-/** Two finish, one asks for a permission, one asks a question, and two keep working. */
-export const DEMO_AGENTS: { prompt: string; steps: Step[] }[] = [
+/** Five push a branch, one asks for a permission, one asks a question, and two keep working. */
+export const DEMO_AGENTS: { prompt: string; branch?: string; steps: Step[] }[] = [
   {
     prompt: 'Discounted totals are sometimes one cent too low. Find out why and fix it.',
+    branch: 'rounding',
     steps: [
       title('Fix rounding of discounted totals'),
       say('I will start with the cart.'),
       ...edit('src/cart.js', 'Math.floor', 'Math.round'),
       runTests,
+      ...ship('Round discounted totals to the nearest cent'),
       say('`total` rounded down, so 10% off €9.95 gave €8.95 instead of €8.96. It now rounds to the nearest cent.'),
     ],
   },
@@ -91,11 +112,57 @@ export const DEMO_AGENTS: { prompt: string; steps: Step[] }[] = [
   },
   {
     prompt: 'Searching for "mug" does not find "Coffee Mug". Make search ignore case.',
+    branch: 'search-case',
     steps: [
       title('Make search ignore case'),
-      ...edit('src/search.js', 'name.includes(query)', 'name.toLowerCase().includes(query.toLowerCase())'),
-      runTests,
-      stream('Search now compares names in lower case, so "mug" finds "Coffee Mug". The tests pass.'),
+      ...edit('src/search.js', 'name.includes', 'name.toLowerCase().includes'),
+      write(
+        'test/search.test.js',
+        `import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { search } from '../src/search.js'
+
+test('${SEARCH_TEST}', () => {
+  assert.equal(search([{ name: 'Coffee Mug' }], 'MUG').length, 1)
+})
+`,
+      ),
+      ...ship('Make search ignore case'),
+      stream('Search now compares names in lower case, so "mug" finds "Coffee Mug".'),
+    ],
+  },
+  {
+    prompt: 'Refuse to check out an empty cart.',
+    branch: 'empty-cart',
+    steps: [
+      title('Refuse an empty cart'),
+      ...edit(
+        'src/checkout.js',
+        '  const cents',
+        "  if (cart.items.length === 0) throw new Error('The cart is empty')\n  const cents",
+      ),
+      ...ship('Refuse to check out an empty cart'),
+      say('`checkout` now throws before anything is charged.'),
+    ],
+  },
+  {
+    prompt: 'Raise the flat shipping rate to 5.20 euros.',
+    branch: 'flat-rate',
+    steps: [
+      title('Raise the flat rate'),
+      ...edit('src/shipping.js', '490', '520'),
+      ...ship('Raise the flat shipping rate'),
+      say('Shipping now costs €5.20.'),
+    ],
+  },
+  {
+    prompt: 'Say in the README that prices are in cents.',
+    branch: 'readme',
+    steps: [
+      title('Explain prices in the README'),
+      ...edit('README.md', 'web shop.', 'web shop. All prices are in cents.'),
+      ...ship('Say that prices are in cents'),
+      say('The README says so now.'),
     ],
   },
 ]

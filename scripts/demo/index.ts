@@ -19,11 +19,15 @@ if (!hasDisplay()) {
 
 process.env.ELECTRON_OVERRIDE_DIST_PATH = await electronDist()
 const sandbox = await createSandbox({ desktop: true })
+const services = new AbortController()
 await cleaningUp(
-  () => sandbox.dispose(),
+  () => {
+    services.abort()
+    return sandbox.dispose()
+  },
   async () => {
-    await addDemoProject(sandbox)
-    const preferences = { layout: { ...DEFAULT_LAYOUT, grid: 6 }, maximized: true }
+    await addDemoProject(sandbox, services.signal)
+    const preferences = { layout: { ...DEFAULT_LAYOUT, grid: 4 }, maximized: true }
     writeFiles(sandbox.musterHome, { 'window/preferences.json': JSON.stringify(preferences) })
     const app = spawn(await findElectron(APP_ROOT), electronArgs(APP_ROOT), {
       env: sandbox.env,

@@ -2,7 +2,11 @@
 export const SHOP_FILES = {
   'README.md': '# Shop\n\nThe cart, search and checkout of a small web shop.\n\nRun the tests with `node --test`.\n',
   'package.json': `${JSON.stringify({ name: 'shop', private: true, type: 'module' }, null, 2)}\n`,
-  '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash(node --test:*)', 'Bash(git commit:*)'] } }),
+  '.claude/settings.json': JSON.stringify({
+    permissions: {
+      allow: ['Bash(node --test:*)', 'Bash(git add:*)', 'Bash(git commit:*)', 'Bash(git push origin HEAD)'],
+    },
+  }),
   'src/cart.js': `export function total(items, discount = 0) {
   const sum = items.reduce((cents, item) => cents + item.cents * item.quantity, 0)
   return Math.floor(sum * (1 - discount))

@@ -1,3 +1,4 @@
+import { MessageSquareLock } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
 import { oneLine } from '../../shared/text'
 import { bridge } from '../bridge'
@@ -62,6 +63,12 @@ function Row({ pull, seenHead, gone }: Place): ReactNode {
           )}
           {reason}
         </span>
+        {pull.heldComments.length > 0 && stepsOf(pull).next !== 'comments' && (
+          <button className="tag attention" onClick={() => TAKE_STEP.comments(pull)}>
+            <MessageSquareLock size={11} />
+            {pull.heldComments.length} held
+          </button>
+        )}
         <Steps pull={pull} seenHead={seenHead} />
       </div>
     </li>

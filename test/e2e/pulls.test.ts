@@ -1,0 +1,190 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished } from 'vitest'
+import { launchApp, type App } from '../support/app'
+import { desktopTest as test } from '../support/fixtures'
+import { spawnScript, statusOf } from '../support/fleet'
+import { startGitHub } from '../support/github'
+import { startLinear } from '../support/linear'
+import type { Sandbox } from '../support/sandbox'
+import { dialogText, spawnRecorder } from './agents'
+
+const HOSTILE = '<img src=x><b>bold</b> $(id) \u001b[31mred'
+
+async function shopOnGitHub(sandbox: Sandbox) {
+  const github = await startGitHub()
+  onTestFinished(github.close)
+  Object.assign(sandbox.env, github.env)
+  const folder = sandbox.repo('shop', { remote: true })
+  const repo = github.repo('example/shop', `${folder}.git`)
+  const add = () => sandbox.json('project', 'add', folder, '--trust', '--github', 'example/shop')
+  const push = (worktree: string, file: string) => {
+    sandbox.commit(worktree, { [file]: 'new\n' })
+    sandbox.git(worktree, 'push', 'origin', 'HEAD')
+  }
+  const openPull = ({ name, worktree }: { name: string; worktree: string }, title = name) => {
+    push(worktree, name)
+    return repo.pull({ head: sandbox.git(worktree, 'branch', '--show-current'), title })
+  }
+  return { github, repo, folder, add, push, openPull }
+}
+
+const panel = ({ page }: App) => page.getByRole('complementary', { name: 'Pull requests' })
+const row = (app: App, number: number) => panel(app).getByRole('listitem', { name: `PR ${number}`, exact: true })
+const groups = (app: App) => panel(app).locator('section h3').allTextContents()
+const refresh = (sandbox: Sandbox) => sandbox.json('prs', '--refresh')
+
+test('PRs are grouped by what to do next, their text stays text, and a click goes to the agent', async ({
+  sandbox,
+}) => {
+  const { repo, folder, add, push, openPull } = await shopOnGitHub(sandbox)
+  await add()
+  openPull(await spawnScript(sandbox)).check('tests', 'success')
+  const waiting = openPull(await spawnScript(sandbox), HOSTILE)
+  waiting.check('tests', 'pending')
+  sandbox.git(folder, 'switch', '--create', 'by-hand')
+  push(folder, 'by-hand')
+  repo.pull({ head: 'by-hand' }).check('<i>lint</i>', 'failure')
+  await refresh(sandbox)
+  const app = await launchApp(sandbox)
+  const { keyboard, mouse } = app.page
+  await mouse.move(400, 400)
+  await expect.poll(() => groups(app)).toEqual(['Ready to merge', 'Waiting for CI or review', 'Your other PRs'])
+  expect(await row(app, 3).innerText()).toContain('<i>lint</i>')
+  const title = row(app, 2).getByRole('button').first()
+  expect(await title.textContent()).toMatch(/^<img src=x><b>bold<\/b> \$\(id\) .*red$/)
+  expect(await title.textContent()).not.toContain('\u001b')
+  expect(await panel(app).locator('img, i').count()).toBe(0)
+
+  await title.click()
+  await expect.poll(app.focused).toBe('shop-2')
+  waiting.check('tests', 'success')
+  await refresh(sandbox)
+  await row(app, 2).getByRole('img', { name: '1/1 checks passed' }).waitFor()
+  expect(await groups(app)).toHaveLength(3)
+  await mouse.move(400, 400)
+  await expect.poll(() => groups(app)).toEqual(['Ready to merge', 'Your other PRs'])
+
+  await keyboard.press('Control+Shift+P')
+  await row(app, 2).locator(':focus').waitFor()
+  await keyboard.press('Escape')
+  await expect.poll(app.focused).toBe('shop-2')
+  await keyboard.press('Control+Shift+Backslash')
+  await panel(app).waitFor({ state: 'detached' })
+})
+
+test('a merge is for the commit that was seen, and then the agent can be archived', async ({ sandbox }) => {
+  const { add, push, openPull } = await shopOnGitHub(sandbox)
+  await add()
+  const agent = await spawnScript(sandbox)
+  const pull = openPull(agent)
+  pull.check('tests', 'success')
+  await refresh(sandbox)
+  const app = await launchApp(sandbox)
+  const button = (name: string) => row(app, 1).getByRole('button', { name, exact: true })
+  const pushAgain = async (file: string) => {
+    push(agent.worktree, file)
+    pull.check('tests', 'success')
+    await refresh(sandbox)
+  }
+
+  await button('More for PR 1').click()
+  await app.page.getByRole('menuitem', { name: 'Merge with options…' }).click()
+  await app.button('Merge').waitFor()
+  await pushAgain('second')
+  await app.button('Merge').click()
+  await app.page.getByRole('dialog').getByRole('alert').waitFor()
+  await app.button('Cancel').click()
+
+  await button('More for PR 1').hover()
+  await pushAgain('third')
+  await button('New commits').click()
+  expect(pull.state).toBe('OPEN')
+  await button('Merge').click()
+  await expect.poll(() => pull.state).toBe('MERGED')
+  await button('Archive').click()
+  await app.row('shop-1').waitFor({ state: 'detached' })
+})
+
+test('a missing login is a line in the panel, and once connected a PR can be created', async ({ sandbox }) => {
+  const { github, repo, add } = await shopOnGitHub(sandbox)
+  delete sandbox.env.GH_TOKEN
+  await add()
+  const { worktree } = await spawnScript(sandbox)
+  sandbox.commit(worktree, { 'cart.js': '' }, 'Add the cart')
+  const app = await launchApp(sandbox)
+  const { page } = app
+  await panel(app).getByRole('button', { name: 'Connect…' }).click()
+  expect(await dialogText(app)).toContain('secrets.json')
+  await page.getByLabel('Token', { exact: true }).fill('wrong')
+  await app.button('Connect').click()
+  await page.getByRole('dialog').getByRole('alert').waitFor()
+  await page.getByLabel('Token', { exact: true }).fill(github.token)
+  await app.button('Connect').click()
+  await panel(app).getByText('No pull requests yet').waitFor()
+  expect(readFileSync(join(sandbox.musterHome, 'secrets.json'), 'utf8')).toContain(github.token)
+
+  await panel(app).getByRole('button', { name: 'Create PR…' }).click()
+  expect(await page.getByLabel('Title').inputValue()).toBe('Add the cart')
+  await page.getByLabel('Title').fill('A cart')
+  await app.button('Push and create PR').click()
+  await row(app, 1).getByRole('button', { name: 'A cart' }).waitFor()
+  expect(repo.pulls).toMatchObject([{ title: 'A cart', state: 'OPEN' }])
+  await app.row('shop-1').getByRole('img', { name: 'open PR' }).waitFor()
+})
+
+test('the picker starts an agent for each chosen issue, and marks it as taken', async ({ sandbox }) => {
+  const { repo, add } = await shopOnGitHub(sandbox)
+  const linear = await startLinear()
+  onTestFinished(linear.close)
+  Object.assign(sandbox.env, linear.env)
+  repo.issue({ title: HOSTILE })
+  repo.issue({ title: 'Empty cart', labels: ['bug'] })
+  linear.issue({ identifier: 'INT-7', title: 'Send receipts' })
+  await add()
+  const app = await launchApp(sandbox)
+  const { page } = app
+  const options = page.getByRole('listbox').getByRole('option')
+  await page.keyboard.press('Control+Shift+N')
+  await app.button('From issues…').click()
+  await expect.poll(() => options.count()).toBe(3)
+  expect(await dialogText(app)).toContain('<img src=x><b>bold</b>')
+  for (const search of ['bug cart', 'int-7']) {
+    await page.keyboard.type(search)
+    await page.keyboard.press('ArrowDown')
+    await page.keyboard.press('Space')
+  }
+  await app.button('Start 2 agents').waitFor()
+  await page.keyboard.press('Enter')
+  await page.getByRole('dialog').waitFor({ state: 'detached' })
+  expect((await sandbox.json('status')).map(({ issue }) => issue)).toEqual(
+    expect.arrayContaining([expect.stringContaining('2'), expect.stringContaining('INT-7')]),
+  )
+
+  await page.keyboard.press('Control+Shift+I')
+  await expect.poll(() => options.filter({ hasText: 'taken by' }).count()).toBe(2)
+})
+
+test("a stranger's comment is shown as text, and reaches the agent only when forwarded", async ({ sandbox }) => {
+  const { add, openPull } = await shopOnGitHub(sandbox)
+  await add()
+  const agent = await spawnRecorder(sandbox)
+  const pull = openPull(agent)
+  pull.comment({ author: 'visitor', association: 'NONE', body: HOSTILE })
+  pull.comment({ author: 'spammer', association: 'NONE', body: 'Buy now' })
+  await refresh(sandbox)
+  const app = await launchApp(sandbox)
+  await row(app, 1)
+    .getByRole('button', { name: /^(2 held|Read comments)/ })
+    .click()
+  const comment = (author: string) => app.page.getByRole('region', { name: `Comment by ${author}` })
+  expect(await comment('visitor').innerText()).toContain('<img src=x><b>bold</b> $(id)')
+  expect((await statusOf(sandbox)).prompts).toEqual([])
+  expect(agent.received()).toBe('')
+  await comment('spammer').getByRole('button', { name: 'Dismiss' }).click()
+  await comment('spammer').getByText('Dismissed').waitFor()
+  await comment('visitor').getByRole('button', { name: 'Forward' }).click()
+  await expect.poll(agent.received).toContain('<b>bold</b>')
+  expect(agent.received()).not.toContain('Buy now')
+  expect(agent.received()).not.toContain('\u001b[31m')
+})
