@@ -98,7 +98,9 @@ test('a merge is for the commit that was seen, and then the agent can be archive
 
   await button('More for PR 1').hover()
   await pushAgain('third')
-  await button('New commits').click()
+  await button('New commits')
+    .and(app.page.getByTitle(pull.head.slice(0, 7)))
+    .click()
   expect(pull.state).toBe('OPEN')
   await button('Merge').click()
   await expect.poll(() => pull.state).toBe('MERGED')

@@ -30,26 +30,31 @@ export function ProjectDialog({ project }: { project: ProjectView }): ReactNode 
   return (
     <FormDialog
       key={name}
+      wide={base !== null}
       title={project.trust === null ? `Set up ${name}` : `Settings of ${name}`}
       subtitle={project.path}
       submitLabel="Save"
       onSubmit={save}
       danger={{ label: 'Remove project', run: () => call('project remove', { project: name }) }}
     >
-      {base ? (
-        <BaseField project={name} base={base} />
-      ) : (
-        <p className="muted">This folder has no commit to branch from, so its agents run in place.</p>
-      )}
-      <TrustFields {...project} />
-      <div className="fields two">
-        <ProgramField program={project.program} />
-        <ModelField model={project.model} />
+      <div className="side-by-side">
+        <div className="dialog-body">
+          {base ? (
+            <BaseField project={name} base={base} />
+          ) : (
+            <p className="muted">This folder has no commit to branch from, so its agents run in place.</p>
+          )}
+          <TrustFields {...project} />
+          <div className="fields two">
+            <ProgramField program={project.program} />
+            <ModelField model={project.model} />
+          </div>
+          <Field label="Set-up command" hint="Runs in each new worktree, in the agent’s terminal, before the program.">
+            <input name="setup" className="mono" placeholder="npm install" defaultValue={project.setup ?? ''} />
+          </Field>
+        </div>
+        {base && <PullSettings project={project} />}
       </div>
-      <Field label="Set-up command" hint="Runs in each new worktree, in the agent’s terminal, before the program.">
-        <input name="setup" className="mono" placeholder="npm install" defaultValue={project.setup ?? ''} />
-      </Field>
-      {base && <PullSettings project={project} />}
     </FormDialog>
   )
 }

@@ -16,23 +16,21 @@ const NAMES = Object.keys(SWITCHES) as Switch[]
 
 export function PullSettings({ project }: { project: ProjectView }): ReactNode {
   return (
-    <section className="question">
-      <h3>Pull requests</h3>
-      <div className="fields two">
-        <Field label="GitHub repository">
-          <input name="github" className="mono" placeholder="owner/repo" defaultValue={project.github ?? ''} />
-        </Field>
-        <Field label="Reviewer">
-          <select name="reviewer" defaultValue={project.reviewer}>
-            <ProgramOptions including={project.reviewer} />
-          </select>
-        </Field>
-      </div>
-      <div className="switches">
+    <section className="dialog-body" aria-label="Pull requests">
+      <Field label="GitHub repository" hint="Left empty, it comes from the remotes.">
+        <input name="github" className="mono" placeholder="owner/repo" defaultValue={project.github ?? ''} />
+      </Field>
+      <Field label="Reviewer" hint="The program that reviews an agent’s diff.">
+        <select name="reviewer" defaultValue={project.reviewer}>
+          <ProgramOptions including={project.reviewer} />
+        </select>
+      </Field>
+      <fieldset className="field switches">
+        <legend>Automatically</legend>
         {NAMES.map((name) => (
           <Check key={name} name={name} label={SWITCHES[name]} defaultChecked={project[name]} />
         ))}
-      </div>
+      </fieldset>
     </section>
   )
 }

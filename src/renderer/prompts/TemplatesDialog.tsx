@@ -57,7 +57,7 @@ export function TemplatesDialog(): ReactNode {
           ))}
         </select>
       </Field>
-      <Field label="Text" hint={`Muster fills in ${placeholders.map((each) => `{{${each}}}`).join(', ')}.`}>
+      <Field label="Text" hint={`Muster fills in ${placeholders.map((each) => `{${each}}`).join(', ')}.`}>
         <textarea
           className="mono template"
           value={draft ?? template.text}

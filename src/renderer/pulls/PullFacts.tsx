@@ -6,31 +6,34 @@ import { oneLine } from '../../shared/text'
 import { Link } from '../ui/Link'
 
 const REVIEWS = {
-  approved: { icon: ThumbsUp, tone: 'passed', children: 'approved' },
-  'changes-requested': { icon: FileDiff, tone: 'attention', children: 'changes', label: 'changes requested' },
-  required: { icon: Eye, children: 'review', label: 'review required' },
+  approved: { icon: ThumbsUp, tone: 'passed', word: 'approved', label: 'approved' },
+  'changes-requested': { icon: FileDiff, tone: 'attention', word: 'changes', label: 'changes requested' },
+  required: { icon: Eye, word: 'review', label: 'review required' },
 }
 
 /** What stands between a PR and its merge, on one line. */
 export function PullFacts({ pull }: { pull: PullView }): ReactNode {
   const { state, checks, review, unresolvedThreads: threads } = pull
+  const autoMerge = pull.autoMerge && state === 'open'
+  // Where the words do not fit, the shapes and their tooltips say the same.
+  const hasRoom = [checks.failing.length, review, threads, pull.conflicts, autoMerge].filter(Boolean).length < 3
   return (
     <span className="pull-facts" title={oneLine(describePull(pull).join(' · '))}>
       <CheckFact checks={checks} />
-      {review && <Fact {...REVIEWS[review]} />}
+      {review && <Fact {...REVIEWS[review]}>{hasRoom && REVIEWS[review].word}</Fact>}
       {threads > 0 && (
         <Fact icon={MessageSquare} label={`${threads} unresolved`}>
           {threads}
         </Fact>
       )}
       {pull.conflicts && (
-        <Fact icon={TriangleAlert} tone="attention">
-          conflicts
+        <Fact icon={TriangleAlert} tone="attention" label="conflicts">
+          {hasRoom && 'conflicts'}
         </Fact>
       )}
-      {pull.autoMerge && state === 'open' && (
+      {autoMerge && (
         <Fact icon={Zap} label="auto-merge is on">
-          auto
+          {hasRoom && 'auto'}{' '}
         </Fact>
       )}
     </span>
@@ -57,10 +60,10 @@ function CheckFact({ checks }: { checks: Checks }): ReactNode {
   )
 }
 
-function Fact(props: { icon: LucideIcon; tone?: string; label?: string; children: ReactNode }): ReactNode {
+function Fact(props: { icon: LucideIcon; tone?: string; label: string; children: ReactNode }): ReactNode {
   const { icon: Icon, tone, label, children } = props
   return (
-    <span role={label && 'img'} aria-label={label} title={label}>
+    <span role="img" aria-label={label} title={label}>
       <Icon className={tone} />
       {children}
     </span>

@@ -84,7 +84,7 @@ function Steps({ pull, seenHead }: Omit<Place, 'gone'>): ReactNode {
   const label = isUnseen(next) ? 'New commits' : next && STEP_LABELS[next]
   const waits = useSettled(label, ARMING_MS) !== label || busy
   const take = async (step: Step): Promise<void> => {
-    if (waits) return
+    if (busy) return
     if (isUnseen(step)) return setAccepted(pull.head)
     setBusy(true)
     await TAKE_STEP[step](pull)
@@ -105,7 +105,7 @@ function Steps({ pull, seenHead }: Omit<Place, 'gone'>): ReactNode {
           aria-disabled={waits}
           title={hint}
           onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
-          onClick={() => take(next)}
+          onClick={() => waits || take(next)}
         >
           {label}
         </Button>
