@@ -5,13 +5,24 @@ import { REPOSITORY, startServices } from './services'
 import { SHOP_FILES } from './shop'
 
 export async function addDemoProject(sandbox: Sandbox, signal: AbortSignal): Promise<void> {
-  sandbox.configure({ label: 'Demo' })
+  sandbox.configure({ label: 'Demo', github: { pollEvery: 3 } })
   writeFiles(sandbox.home, { '.claude/settings.json': JSON.stringify({ theme: 'auto' }) })
   // Every prompt contains the empty text, and a later script wins over it.
   sandbox.model.on('', say('This is a demo: Claude Code is real, but its model only knows the opening prompts.'))
   const repo = sandbox.repo('shop', { files: SHOP_FILES, remote: true })
   await startServices(sandbox, repo, signal)
-  await sandbox.json('project', 'add', repo, '--github', REPOSITORY, '--trust', '--permission-mode', 'acceptEdits')
+  await sandbox.json(
+    'project',
+    'add',
+    repo,
+    '--github',
+    REPOSITORY,
+    '--linear-team',
+    'SHOP',
+    '--trust',
+    '--permission-mode',
+    'acceptEdits',
+  )
 }
 
 export async function spawnDemoAgents(sandbox: Sandbox): Promise<void> {

@@ -15,6 +15,8 @@ async function shopOnGitHub(sandbox: Sandbox) {
   const github = await startGitHub()
   onTestFinished(github.close)
   Object.assign(sandbox.env, github.env)
+  // A new head counts as unsettled for one interval.
+  sandbox.configure({ github: { pollEvery: 1 } })
   const folder = sandbox.repo('shop', { remote: true })
   const repo = github.repo('example/shop', `${folder}.git`)
   const add = () => sandbox.json('project', 'add', folder, '--trust', '--github', 'example/shop')
@@ -142,7 +144,7 @@ test('the picker starts an agent for each chosen issue, and marks it as taken', 
   Object.assign(sandbox.env, linear.env)
   repo.issue({ title: HOSTILE })
   repo.issue({ title: 'Empty cart', labels: ['bug'] })
-  linear.issue({ identifier: 'INT-7', title: 'Send receipts' })
+  linear.issue({ identifier: 'INT-7', title: 'Send receipts', assignee: 'me' })
   await add()
   const app = await launchApp(sandbox)
   const { page } = app

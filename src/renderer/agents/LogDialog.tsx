@@ -3,7 +3,6 @@ import { useState, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import type { TimelineEntry } from '../../shared/timeline'
 import { Button } from '../ui/Button'
-import { Check } from '../ui/Check'
 import { CloseButton, Dialog } from '../ui/Dialog'
 import { Outcome } from '../ui/Outcome'
 import { useQuery } from '../ui/use-query'
@@ -12,33 +11,23 @@ const FIRST_ENTRIES = 200
 // The most that `timeline` gives.
 const MAX_ENTRIES = 10_000
 
-const MARKS: Partial<Record<TimelineEntry['kind'], { Icon: LucideIcon; word: string }>> = {
+const MARKS: Partial<Record<TimelineEntry['kind'], { Icon: LucideIcon; word?: string }>> = {
   reaction: { Icon: Zap, word: 'Reaction' },
   commit: { Icon: GitCommitHorizontal, word: 'Commit' },
-  pr: { Icon: GitPullRequest, word: 'PR' },
+  pr: { Icon: GitPullRequest },
 }
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
 
 export function LogDialog({ agent }: { agent: AgentView }): ReactNode {
   const [last, setLast] = useState(FIRST_ENTRIES)
-  const [full, setFull] = useState(false)
   const reply = useQuery(
     'timeline',
-    { agent: agent.name, last, full },
+    { agent: agent.name, last },
     [agent.state, agent.step, agent.lastMessage, agent.pr?.state].join(),
   )
   const entries = reply?.value
   return (
-    <Dialog
-      wide
-      title={`Conversation of ${agent.name}`}
-      footer={
-        <>
-          <Check label="Show tool calls in full" checked={full} onChange={() => setFull(!full)} />
-          <CloseButton />
-        </>
-      }
-    >
+    <Dialog wide title={`Conversation of ${agent.name}`} footer={<CloseButton />}>
       <div className="log" role="log" tabIndex={0} data-first>
         <div>
           {entries?.length === last && last < MAX_ENTRIES && (

@@ -73,11 +73,8 @@ function Picker({ project }: { project: ProjectView }): ReactNode {
       disabled={issues.length === 0}
       onSubmit={spawn}
       aside={
-        <Button
-          look="quiet"
-          onClick={() => openDialog({ kind: 'connect', service: project.github ? 'linear' : 'github.com' })}
-        >
-          Connect a service…
+        <Button look="quiet" onClick={() => openDialog({ kind: 'connect', service: 'linear' })}>
+          Connect Linear or GitHub…
         </Button>
       }
     >

@@ -7,7 +7,7 @@ import { StateGlyph } from '../agents/StateGlyph'
 import { bridge } from '../bridge'
 import { IS_MAC, shortcutOf } from '../shortcuts'
 import type { Pane } from '../state/panes'
-import { showsPulls, useStore } from '../state/store'
+import { showsPulls, usesGitHub, useStore } from '../state/store'
 import { ActionButton } from '../ui/ActionButton'
 import { IconButton } from '../ui/IconButton'
 import { useReveal } from '../ui/use-reveal'
@@ -16,7 +16,7 @@ import { currentPage } from './page'
 export function TabBar(): ReactNode {
   const panes = useStore((state) => state.panes)
   const label = useStore((state) => state.board.label)
-  const onGitHub = useStore((state) => showsPulls(state) || state.board.projects.some(({ github }) => github))
+  const onGitHub = useStore((state) => showsPulls(state) || usesGitHub(state))
   const { first, size } = useStore(useShallow(currentPage))
   return (
     <header className="bar tab-bar">

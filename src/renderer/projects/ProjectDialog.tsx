@@ -13,7 +13,9 @@ export function ProjectDialog({ project }: { project: ProjectView }): ReactNode 
   const { name, base } = project
   const save = (form: FormData): Promise<Reply> => {
     // What was detected or comes from muster.yaml stays that way unless the user changes it.
-    const changed = (field: 'base' | 'setup' | 'program' | 'model' | 'github' | 'reviewer'): string | undefined => {
+    const changed = (
+      field: 'base' | 'setup' | 'program' | 'model' | 'github' | 'reviewer' | 'linearTeam',
+    ): string | undefined => {
       const value = textOf(form, field) ?? ''
       return value === (project[field] ?? '') ? undefined : value
     }
@@ -23,7 +25,12 @@ export function ProjectDialog({ project }: { project: ProjectView }): ReactNode 
       setup: changed('setup'),
       program: changed('program'),
       model: changed('model'),
-      ...(base && { github: changed('github'), reviewer: changed('reviewer'), ...changedSwitches(project, form) }),
+      ...(base && {
+        github: changed('github'),
+        linearTeam: changed('linearTeam'),
+        reviewer: changed('reviewer'),
+        ...changedSwitches(project, form),
+      }),
       ...trustAnswers(form),
     })
   }

@@ -20,6 +20,9 @@ export function PullSettings({ project }: { project: ProjectView }): ReactNode {
       <Field label="GitHub repository" hint="Left empty, it comes from the remotes.">
         <input name="github" className="mono" placeholder="owner/repo" defaultValue={project.github ?? ''} />
       </Field>
+      <Field label="Linear team" hint="Its tickets are listed with the issues.">
+        <input name="linearTeam" className="mono" placeholder="INT" defaultValue={project.linearTeam ?? ''} />
+      </Field>
       <Field label="Reviewer" hint="The program that reviews an agent’s diff.">
         <select name="reviewer" defaultValue={project.reviewer}>
           <ProgramOptions including={project.reviewer} />

@@ -19,7 +19,13 @@ export function TemplatesDialog(): ReactNode {
   const templates = reply?.value ?? []
   const template = templates.find(({ name }) => name === chosen) ?? templates[0]
   if (!template)
-    return reply && <Dialog title="Prompt templates" footer={<CloseButton />} children={<Outcome reply={reply} />} />
+    return (
+      reply && (
+        <Dialog title="Prompt templates" footer={<CloseButton />}>
+          <Outcome reply={reply} />
+        </Dialog>
+      )
+    )
 
   const { name, description, placeholders, isDefault } = template
   const draft = drafts[draftKey(name)]

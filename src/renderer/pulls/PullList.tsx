@@ -57,8 +57,8 @@ const EMPTY = {
 } as const
 
 function NoPulls(): ReactNode {
-  const why = useStore(({ board: { projects, hosts } }) => {
-    if (!projects.some(({ github }) => github)) return 'off'
+  const why = useStore(({ board: { hosts } }) => {
+    if (hosts.length === 0) return 'off'
     return hosts.some(({ problem }) => problem) ? 'unread' : 'none'
   })
   const [title, text] = EMPTY[why]

@@ -1,13 +1,18 @@
 import type { AgentView } from '../../shared/agent'
 import { call } from '../bridge'
-import { announce, store } from '../state/store'
+import { announce, report, store } from '../state/store'
+
+const VERDICTS = { pass: 'passed', changes: 'asks for changes', skipped: 'was skipped', failed: 'failed' }
 
 export function hasOwnBranch({ branch, inPlace, duty }: AgentView): boolean {
   return branch !== null && !inPlace && duty === null
 }
 
 export async function reviewWork({ name }: AgentView): Promise<void> {
-  announce(await call('review', { agent: name }), `A second program reviews the work of ${name}.`)
+  report({ value: null, failure: null, notes: [`A second program is reviewing the work of ${name}…`] })
+  const reply = await call('review', { agent: name })
+  const { verdict = 'failed', text = '' } = reply.value ?? {}
+  announce(reply, `The review of ${name} ${VERDICTS[verdict]}.`, ...(text ? [text] : []))
 }
 
 /** An agent that ends up as its project is set follows the project again. */

@@ -22,14 +22,14 @@ export function stepsOf(pull: PullView): { next: Step | undefined; all: Step[] }
     autoMerge: isOpen && !pull.canMerge && !pull.draft && !pull.autoMerge,
     cancelAutoMerge: isOpen && pull.autoMerge,
     mergeOptions: isOpen && !pull.draft,
-    fix: isOpen && hasAgent && hasFault(pull),
+    fix: isOpen && hasAgent && (hasFault(pull) || pull.group === 'needs-you'),
     comments: pull.heldComments.length > 0,
     start: isOpen && !hasAgent,
     archive: !isOpen && hasAgent,
     open: true,
   }
   return {
-    next: WANTED[pull.group].find((step) => possible[step]),
+    next: WANTED[pull.group].find((step) => possible[step] && (step !== 'fix' || hasFault(pull))),
     all: (Object.keys(possible) as Step[]).filter((step) => possible[step]),
   }
 }

@@ -67,8 +67,12 @@ export function orchestratorOf({ board }: State): AgentView | undefined {
   return board.agents.find(({ duty }) => duty === 'orchestrator')
 }
 
-export function showsPulls({ layout, board }: State): boolean {
-  return layout.pullsOpen ?? board.projects.some(({ github }) => github)
+export function usesGitHub({ board }: State): boolean {
+  return board.hosts.length > 0
+}
+
+export function showsPulls(state: State): boolean {
+  return state.layout.pullsOpen ?? usesGitHub(state)
 }
 
 export function receiveBoard(update: BoardUpdate): void {
