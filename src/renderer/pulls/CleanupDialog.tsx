@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { nameOrCount, namesOf } from '../agents/describe'
 import { call } from '../bridge'
-import { announce, closeDialog, useStore } from '../state/store'
+import { closeDialog, useStore } from '../state/store'
 import { Button } from '../ui/Button'
 import { CloseButton, Dialog } from '../ui/Dialog'
 import { Outcome } from '../ui/Outcome'
@@ -17,9 +17,9 @@ export function CleanupDialog(): ReactNode {
   const clean = async (): Promise<void> => {
     const done = await run(async () => {
       const reply = await call('cleanup', {})
-      if (reply.failure) return reply
-      announce({ ...reply, notes: [] }, `Archived ${nameOrCount(namesOf(reply.value ?? [])) || 'no agent'}.`)
-      return { ...reply, notes: [] }
+      // Why the others stay has been shown already.
+      const archived = namesOf(reply.value ?? [])
+      return archived.length > 0 ? { ...reply, notes: [`Archived ${nameOrCount(archived)}.`] } : reply
     })
     if (done) closeDialog()
   }
