@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
+import type { Action } from '../../src/shared/actions'
 import { launchApp, type App } from '../support/app'
 import { desktopTest as test } from '../support/fixtures'
 import { spawnScript, statusOf } from '../support/fleet'
@@ -73,6 +74,11 @@ test('PRs are grouped by what to do next, their text stays text, and a click goe
   await expect.poll(app.focused).toBe('shop-2')
   await keyboard.press('Control+Shift+Backslash')
   await panel(app).waitFor({ state: 'detached' })
+
+  await app.page.reload()
+  await app.page.getByRole('button', { name: 'Show or hide the pull requests' }).waitFor()
+  await keyboard.press('Control+Shift+P')
+  await row(app, 3).waitFor()
 })
 
 test('a merge is for the commit that was seen, and then the agent can be archived', async ({ sandbox }) => {
@@ -191,4 +197,46 @@ test("a stranger's comment is shown as text, and reaches the agent only when for
   await expect.poll(agent.received).toContain('<b>bold</b>')
   expect(agent.received()).not.toContain('Buy now')
   expect(agent.received()).not.toContain('\u001b[31m')
+})
+
+test('settings, reactions, templates, landing and cleanup reach the core', async ({ sandbox }) => {
+  const { folder, add } = await shopOnGitHub(sandbox)
+  await add()
+  const { worktree } = await spawnScript(sandbox)
+  const head = sandbox.commit(worktree, { 'cart.js': '' })
+  const app = await launchApp(sandbox)
+  const { page } = app
+  const choose = (action: Action) =>
+    app.electron.evaluate(
+      ({ BrowserWindow }, name) => BrowserWindow.getAllWindows()[0]?.webContents.send('action', name),
+      action,
+    )
+  const config = () => readFileSync(join(sandbox.musterHome, 'config.yaml'), 'utf8')
+  const finish = async (button: string) => {
+    await app.button(button).click()
+    await page.getByRole('dialog').waitFor({ state: 'detached' })
+  }
+
+  await page.getByRole('button', { name: 'Settings of shop' }).click()
+  await page.getByLabel('Merge a PR once').check()
+  await finish('Save')
+  expect(config()).toContain('autoMerge: true')
+  expect(config()).not.toContain('autoCleanup')
+
+  await panel(app).getByLabel('Reactions').click()
+  await expect.poll(async () => (await statusOf(sandbox)).reactions).toBe(false)
+
+  await choose('templates')
+  await page.getByRole('dialog').getByRole('textbox').fill('Please do {issue}')
+  await app.button('Save').click()
+  await page.getByRole('option', { name: '(edited)' }).waitFor({ state: 'attached' })
+  expect(config()).toContain('Please do {issue}')
+  await finish('Close')
+
+  await panel(app).getByRole('button', { name: 'Land…' }).click()
+  await finish('Land')
+  expect(sandbox.git(folder, 'rev-parse', 'main')).toBe(head)
+  await choose('cleanup')
+  await finish('Archive 1 agent')
+  await app.row('shop-1').waitFor({ state: 'detached' })
 })

@@ -13,7 +13,8 @@ const REVIEWS = {
 
 /** What stands between a PR and its merge, on one line. */
 export function PullFacts({ pull }: { pull: PullView }): ReactNode {
-  const { state, checks, review, unresolvedThreads: threads } = pull
+  const { state, checks, unresolvedThreads: threads } = pull
+  const review = state === 'open' ? pull.review : null
   const autoMerge = pull.autoMerge && state === 'open'
   // Where the words do not fit, the shapes and their tooltips say the same.
   const hasRoom = [checks.failing.length, review, threads, pull.conflicts, autoMerge].filter(Boolean).length < 3
