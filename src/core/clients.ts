@@ -62,7 +62,7 @@ export class Clients {
     if (dueAt >= this.dueAt) return
     this.dueAt = dueAt
     clearTimeout(this.timer)
-    this.timer = setTimeout(() => this.publish(), dueAt - performance.now())
+    this.timer = setTimeout(() => this.publish(), Math.max(0, dueAt - performance.now()))
   }
 
   private delayFor(agent: Agent | undefined): number {

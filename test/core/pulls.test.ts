@@ -39,7 +39,7 @@ test('PRs are grouped by what to do next, and say what stands in the way', async
   ])
   expect(await statusOf(sandbox)).toMatchObject({ pr: { number: 1, state: 'open' }, attention: [{ reason: 'ready' }] })
   expect((await statusOf(sandbox, 'shop-2')).attention[0]?.detail).toBe(
-    '#2: lint failed. shop-2 is not told, since reactions are off',
+    '#2 · lint failed. shop-2 is not told, since reactions are off',
   )
   expect(outputOf(await sandbox.muster('prs'))).toMatch(
     /^Ready to merge\nacme\/shop#1 +shop-1.*Needs you.*failed: lint/s,

@@ -61,7 +61,7 @@ test(
     pr.check('test', 'success')
     await expect
       .poll(async () => (await statusOf(sandbox)).attention)
-      .toMatchObject([{ reason: 'ready', detail: '#300: Fill the cart' }])
+      .toMatchObject([{ reason: 'ready', detail: '#300 · Fill the cart' }])
 
     const [, checkPrompt, reviewPrompt, ...more] = promptsReceived(sandbox)
     expect(checkPrompt).toContain('> Run npm test\n> expected 1 to be 2\n> ##[error]Exit 1\n')
@@ -120,7 +120,7 @@ test('a cause waits for the turn, is dropped once it has gone, and fires once ac
   pr.check('build', 'failure')
   expect(await prs()).toMatchObject([{ group: 'needs-you', reason: 'build failed' }])
   expect(promptsReceived(sandbox).slice(2)).toEqual([expect.stringContaining('> Failed: build')])
-  expect((await statusOf(sandbox)).attention).toMatchObject([{ reason: 'pr', detail: '#1: build failed' }])
+  expect((await statusOf(sandbox)).attention).toMatchObject([{ reason: 'pr', detail: '#1 · build failed' }])
 })
 
 test("three rounds are the cap, until the user's next prompt, and by hand there is none", async ({ sandbox }) => {
@@ -141,7 +141,7 @@ test("three rounds are the cap, until the user's next prompt, and by hand there 
   expect((await statusOf(sandbox)).attention).toMatchObject([
     {
       reason: 'pr',
-      detail: '#1: It conflicts with main. shop-1 is not told, since it has had 3 automatic prompts since yours',
+      detail: '#1 · It conflicts with main. shop-1 is not told, since it has had 3 automatic prompts since yours',
     },
   ])
   await (await openViewer(sandbox, 'shop-1')).submit('Go on')

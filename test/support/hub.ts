@@ -15,7 +15,17 @@ export async function shopOnGitHub(sandbox: Sandbox, { config = {} as object, fl
   writeFiles(sandbox.home, { '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash'] } }) })
   const path = sandbox.repo('shop', { remote: true })
   const repo = github.repo('acme/shop', `${path}.git`)
-  await sandbox.json('project', 'add', path, '--trust', '--github', 'acme/shop', ...flags)
+  await sandbox.json(
+    'project',
+    'add',
+    path,
+    '--trust',
+    '--permission-mode',
+    'manual',
+    '--github',
+    'acme/shop',
+    ...flags,
+  )
 
   const push = ({ worktree, branch }: AgentView, files: Record<string, string>) => {
     const commit = sandbox.commit(worktree, files)

@@ -167,8 +167,10 @@ export class Agent {
   }
 
   private isFollowedUp(): boolean {
-    const { pulls, sinceUser } = this.knowledge
-    return this.record.duty === 'reviewer' || pulls.has(sinceUser.reaction?.pull ?? '') || this.awaitsReview()
+    const { pulls, sinceUser, turns, latest } = this.knowledge
+    const hasOpenedItsPull = latest.ticket !== undefined && turns.length === 1 && pulls.size > 0
+    const hasReacted = pulls.has(sinceUser.reaction?.pull ?? '')
+    return this.record.duty === 'reviewer' || hasOpenedItsPull || hasReacted || this.awaitsReview()
   }
 
   private factsOf(event: HostEvent): Fact[] {
@@ -189,7 +191,7 @@ export class Agent {
     if (this.closed) return
     const { changesAt } = this.assess()
     clearTimeout(this.timer)
-    if (changesAt !== null) this.timer = setTimeout(() => this.changed(), changesAt - Date.now())
+    if (changesAt !== null) this.timer = setTimeout(() => this.changed(), Math.max(0, changesAt - Date.now()))
     this.onChange(this)
   }
 }

@@ -14,7 +14,7 @@ import { factsIn } from './fact-log'
 const MAX_TOOL_TEXT = 300
 
 /** The conversation, and between its steps what Muster did, the commits and the fate of the PR. Oldest first. */
-export async function timeline(agent: Agent, last: number): Promise<TimelineEntry[]> {
+export async function timeline(agent: Agent, last: number, full: boolean): Promise<TimelineEntry[]> {
   const [{ entries }, commits] = await Promise.all([readConversation(agent, last), commitsOf(agent, last)])
   const facts = factsIn(join(agent.folder, 'facts.jsonl'))
   const reactions = new Set(facts.flatMap((fact) => (fact.kind === 'prompt' && fact.reaction ? fact.digest : [])))
@@ -27,7 +27,7 @@ export async function timeline(agent: Agent, last: number): Promise<TimelineEntr
       return {
         at,
         kind: entry.kind,
-        text: isSpoken ? visibleText(entry.text).trim() : oneLine(entry.text, MAX_TOOL_TEXT),
+        text: isSpoken || full ? visibleText(entry.text).trim() : oneLine(entry.text, MAX_TOOL_TEXT),
       }
     })
     .filter(({ kind, text }) => kind !== 'prompt' || !reactions.has(digestOf(text)))

@@ -13,6 +13,12 @@ import * as field from './fields'
 
 const MAX_LOG_ENTRIES = 10_000
 
+const history = z.strictObject({
+  agent: field.agent,
+  last: z.int().min(1).max(MAX_LOG_ENTRIES).default(200).describe('How many entries, counted from the end'),
+  full: z.boolean().optional().describe('Do not shorten tool calls and their results'),
+})
+
 /** As of this moment, whatever the file watches have reported. */
 async function freshViews(core: Core, agents: Agent[], call: Call): Promise<AgentView[]> {
   const [running] = await Promise.all([core.host.running(), ...agents.map((agent) => agent.refresh())])
@@ -83,11 +89,7 @@ export const observeCommands = {
 
   log: command({
     description: "Print an agent's conversation",
-    input: z.strictObject({
-      agent: field.agent,
-      last: z.int().min(1).max(MAX_LOG_ENTRIES).default(200).describe('How many entries, counted from the end'),
-      full: z.boolean().optional().describe('Do not shorten tool calls and their results'),
-    }),
+    input: history,
     positional: ['agent'],
     callers: 'anyone',
     readOnly: true,
@@ -97,15 +99,12 @@ export const observeCommands = {
 
   timeline: command({
     description: "Print an agent's history: prompts, tools, reactions, commits and its PR",
-    input: z.strictObject({
-      agent: field.agent,
-      last: z.int().min(1).max(MAX_LOG_ENTRIES).default(200).describe('How many entries, counted from the end'),
-    }),
+    input: history,
     positional: ['agent'],
     callers: 'anyone',
     readOnly: true,
     prints: 'timeline',
-    run: ({ fleet }, { agent, last }) => timeline(fleet.get(agent), last),
+    run: ({ fleet }, { agent, last, full = false }) => timeline(fleet.get(agent), last, full),
   }),
 
   events: command({

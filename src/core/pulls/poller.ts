@@ -94,7 +94,7 @@ export class Poller {
     if (dueAt >= this.dueAt) return
     this.dueAt = dueAt
     clearTimeout(this.timer)
-    this.timer = setTimeout(() => void this.refresh(), dueAt - Date.now())
+    this.timer = setTimeout(() => void this.refresh(), Math.max(0, dueAt - Date.now()))
   }
 
   private async poll(): Promise<void> {

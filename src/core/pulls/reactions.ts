@@ -59,7 +59,7 @@ function updateCall(core: Core, { pull }: Tracked, agent: Agent, standing: Stand
   const cause = `${pull.id} ${pull.head} ${reactions} ${reason} ${held.at(-1)?.id ?? ''}`
   const isUnmoved = sinceUser.reaction?.pull === pull.id && sinceUser.reaction.head === pull.head
   const call = (why: 'pr' | 'ready', text: string, id = cause): void =>
-    callUser(agent, { cause: id, pull: pull.id, reason: why, text: `#${pull.number}: ${text}` })
+    callUser(agent, { cause: id, pull: pull.id, reason: why, text: `#${pull.number} · ${text}` })
   if (shared) {
     if (!core.fleet.all.some(({ knowledge }) => knowledge.handled.has(shared))) call('pr', reason, shared)
   } else if (group === 'ready') call('ready', pull.title)

@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import type { TimelineEntry } from '../../shared/timeline'
 import { Button } from '../ui/Button'
+import { Check } from '../ui/Check'
 import { CloseButton, Dialog } from '../ui/Dialog'
 import { Outcome } from '../ui/Outcome'
 import { useQuery } from '../ui/use-query'
@@ -20,14 +21,24 @@ const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle
 
 export function LogDialog({ agent }: { agent: AgentView }): ReactNode {
   const [last, setLast] = useState(FIRST_ENTRIES)
+  const [full, setFull] = useState(false)
   const reply = useQuery(
     'timeline',
-    { agent: agent.name, last },
+    { agent: agent.name, last, full },
     [agent.state, agent.step, agent.lastMessage, agent.pr?.state].join(),
   )
   const entries = reply?.value
   return (
-    <Dialog wide title={`Conversation of ${agent.name}`} footer={<CloseButton />}>
+    <Dialog
+      wide
+      title={`Conversation of ${agent.name}`}
+      footer={
+        <>
+          <Check label="Show tool calls in full" checked={full} onChange={() => setFull(!full)} />
+          <CloseButton />
+        </>
+      }
+    >
       <div className="log" role="log" tabIndex={0} data-first>
         <div>
           {entries?.length === last && last < MAX_ENTRIES && (
