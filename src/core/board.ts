@@ -9,6 +9,7 @@ import { pullViews } from './pulls/view'
 export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[] } {
   const { config, fleet, shells, pulls } = core
   const { current, problem } = config
+  const { theme, font, notifications, shortcuts, globalShortcut } = current
   return {
     label: current.label ?? null,
     projects: listProjects(current).map((project) => projectView(current, project)),
@@ -18,6 +19,7 @@ export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[
     hosts: [...pulls.hosts.values()],
     programs: programNames(current),
     orchestrator: current.orchestrator,
+    settings: { theme, font, notifications, shortcuts, globalShortcut },
     problems: [...(problem ? [problem] : []), ...fleet.problems],
   }
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { CurrentDialog } from './CurrentDialog'
+import { CurrentView } from './CurrentView'
 import { EmptyStage } from './panes/EmptyStage'
 import { Grid } from './panes/Grid'
 import { TabBar } from './panes/TabBar'
@@ -14,6 +15,7 @@ export function App(): ReactNode {
   const sidebarOpen = useStore((state) => state.layout.sidebarOpen)
   const pullsOpen = useStore(showsPulls)
   const hasPanes = useStore((state) => state.panes.length > 0)
+  const view = useStore((state) => state.view)
   if (!loaded) return null
   return (
     <div className="app">
@@ -21,7 +23,7 @@ export function App(): ReactNode {
         {sidebarOpen && <Sidebar />}
         <main className="stage">
           <TabBar />
-          {hasPanes ? <Grid /> : <EmptyStage />}
+          {view ? <CurrentView view={view} /> : hasPanes ? <Grid /> : <EmptyStage />}
           <Notice />
         </main>
         {pullsOpen && <PullPanel />}

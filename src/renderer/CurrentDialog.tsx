@@ -50,6 +50,7 @@ export function CurrentDialog(): ReactNode {
   if ('named' in dialog) return <TellDialog key={dialog.named.join()} {...dialog} />
   if ('service' in dialog) return <ConnectDialog {...dialog} />
   if ('pull' in dialog) return dialog.kind === 'merge' ? <MergeDialog {...dialog} /> : <CommentsDialog {...dialog} />
+  if (dialog.kind === 'palette' || dialog.kind === 'search' || dialog.kind === 'settings') return null
   const Dialog = ABOUT_FLEET[dialog.kind]
   return <Dialog />
 }

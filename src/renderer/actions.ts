@@ -6,8 +6,10 @@ import { canAnswer, isStopped, namesOf } from './agents/describe'
 import { bridge, call } from './bridge'
 import { meaningOf } from './key-meaning'
 import { IS_MAC } from './shortcuts'
+import { moveProjectToWindow, moveTab, showProjectGrid } from './panes/arrange'
 import { pickProject } from './projects/add-project'
 import { reviewWork, toggleReactions } from './pulls/agent-actions'
+import { openDevServer, openInEditor } from './review/open'
 import { clearMarks } from './sidebar/marks'
 import { nextNeedingAttention, type Pane } from './state/panes'
 import {
@@ -15,16 +17,31 @@ import {
   focusSelected,
   goTo,
   openDialog,
+  openView,
   orchestratorOf,
   report,
   selectedPane,
   showsPulls,
   store,
   type State,
+  type View,
 } from './state/store'
 import { terminalView } from './terminals/pool'
 
 const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown> = {
+  palette: () => openDialog({ kind: 'palette' }),
+  searchAll: () => openDialog({ kind: 'search' }),
+  settings: () => openDialog({ kind: 'settings' }),
+  inbox: (state) => toggleView(state, { kind: 'inbox' }),
+  overview: (state) => toggleView(state, { kind: 'overview' }),
+  diff: (state, pane) => pane && toggleView(state, { kind: 'review', agent: pane.agent.name }),
+  editor: (_state, pane) => pane && openInEditor(pane.agent),
+  devServer: (_state, pane) => pane && openDevServer(pane.agent),
+  sleep: () => {},
+  projectGrid: (_state, pane) => pane?.agent.project && showProjectGrid(pane.agent.project),
+  projectWindow: (_state, pane) => pane?.agent.project && moveProjectToWindow(pane.agent.project),
+  moveTabLeft: (_state, pane) => pane && moveTab(pane, -1),
+  moveTabRight: (_state, pane) => pane && moveTab(pane, 1),
   newAgent: (state, pane) => openForProject('spawn', state, pane),
   adopt: (state, pane) => openForProject('adopt', state, pane),
   issues: (state, pane) => openForProject('issues', state, pane),
@@ -93,8 +110,8 @@ export function perform(action: Action): void {
 
 /** Takes Muster's own keys before a terminal sees them. */
 export function performKey(event: KeyboardEvent): void {
-  const meaning = meaningOf(event, IS_MAC)
-  const { dialog, panes } = store.getState()
+  const { dialog, panes, board } = store.getState()
+  const meaning = meaningOf(event, IS_MAC, board.settings.shortcuts)
   if (meaning === null || dialog || event.isComposing) return
   const inTerminal = event.target instanceof Element && event.target.closest('.xterm') !== null
   if ((meaning === 'copy' || meaning === 'paste') && !inTerminal) return
@@ -103,6 +120,10 @@ export function performKey(event: KeyboardEvent): void {
   if (typeof meaning === 'number') goToPane(panes[meaning])
   // A key that is held down must not kill one agent after another.
   else if (!event.repeat || meaning !== 'kill') perform(meaning)
+}
+
+function toggleView(state: State, view: View): void {
+  openView(state.view?.kind === view.kind ? null : view)
 }
 
 export function showGrid(grid: GridSize): void {

@@ -39,5 +39,5 @@ export function connect(): void {
 }
 
 function showing(state: State): string | null {
-  return state.dialog ? null : (selectedPane(state)?.terminal ?? null)
+  return state.dialog || state.view ? null : (selectedPane(state)?.terminal ?? null)
 }

@@ -1,5 +1,6 @@
 import type { AgentView } from './agent'
 import type { HostStatus, PullView } from './pulls'
+import { DEFAULT_SETTINGS, type Settings } from './settings'
 
 /** Claude Code's names. Each adapter maps them to its program's own. */
 export const PERMISSION_MODES = ['manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'] as const
@@ -57,6 +58,7 @@ export interface Board {
   /** What `spawn` accepts as a program. */
   programs: string[]
   orchestrator: OrchestratorSettings
+  settings: Settings
   /** Faults that belong to no command, such as a mistake in config.yaml. */
   problems: string[]
 }
@@ -76,6 +78,7 @@ export const EMPTY_BOARD: Board = {
   hosts: [],
   programs: [],
   orchestrator: {},
+  settings: DEFAULT_SETTINGS,
   problems: [],
 }
 

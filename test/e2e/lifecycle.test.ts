@@ -136,7 +136,7 @@ test('the orchestrator is pinned, and it and the fleet each have a model', async
   await model.waitFor({ state: 'detached' })
   expect(await spawnOne(sandbox)).toMatchObject({ model: 'haiku' })
 
-  await app.page.keyboard.press('Control+Shift+D')
+  await app.page.keyboard.press('Control+Shift+Quote')
   await app.page.getByLabel('Folder', { exact: true }).fill(folder)
   await model.fill('opus')
   await app.page.getByLabel('Trust it').check()

@@ -68,7 +68,7 @@ test('PRs are grouped by what to do next, their text stays text, and a click goe
   await mouse.move(400, 400)
   await expect.poll(() => groups(app)).toEqual(['Ready to merge', 'Your other PRs'])
 
-  await keyboard.press('Control+Shift+P')
+  await keyboard.press('Control+Shift+Period')
   await row(app, 2).locator(':focus').waitFor()
   await keyboard.press('Escape')
   await expect.poll(app.focused).toBe('shop-2')
@@ -77,7 +77,7 @@ test('PRs are grouped by what to do next, their text stays text, and a click goe
 
   await app.page.reload()
   await app.page.getByRole('button', { name: 'Show or hide the pull requests' }).waitFor()
-  await keyboard.press('Control+Shift+P')
+  await keyboard.press('Control+Shift+Period')
   await row(app, 3).waitFor()
 })
 
@@ -171,7 +171,7 @@ test('the picker starts an agent for each chosen issue, and marks it as taken', 
     expect.arrayContaining([expect.stringContaining('2'), expect.stringContaining('INT-7')]),
   )
 
-  await page.keyboard.press('Control+Shift+I')
+  await page.keyboard.press('Control+Shift+Semicolon')
   await expect.poll(() => options.filter({ hasText: 'taken by' }).count()).toBe(2)
 })
 

@@ -1,6 +1,8 @@
 import type { z } from 'zod'
 import { archiveCommands } from './archive'
+import { diffCommands } from './diff'
 import { doctorCommands } from './doctor'
+import { inboxCommands } from './inbox'
 import { lifecycleCommands } from './lifecycle'
 import { observeCommands } from './observe'
 import { orchestrationCommands } from './orchestration'
@@ -16,6 +18,8 @@ export const commands = {
   ...lifecycleCommands,
   ...archiveCommands,
   ...observeCommands,
+  ...inboxCommands,
+  ...diffCommands,
   ...talkCommands,
   ...pullCommands,
   ...serviceCommands,

@@ -1,7 +1,9 @@
 import { posix } from 'node:path'
 import { z } from 'zod'
+import { ACTIONS, KEY_AT, type Action } from '../../shared/actions'
 import { AGENT_STATES, ATTENTION_REASONS } from '../../shared/agent'
 import { PERMISSION_MODES } from '../../shared/board'
+import { DEFAULT_SETTINGS, THEMES } from '../../shared/settings'
 import { TEMPLATE_NAMES } from './template-names'
 
 /** Safe as a folder name, a branch name and a command-line argument. */
@@ -74,9 +76,57 @@ export type ProgramSettings = z.output<typeof programSettings>
 
 const EVENT_KINDS = ['added', 'removed', 'state', 'attention'] as const
 
+const OTHER_KEYS = [...Object.values(KEY_AT), 'none']
+
+// Muster adds the modifiers, so that no setting can take a key from the terminal.
+const key = z
+  .string()
+  .transform((text) => OTHER_KEYS.find((each) => each.toLowerCase() === text.toLowerCase()) ?? text.toUpperCase())
+  .refine(
+    (text) => /^[A-Z]$/.test(text) || OTHER_KEYS.includes(text),
+    `Must be a letter, or one of ${OTHER_KEYS.join(' ')}`,
+  )
+
+const windowSettings = {
+  theme: z.enum(THEMES).default(DEFAULT_SETTINGS.theme),
+  font: z
+    .strictObject({
+      family: z.string().optional(),
+      size: z.number().min(8).max(32).default(DEFAULT_SETTINGS.font.size),
+    })
+    .prefault({}),
+  notifications: z
+    .strictObject({
+      off: z.array(z.enum(ATTENTION_REASONS)).default([]),
+      sound: z.boolean().default(DEFAULT_SETTINGS.notifications.sound),
+      quietHours: z
+        .string()
+        .regex(/^([01]?\d|2[0-3]):[0-5]\d ?- ?([01]?\d|2[0-3]):[0-5]\d$/, 'Must be two times, such as 22:00-08:00')
+        .optional(),
+    })
+    .prefault({}),
+  shortcuts: z
+    .partialRecord(z.enum(Object.keys(ACTIONS) as Action[]), key.optional())
+    .refine((chosen) => {
+      const keys = Object.values(chosen).filter((each) => each && each !== 'none')
+      return new Set(keys).size === keys.length
+    }, 'Two actions have the same key')
+    .default({}),
+  globalShortcut: z
+    .string()
+    .regex(
+      /^(none|(?=.*(Super|Meta|Cmd|Command|Shift)\+)((Super|Meta|Cmd|Command|Ctrl|Control|Alt|Option|Shift)\+){2,}\w+)$/i,
+      'Must be "none", or two modifiers and a key, such as Super+Shift+J. Ctrl+Alt alone belongs to the terminal',
+    )
+    .default(DEFAULT_SETTINGS.globalShortcut),
+  /** A command that opens files, such as "code". */
+  editor: z.string().optional(),
+}
+
 export const configSchema = z.strictObject({
   format: z.literal(1, 'This Muster reads format 1 only').default(1),
   label: z.string().optional(),
+  ...windowSettings,
   program: z.string().default('claude'),
   model: z.string().optional(),
   link: z.array(insideProject).default(['.venv', 'CLAUDE.local.md']),

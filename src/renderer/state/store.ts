@@ -16,6 +16,9 @@ export type OpenDialog =
   /** `to` picks among the recipients. By default they are the named agents, or all if there are none. */
   | { kind: 'tell'; named: string[]; to?: string }
   | { kind: 'archive' | 'doctor' | 'orchestrator' | 'cleanup' | 'templates' }
+  | { kind: 'palette' | 'search' | 'settings'; typed?: string }
+
+export type View = { kind: 'inbox' } | { kind: 'overview' } | { kind: 'review'; agent: string }
 
 export interface Notice extends Pick<Reply, 'notes' | 'failure'> {
   offer?: { label: string; run: () => unknown }
@@ -34,6 +37,8 @@ export interface State {
   /** The agents that the user has picked in the sidebar, to act on them together. */
   marked: string[]
   dialog: OpenDialog | null
+  /** What stands in place of the terminals. */
+  view: View | null
   /** The outcome of an action that has no place of its own in the window. */
   notice: Notice | null
   /** What the grid has to share out. */
@@ -50,6 +55,7 @@ export const store = createStore<State>(() => ({
   search: null,
   marked: [],
   dialog: null,
+  view: null,
   notice: null,
   room: { width: innerWidth, height: innerHeight },
   now: Date.now(),
@@ -117,14 +123,27 @@ export function goTo(terminal: string): void {
   store.setState(({ panes, layout }) => ({
     wanted: terminal,
     dialog: null,
+    view: null,
     search: null,
     marked: [],
     layout: panes.some((pane) => pane.terminal === terminal) ? { ...layout, selected: terminal } : layout,
   }))
 }
 
+/** Gives the keyboard back to what is in the middle. */
 export function focusSelected(): void {
-  store.setState(({ layout }) => ({ wanted: layout.selected, search: null }))
+  if (store.getState().view) requestAnimationFrame(focusView)
+  else store.setState(({ layout }) => ({ wanted: layout.selected, search: null }))
+}
+
+function focusView(): void {
+  const view = document.querySelector<HTMLElement>('.view')
+  if (!view?.contains(document.activeElement)) (view?.querySelector<HTMLElement>('[data-first]') ?? view)?.focus()
+}
+
+export function openView(view: View | null): void {
+  store.setState({ view, dialog: null, wanted: null })
+  focusSelected()
 }
 
 export function openDialog(dialog: OpenDialog | null): void {

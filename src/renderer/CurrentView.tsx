@@ -1,0 +1,23 @@
+import { lazy, Suspense, type ReactNode } from 'react'
+import { Inbox } from './inbox/Inbox'
+import { Overview } from './overview/Overview'
+import type { View } from './state/store'
+
+// Its syntax colouring is larger than the rest of the page.
+const Review = lazy(async () => ({ default: (await import('./review/Review')).Review }))
+
+/** What stands in place of the terminals. */
+export function CurrentView({ view }: { view: View }): ReactNode {
+  switch (view.kind) {
+    case 'inbox':
+      return <Inbox />
+    case 'overview':
+      return <Overview />
+    case 'review':
+      return (
+        <Suspense>
+          <Review key={view.agent} agent={view.agent} />
+        </Suspense>
+      )
+  }
+}
