@@ -1,0 +1,20 @@
+import type { Environment } from '../../shared/core-protocol'
+import type { Agent } from '../agents/agent'
+import type { Core } from '../core'
+import type { Checkout } from '../git/git'
+import { gitFolder } from '../git/head'
+
+/** Where an agent's work is, and what it is compared with. */
+export interface Place {
+  checkout: Checkout
+  /** The checkout's private git folder. */
+  folder: string
+  base: string
+}
+
+/** Null for an agent with no git checkout or no base. */
+export function placeOf({ config }: Core, { record }: Agent, env: Environment): Place | null {
+  const base = config.current.projects[record.project ?? '']?.base
+  const folder = gitFolder(record.worktree)
+  return base && folder ? { checkout: { cwd: record.worktree, env }, folder, base } : null
+}

@@ -1,0 +1,7 @@
+/** How much an agent has changed against its base: committed, uncommitted and untracked. */
+export interface Changes {
+  agent: string
+  files: number
+  additions: number
+  deletions: number
+}
