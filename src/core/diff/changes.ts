@@ -1,6 +1,6 @@
 import PQueue from 'p-queue'
 import type { Environment } from '../../shared/core-protocol'
-import type { Changes } from '../../shared/diff'
+import { DIFF_LIMITS, type Changes } from '../../shared/diff'
 import type { Agent } from '../agents/agent'
 import { forkPoint } from '../agents/work'
 import type { Core } from '../core'
@@ -8,9 +8,14 @@ import { git, gitLine } from '../git/git'
 import { withScratchIndex } from '../git/snapshot'
 import { placeOf, type Place } from './place'
 
+interface Known {
+  stamp: string
+  changes?: Promise<Changes | null>
+}
+
 // Two hundred agents may be asked about at once, and git must leave the processor to their terminals.
 const queue = new PQueue({ concurrency: 2 })
-const known = new WeakMap<Agent, { stamp: string; changes: Promise<Changes | null> }>()
+const known = new WeakMap<Agent, Known>()
 
 /** Runs git only for the agents that have shown activity since it last ran for them. */
 export async function changesOf(core: Core, agents: Agent[], env: Environment): Promise<Changes[]> {
@@ -22,17 +27,20 @@ export async function changesOf(core: Core, agents: Agent[], env: Environment): 
     const last = known.get(agent)
     if (last && (last.stamp === stampNow() || last.stamp === '')) return last.changes
     // It has no stamp while it waits, so that calls which overlap share one run.
-    const entry = {
-      stamp: '',
-      changes: queue.add((): Promise<Changes | null> => {
-        entry.stamp = stampNow()
-        return count(agent.name, place).catch(() => null)
-      }),
-    }
+    const entry: Known = { stamp: '' }
+    entry.changes = queue.add(() => {
+      entry.stamp = stampNow()
+      return count(agent.name, place).catch(() => null)
+    })
     known.set(agent, entry)
     return entry.changes
   })
-  return (await Promise.all(answers)).filter((changes) => changes !== null)
+  return (await Promise.all(answers)).flatMap((changes) => changes ?? [])
+}
+
+/** For when the files are known to have changed with no activity of the agent's, as in the user's editor. */
+export function forgetChanges(agent: Agent): void {
+  known.delete(agent)
 }
 
 /** Writes no object: new files are only announced to the scratch index. */
@@ -41,7 +49,7 @@ async function count(agent: string, { checkout, folder, base }: Place): Promise<
   const lines = await withScratchIndex(checkout, folder, async (scratch) => {
     await git(scratch, ['add', '--all', '--intent-to-add', '--ignore-errors'], { expect: [0, 1], yields: true })
     const diff = ['diff', '--numstat', '--find-renames', '--no-ext-diff', '--no-textconv', start, '--']
-    return gitLine(scratch, ['-c', 'core.bigFileThreshold=2m', ...diff], { yields: true })
+    return gitLine(scratch, ['-c', `core.bigFileThreshold=${DIFF_LIMITS.fileBytes}`, ...diff], { yields: true })
   })
   const rows = lines.split('\n').flatMap((line) => (line ? [line.split('\t')] : []))
   const sum = (column: number): number => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0)

@@ -18,3 +18,11 @@ export function placeOf({ config }: Core, { record }: Agent, env: Environment): 
   const folder = gitFolder(record.worktree)
   return base && folder ? { checkout: { cwd: record.worktree, env }, folder, base } : null
 }
+
+export function requirePlace(core: Core, agent: Agent, env: Environment): Place {
+  const place = placeOf(core, agent, env)
+  if (place) return place
+  throw new Error(
+    `${agent.name} has no git checkout with a base branch, so there is nothing to compare. Open its folder in your editor.`,
+  )
+}

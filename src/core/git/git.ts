@@ -9,7 +9,7 @@ export interface Checkout {
 
 const LACKS_LFS = /git-lfs.*not found|'lfs' is not a git command/
 
-type GitOptions = Pick<RunOptions, 'input' | 'timeoutMs' | 'yields'> & { expect?: number[] | 'any' }
+type GitOptions = Pick<RunOptions, 'input' | 'timeoutMs' | 'maxOutput' | 'yields'> & { expect?: number[] | 'any' }
 
 /** Throws git's own reason on an exit status that the caller does not expect. */
 export async function git(

@@ -7,6 +7,8 @@ export interface RunOptions {
   env: Environment
   input?: string
   timeoutMs?: number
+  /** Its output is closed once it has printed more characters than this. */
+  maxOutput?: number
   /** For heavy work, which must not take the processor from the user's typing. */
   yields?: boolean
 }
@@ -24,14 +26,18 @@ const PIPE_GRACE_MS = 500
 const YIELDING_NICENESS = 19
 
 /** Runs a program to its end. A session of its own keeps it from prompting on the terminal of `muster serve`. */
-export function run(file: string, args: string[], { cwd, env, input, timeoutMs, yields }: RunOptions): Promise<Ran> {
+export function run(file: string, args: string[], options: RunOptions): Promise<Ran> {
+  const { cwd, env, input, timeoutMs, maxOutput = Infinity, yields } = options
   return new Promise((resolve, reject) => {
     // Linux may share the processor out by session, and niceness then counts only within one.
     const child = spawn(file, args, { cwd, env, detached: !yields && process.platform !== 'win32', windowsHide: true })
     if (yields && child.pid) setPriority(child.pid, Math.max(getPriority(), YIELDING_NICENESS))
     const ran: Ran = { exit: null, stdout: '', stderr: '' }
     let timer = timeoutMs ? setTimeout(() => child.pid && signal(-child.pid, 'SIGKILL'), timeoutMs) : undefined
-    child.stdout.setEncoding('utf8').on('data', (text: string) => (ran.stdout += text))
+    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      ran.stdout += text
+      if (ran.stdout.length > maxOutput) child.stdout.destroy()
+    })
     child.stderr.setEncoding('utf8').on('data', (text: string) => (ran.stderr += text))
     child.stdin.on('error', () => {}).end(input)
     child.on('error', (error) => reject(new Error(`Could not run ${file} in ${cwd}: ${error.message}`)))
