@@ -76,7 +76,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   const config = new ConfigFile(home, () => {
     for (const agent of fleet.all) core.clients.changed(agent)
     core.clients.changed()
-    core.poller.soon()
+    core.poller.reconfigured()
   })
   const host = rpc<OwnerApi>(hostSocket, events)
   const fleet = new Fleet(home, config)

@@ -74,6 +74,7 @@ export interface PullView {
 /** How the link to one GitHub host stands. */
 export interface HostStatus {
   host: string
+  projects: string[]
   checkedAt: string | null
   /** Why the last poll failed, whole or in part, with the remedy. */
   problem: string | null

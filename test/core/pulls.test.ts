@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
 import { parseRemote } from '../../src/core/github/remotes'
+import { paceAfter } from '../../src/core/pulls/poller'
 import type { PullView } from '../../src/shared/pulls'
 import { test } from '../support/fixtures'
 import { crash, spawnScript, statusOf } from '../support/fleet'
@@ -243,6 +244,83 @@ test('when GitHub fails, the last data stays with its cause, and nothing is conc
     expect(github.requests.length).toBeLessThanOrEqual(5)
   }
   expect(await reactionsOf(sandbox)).toHaveLength(1)
+})
+
+test('a call that was taken back unseen comes again, and one that was seen does not', async ({ sandbox }) => {
+  const { agentWithPull, prs } = await shopOnGitHub(sandbox)
+  const { pr } = await agentWithPull()
+  const reasonsAfter = async (outcome: 'pending' | 'success') => {
+    pr.check('test', outcome)
+    await prs()
+    return (await statusOf(sandbox)).attention.map(({ reason }) => reason).join()
+  }
+  const rerun = async () => [await reasonsAfter('pending'), await reasonsAfter('success')]
+  expect([await rerun(), await rerun()]).toEqual([
+    ['', 'ready'],
+    ['', 'ready'],
+  ])
+  await sandbox.json('seen', 'shop-1')
+  expect(await rerun()).toEqual(['', ''])
+})
+
+test('a token that stops working calls the user once, until it works again', async ({ sandbox }) => {
+  const { github, agentWithPull, prs } = await shopOnGitHub(sandbox)
+  for (const { pr } of [await agentWithPull(), await agentWithPull()]) pr.check('test', 'pending')
+  const calls = async () => (await prs()) && (await sandbox.json('status')).flatMap(({ attention }) => attention)
+  expect(await calls()).toEqual([])
+  github.failNext(401, 100)
+  await prs()
+  expect(await calls()).toMatchObject([{ reason: 'pr', detail: expect.stringContaining('refuses the token') }])
+  github.recover()
+  expect(await calls()).toEqual([])
+})
+
+test('an organization that refuses the token does not hide the PRs elsewhere', async ({ sandbox }) => {
+  const { github, repo, path } = await shopOnGitHub(sandbox)
+  sandbox.git(path, 'push', 'origin', `${sandbox.commit(path, { b: '' })}:refs/heads/mine`)
+  const closed = github.repo('corp/closed', `${path}.git`, { needsSignOn: true })
+  closed.pull({ head: 'mine' })
+  const { url } = repo.pull({ head: 'mine' })
+  const { stdout, stderr } = await sandbox.muster('prs', '--refresh', '--json')
+  expect([JSON.parse(stdout), stderr]).toMatchObject([[{ url }], ''])
+})
+
+test('an Enterprise Server that lacks newer fields is asked without them', async ({ sandbox }) => {
+  const { github, repo, agentWithPull, prs } = await shopOnGitHub(sandbox)
+  github.lacks = ['isInMergeQueue', 'isMergeQueueEnabled', 'closedByPullRequestsReferences']
+  await agentWithPull()
+  repo.issue({ title: 'Slow search' })
+  expect(await prs()).toMatchObject([{ agent: 'shop-1', staleSince: null }])
+  expect(await sandbox.json('spawn', 'shop', '2', '--', 'cat')).toMatchObject([{ issue: '2' }])
+  expect(await sandbox.json('issues', 'shop')).toMatchObject([{ takenBy: 'shop-2' }])
+})
+
+test('a low budget slows polling, but only until it is renewed', () => {
+  const pace = (remaining: number) => paceAfter(4, { remaining, resetAt: Date.now() + 600_000 }, 10_000) / 1000
+  expect([4000, 120, 2, 0].map((remaining) => Math.round(pace(remaining) / 10) * 10)).toEqual([10, 60, 600, 600])
+})
+
+test('a host that is not GitHub is asked for no token again, and delays no other', async ({ sandbox }) => {
+  const github = await startGitHub()
+  onTestFinished(github.close)
+  sandbox.env.GITHUB_API_URL = github.url
+  sandbox.configure({ github: { pollEvery: 1 } })
+  const gh = `#!/bin/sh\necho "$3" >> ~/asked\n[ "$3" = --hostname=github.com ] && echo ${github.token}\n`
+  writeFiles(sandbox.bin, { gh })
+  await sandbox.run('chmod', ['+x', join(sandbox.bin, 'gh')])
+  const [other, shop] = [sandbox.repo('other'), sandbox.repo('shop', { remote: true })]
+  sandbox.git(other, 'remote', 'add', 'origin', 'https://forge.localhost/acme/other.git')
+  github.repo('acme/shop', `${shop}.git`)
+  await sandbox.json('project', 'add', other, '--base', 'main')
+  await sandbox.json('project', 'add', shop, '--github', 'acme/shop')
+  const askedAfterPolls = async () => {
+    github.requests.length = 0
+    await expect.poll(() => github.requests.length).toBeGreaterThan(2)
+    return readFileSync(join(sandbox.home, 'asked'), 'utf8')
+  }
+  const asked = await askedAfterPolls()
+  expect(asked).toContain('forge.localhost')
+  expect(await askedAfterPolls()).toBe(asked)
 })
 
 test('a request that hangs is given up', async ({ sandbox }) => {

@@ -9,7 +9,7 @@ import { test } from '../support/fixtures'
 import { crash, promptsReceived, statusOf, tell, waitFor } from '../support/fleet'
 import { reactionsOf, shopOnGitHub } from '../support/hub'
 import { writeFiles } from '../support/sandbox'
-import { bash, hold, say } from '../support/scripted-model'
+import { bash, hold, say, subagent } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
 
 const commitAndPush = (text: string) =>
@@ -160,7 +160,25 @@ test("three rounds are the cap, until the user's next prompt, and by hand there 
   expect(await sandbox.json('review-check')).toEqual([])
 })
 
-test('so is the money that automatic prompts have cost', async ({ sandbox }) => {
+test("a subagent's result is not the user's prompt, so it does not lift the cap", async ({ sandbox }) => {
+  const { model } = sandbox
+  const { agentWithPull, prs } = await shopOnGitHub(sandbox, { config: { reactions: { rounds: 1 } } })
+  const { pr } = await agentWithPull([])
+  model.on('> Failed: one', subagent('Look around', hold(), say('Found it')), say('Delegated'))
+  await waitFor(sandbox, 'idle')
+  pr.check('one', 'failure')
+  await prs()
+  await expect.poll(async () => (await statusOf(sandbox)).lastMessage).toBe('Delegated')
+  await model.held()
+  model.release()
+  await expect.poll(async () => (await statusOf(sandbox)).lastMessage).not.toBe('Delegated')
+  await waitFor(sandbox, 'idle')
+  pr.check('two', 'failure')
+  expect((await prs())[0]?.reason).toContain('it has had 1 automatic')
+  expect(await reactionsOf(sandbox)).toHaveLength(1)
+})
+
+test('the money that automatic prompts have cost is capped too', async ({ sandbox }) => {
   const { agentWithPull, prs } = await shopOnGitHub(sandbox, { config: { reactions: { usd: 0.00001 } } })
   const { pr } = await agentWithPull(['--model', 'claude-opus-4-6', '--prompt', 'Work'])
   for (const name of ['one', 'two']) {
@@ -240,6 +258,21 @@ test("only writers and listed bots are forwarded by themselves; the rest waits f
   )
 })
 
+test('a comment that was edited after the user read it is not forwarded', async ({ sandbox }) => {
+  const { agentWithPull, prs } = await shopOnGitHub(sandbox)
+  const { pr } = await agentWithPull()
+  const comment = pr.comment({ author: 'stranger', association: 'NONE', body: 'A typo in line 2' })
+  const heldId = async () => (await prs())[0]?.heldComments[0]?.id ?? ''
+  const read = await heldId()
+  comment.body = 'Something else'
+  pr.touch()
+  const edited = await heldId()
+  expect((await sandbox.muster('forward', '#1', read)).stderr).toContain('has been edited')
+  expect(await reactionsOf(sandbox)).toEqual([])
+  await sandbox.json('forward', '#1', edited)
+  expect(await reactionsOf(sandbox)).toEqual([expect.stringContaining('> Something else')])
+})
+
 test('quoted text runs nothing, attaches no file, and never reaches a shell', async ({ sandbox }) => {
   const { agentWithPull, prs } = await shopOnGitHub(sandbox)
   const [claude, shell] = [await agentWithPull([]), await agentWithPull(['--', 'bash'])]
@@ -263,6 +296,9 @@ test('quoted text runs nothing, attaches no file, and never reaches a shell', as
 
 test('a quote keeps code, drops what GitHub hides, and has a limit', () => {
   expect(quote('a <!-- hidden --> `<!-- code -->` me@example.com\u{E0041}')).toBe('> a  `<!-- code -->` me@example.com')
+  expect(quote('a ``` <!-- hidden -->\n```html\n<!-- code -->\n```')).toBe(
+    '> a ``` \n> ```html\n> <!-- code -->\n> ```',
+  )
   expect(quote('日'.repeat(100), 10)).toBe('> 日日\n[cut here]')
 })
 

@@ -6,7 +6,7 @@ import { test } from '../support/fixtures'
 import { addShop, crash, promptsReceived, spawnScript, statusOf, tell, waitFor } from '../support/fleet'
 import { reactionsOf, shopOnGitHub } from '../support/hub'
 import { writeFiles } from '../support/sandbox'
-import { bash, hold, say, script } from '../support/scripted-model'
+import { bash, hold, mcp, say, script } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
 
 const QUICKLY = { github: { pollEvery: 1 } }
@@ -50,6 +50,37 @@ test("auto-merge is GitHub's where it can be and else Muster's, and a push ends 
   await expect.poll(() => pr.state).toBe('MERGED')
 })
 
+test('auto-merge that is switched off on GitHub is not taken over by Muster', async ({ sandbox }) => {
+  const { repo, agentWithPull, prs } = await shopOnGitHub(sandbox)
+  Object.assign(repo, { autoMergeAllowed: true, requiredChecks: ['test'] })
+  const { pr } = await agentWithPull()
+  await sandbox.json('merge', 'shop-1', '--auto', '--commit', pr.head)
+  pr.autoMerge = null
+  pr.check('test', 'success')
+  expect(await prs()).toMatchObject([{ state: 'open', group: 'ready', autoMerge: false }])
+})
+
+test('a PR that the merge queue throws out calls the user, and is not queued again', async ({ sandbox }) => {
+  const { repo, agentWithPull, prs } = await shopOnGitHub(sandbox, { config: QUICKLY, flags: ['--auto-merge'] })
+  repo.mergeQueue = true
+  const { pr } = await agentWithPull()
+  await expect.poll(async () => (await prs())[0]?.reason).toBe('It is in the merge queue')
+  pr.queued = false
+  await prs()
+  expect(await prs()).toMatchObject([{ group: 'needs-you', reason: 'It was taken out of the merge queue' }])
+  expect([pr.queued, (await statusOf(sandbox)).attention]).toMatchObject([false, [{ reason: 'pr' }]])
+  expect(await sandbox.json('merge', '#1')).toMatchObject({ reason: 'It is in the merge queue' })
+})
+
+test('the merge of a PR with no agent is reported as merged', async ({ sandbox }) => {
+  const { repo, path, prs } = await shopOnGitHub(sandbox)
+  sandbox.git(path, 'push', 'origin', `${sandbox.commit(path, { b: '' })}:refs/heads/mine`)
+  repo.pull({ head: 'mine' })
+  await prs()
+  expect(await sandbox.json('merge', '#1')).toMatchObject({ state: 'merged' })
+  expect(await prs()).toEqual([])
+})
+
 test('a queued PR is not a merged one', async ({ sandbox }) => {
   const { repo, agentWithPull } = await shopOnGitHub(sandbox)
   repo.mergeQueue = true
@@ -77,6 +108,9 @@ test('automatic merging is opt-in, and waits for every check, thread and unpushe
     state: 'COMMENTED',
     threads: [{ path: 'a', line: 1, body: 'A bug' }],
   })
+  // Its branch now has another name here than on GitHub.
+  sandbox.git(ahead.agent.worktree, 'push', '-u', 'origin', 'HEAD')
+  sandbox.git(ahead.agent.worktree, 'branch', '-m', 'renamed')
   sandbox.commit(ahead.agent.worktree, { unpushed: '' })
   await expect.poll(async () => (await prs())[0]).toMatchObject({ number: 1, group: 'ready' })
   await sandbox.json('project', 'set', 'shop', '--auto-merge')
@@ -160,6 +194,15 @@ test('by itself, cleanup spares an agent that is in use in any way', { timeout: 
   await expect.poll(left).toBe('shop-3,shop-4,shop-6')
   await sandbox.json('seen', 'shop-4')
   await expect.poll(left).toBe('shop-3,shop-6')
+})
+
+test("Codex's MCP server is not background work", async ({ sandbox }) => {
+  const { agentWithPull } = await shopOnGitHub(sandbox, { config: { ...QUICKLY, cleanupAfter: 1 } })
+  const { pr } = await agentWithPull(['--program', 'codex'])
+  await tell(sandbox, script(mcp('muster', 'status'), bash('true')), '--wait')
+  pr.merge()
+  const left = async () => (await sandbox.muster('seen', 'shop-1')) && sandbox.json('status')
+  await expect.poll(left, { interval: 3000 }).toEqual([])
 })
 
 test("land merges with no PR and no GitHub, and leaves the user's edits alone", async ({ sandbox }) => {

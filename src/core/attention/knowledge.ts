@@ -165,7 +165,7 @@ function learnTurns({ turns }: Knowledge, fact: Fact): void {
 }
 
 function learnFollowUp(knowledge: Knowledge, fact: Fact): void {
-  const { handled, prompts, sinceUser } = knowledge
+  const { handled, latest, prompts, sinceUser } = knowledge
   switch (fact.kind) {
     case 'prompt': {
       const { id, from, reaction } = fact
@@ -194,7 +194,9 @@ function learnFollowUp(knowledge: Knowledge, fact: Fact): void {
       for (const cause of fact.causes) handled.add(cause)
       break
     case 'call':
-      handled.add(fact.cause)
+      // One that is taken back before the user has seen it may come again.
+      if (fact.reason) handled.add(fact.cause)
+      else if ((latest.seen?.at ?? 0) < (latest.call?.at ?? 0)) handled.delete(fact.cause)
       break
     case 'pull':
       knowledge.pulls.set(fact.id, fact)

@@ -47,6 +47,7 @@ export class GitHubApi {
   spent = 0
   private readonly line = new PQueue({ concurrency: 1 })
   private readonly waiting: Waiting[] = []
+  private readonly lacking = new Set<string>()
   private capacity = CAPACITY
   private mutatedAt = 0
 
@@ -61,6 +62,11 @@ export class GitHubApi {
     return new Promise((resolve, reject) => {
       if (this.waiting.push({ question, resolve, reject }) === 1) void this.line.add(() => this.sendWaiting())
     })
+  }
+
+  /** For a field that an older Enterprise Server lacks, where it would fail the whole query. */
+  ifKnown(field: string, rest = ''): string {
+    return this.lacking.has(field) ? '' : field + rest
   }
 
   /** Never retried, since it may have happened although its answer was lost. */
@@ -106,6 +112,12 @@ export class GitHubApi {
     const fields = batch.map(({ question }, place) => `q${place}: ${question.field(bind)}`).join('\n')
     const query = `query Muster${declared.length > 0 ? `(${declared.join(', ')})` : ''} { rateLimit { cost }\n${fields} }`
     const answer = await this.connection.graphql(query, variables)
+    const { size } = this.lacking
+    for (const { message } of answer.errors) {
+      const [, field] = /^Field '(\w+)' doesn't exist on type/.exec(message) ?? []
+      if (field) this.lacking.add(field)
+    }
+    if (this.lacking.size > size) return this.send(batch)
     if (!answer.data) throw new Error(`${this.host} gave no data: ${oneLine(answer.errors[0]?.message ?? '', 200)}`)
     this.spent += cost.safeParse(answer.data.rateLimit).data?.cost ?? 1
     for (const [place, each] of batch.entries()) settle(each, `q${place}`, answer)

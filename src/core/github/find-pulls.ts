@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Bind, GitHubApi } from './api'
+import { Unanswered, type Bind, type GitHubApi } from './api'
 import { pullState } from './pull'
 import { allPages, page, PAGE_INFO, PAGE_SIZE, repositoryField, time, type Page } from './questions'
 import type { Repository } from './remotes'
@@ -53,12 +53,18 @@ const ownPull = z.object({ id: z.string(), repository: slug, headRepository: slu
 export function ownPulls(api: GitHubApi): Promise<z.output<typeof ownPull>[]> {
   const nodes = 'nodes { id repository { nameWithOwner } headRepository { nameWithOwner } }'
   return allPages((after) =>
-    api.ask({
-      field: (bind) =>
-        `viewer { pullRequests(states: OPEN, first: ${PAGE_SIZE}, after: ${bind('String', after)}, ${NEWEST_FIRST}) {
+    api
+      .ask({
+        field: (bind) =>
+          `viewer { pullRequests(states: OPEN, first: ${PAGE_SIZE}, after: ${bind('String', after)}, ${NEWEST_FIRST}) {
           ${PAGE_INFO} ${nodes} } }`,
-      answer: z.object({ pullRequests: page(ownPull) }).transform(({ pullRequests }) => pullRequests),
-      weight: 1,
-    }),
+        answer: z.object({ pullRequests: page(ownPull) }).transform(({ pullRequests }) => pullRequests),
+        weight: 1,
+      })
+      .catch((error: unknown) => {
+        // One organization that refuses the token, as with single sign-on, leaves holes in every answer.
+        if (error instanceof Unanswered && error.part) return error.part as Page<z.output<typeof ownPull>>
+        throw error
+      }),
   )
 }

@@ -7,11 +7,13 @@ import { allPages, items, page, PAGE_INFO, PAGE_SIZE, repositoryField, viewerLog
 import { readComments } from './remarks'
 import { sameName, slugOf, type Repository } from './remotes'
 
-const OPEN_PULLS = 'closedByPullRequestsReferences(first: 5, includeClosedPrs: false) { nodes { number state } }'
+const openPulls = (api: GitHubApi): string =>
+  api.ifKnown('closedByPullRequestsReferences', '(first: 5, includeClosedPrs: false) { nodes { number state } }')
 // Merged ones are listed too, for an issue that was opened again.
 const openPull = z
   .object({ nodes: items(z.object({ number: z.number(), state: z.string() })) })
   .transform(({ nodes }) => nodes.find(({ state }) => state === 'OPEN')?.number ?? null)
+  .default(null)
 
 const common = z.object({ id: z.string(), title: z.string(), url: z.string(), state: z.string() })
 const issueOrPull = z.discriminatedUnion('__typename', [
@@ -26,11 +28,11 @@ const issueOrPull = z.discriminatedUnion('__typename', [
 
 /** Issues and PRs share their numbers. */
 export function lookUp(api: GitHubApi, repository: Repository, number: number): Promise<z.output<typeof issueOrPull>> {
-  const selection = `__typename ... on PullRequest { id title url state }
-    ... on Issue { id title url issueState: state body author { login } ${OPEN_PULLS} }`
+  const selection = (): string => `__typename ... on PullRequest { id title url state }
+    ... on Issue { id title url issueState: state body author { login } ${openPulls(api)} }`
   return api.ask({
     field: (bind) =>
-      repositoryField(bind, repository, `issueOrPullRequest(number: ${bind('Int!', number)}) { ${selection} }`),
+      repositoryField(bind, repository, `issueOrPullRequest(number: ${bind('Int!', number)}) { ${selection()} }`),
     // One name cannot hold both kinds of state.
     answer: z
       .object({ issueOrPullRequest: z.looseObject({}) })
@@ -58,7 +60,7 @@ export async function readIssue(
   }
 }
 
-const LISTED = `number title url updatedAt ${OPEN_PULLS}
+const LISTED = `number title url updatedAt
   labels(first: 20) { nodes { name } } assignees(first: 10) { nodes { login } }`
 const listed = z.object({
   number: z.number(),
@@ -90,7 +92,7 @@ export async function listIssues(
     return api.ask({
       field: (bind) =>
         `search(type: ISSUE, query: ${bind('String!', terms.flat().join(' '))}, ${paging(bind, after)}) {
-          ${PAGE_INFO} nodes { ... on Issue { ${LISTED} } } }`,
+          ${PAGE_INFO} nodes { ... on Issue { ${LISTED} ${openPulls(api)} } } }`,
       answer: page(listed),
       weight: 10,
     })
@@ -103,7 +105,7 @@ export async function listIssues(
           bind,
           repository,
           `issues(states: OPEN, filterBy: ${bind('IssueFilters', { labels, assignee })}, ${paging(bind, after)},
-            orderBy: { field: UPDATED_AT, direction: DESC }) { ${PAGE_INFO} nodes { ${LISTED} } }`,
+            orderBy: { field: UPDATED_AT, direction: DESC }) { ${PAGE_INFO} nodes { ${LISTED} ${openPulls(api)} } }`,
         ),
       answer: z.object({ issues: page(listed) }).transform(({ issues }) => issues),
       weight: 10,

@@ -58,9 +58,12 @@ const THREADS: List<z.output<typeof thread>> = {
   weight: 0.5,
 }
 
-const SELECTION = `id number url title state isDraft viewerDidAuthor createdAt updatedAt totalCommentsCount
+const selection = (
+  api: GitHubApi,
+): string => `id number url title state isDraft viewerDidAuthor createdAt updatedAt totalCommentsCount
   baseRefName headRefName headRefOid headRepositoryOwner { login } additions deletions changedFiles
-  mergeable mergeStateStatus reviewDecision isInMergeQueue isMergeQueueEnabled autoMergeRequest { mergeMethod }
+  mergeable mergeStateStatus reviewDecision autoMergeRequest { mergeMethod }
+  ${api.ifKnown('isInMergeQueue')} ${api.ifKnown('isMergeQueueEnabled')}
   repository { name owner { login } viewerDefaultMergeMethod }
   reviews(first: 1) { totalCount }
   latestOpinionatedReviews(first: 100, writersOnly: true) { nodes { id state commit { oid } } }
@@ -89,7 +92,7 @@ const answer = z.looseObject({
 export async function readPull(api: GitHubApi, id: string): Promise<{ pull: Pull; gap: Error | null }> {
   let gap: Error | null = null
   const node = await api
-    .ask({ field: (bind) => nodeField(bind, id, 'PullRequest', SELECTION), answer, weight: 1 })
+    .ask({ field: (bind) => nodeField(bind, id, 'PullRequest', selection(api)), answer, weight: 1 })
     .catch((error: unknown) => {
       if (!(error instanceof Unanswered) || !error.part) throw error
       gap = error
@@ -118,8 +121,8 @@ export async function readPull(api: GitHubApi, id: string): Promise<{ pull: Pull
     review: REVIEWS.get(decision) ?? null,
     objections: objections.map((review) => ({ id: review.id, commit: review.commit?.oid ?? null })),
     autoMerge: node.autoMergeRequest !== null,
-    inQueue: node.isInMergeQueue,
-    hasQueue: node.isMergeQueueEnabled,
+    inQueue: node.isInMergeQueue ?? false,
+    hasQueue: node.isMergeQueueEnabled ?? false,
     method: node.repository.viewerDefaultMergeMethod,
     files: node.changedFiles,
     checks,

@@ -3,7 +3,7 @@ import { visibleText } from './text'
 
 const USUAL_LIMIT_BYTES = 8000
 // GitHub does not show an HTML comment outside code, so whoever chose to forward the text has not read it.
-const CODE_OR_COMMENT = /(```[^]*?(?:```|$)|`[^`\n]*`)|<!--[^]*?(?:-->|$)/g
+const CODE_OR_COMMENT = /((?<=^|\n) *```[^`\n]*\n[^]*?(?:```|$)|`[^`\n]+`)|<!--[^]*?(?:-->|$)/g
 const UNSEEN = /[\u{E0000}-\u{E007F}\p{Bidi_Control}]/gu
 
 /** Outside text as a person would read it, cut to a limit. */

@@ -4,7 +4,7 @@ import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { isShell } from '../prompts/hold'
 import { tell } from '../prompts/tell'
-import { causesOf, type Cause } from './causes'
+import { causesOf, versionOf, type Cause } from './causes'
 import type { Tracked } from './pulls'
 import { listenerOf } from './standing'
 import { promptFor } from './wording'
@@ -54,9 +54,10 @@ export async function forward(
   const agent = core.pulls.owners().get(tracked.pull.id)
   if (!agent) throw new Error(`${tracked.pull.url} has no agent.`)
   const { handled } = agent.knowledge
-  const missing = ids.find((id) => !tracked.remarks.some((remark) => remark.id === id))
-  if (missing) throw new Error(`There is no comment ${missing} on ${tracked.pull.url} any more.`)
-  const remarks = tracked.remarks.filter(({ id }) => ids.includes(id) && !handled.has(id))
+  const chosen = tracked.remarks.filter((remark) => ids.includes(versionOf(remark)))
+  if (chosen.length < new Set(ids).size)
+    throw new Error(`A comment on ${tracked.pull.url} has been edited or has gone. Look again; nothing was done.`)
+  const remarks = chosen.filter(({ id }) => !handled.has(id))
   const cause = { kind: 'review' as const, ids: remarks.map(({ id }) => id), remarks }
   if (remarks.length === 0) return []
   if (!dismiss) return [await send(core, tracked, agent, cause, await promptFor(core, tracked, cause), call)]

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import type { Knowledge } from '../attention/knowledge'
 import type { Check } from '../github/checks'
 import type { Remark } from '../github/remarks'
@@ -19,6 +20,11 @@ export interface Listener {
   /** When the agent began. */
   since: number
   turns: Knowledge['turns']
+}
+
+/** Names a remark with its text as it is now, since its author can edit it after the user has read it. */
+export function versionOf({ id, body }: Remark): string {
+  return `${id}.${createHash('sha256').update(body).digest('hex').slice(0, 16)}`
 }
 
 /** A person can hold a bot's bare name, so the kind of account counts too. */

@@ -14,6 +14,9 @@ import { isCloud, NeedsToken } from '../services/tokens'
 import { activeLinks, currentLink, findPullOf, linkFact } from './links'
 import type { Pulls, Tracked } from './pulls'
 
+// So that the command that merged a PR with no agent can still report on it.
+const ENDED_KEPT_MS = 60_000
+
 export interface PollContext {
   config: ConfigFile
   fleet: Fleet
@@ -55,6 +58,10 @@ export async function pollHost(
         const isSame = before && stampOf(before.pull) === stampOf(fresh.pull)
         if (gap && before?.pull.state === fresh.pull.state) throw gap
         if (gap) note(gap)
+        const { state, head, autoMerge, inQueue } = fresh.pull
+        // Someone has called the merge off on GitHub, or the queue has refused it.
+        const isOff = isSameHead && state === 'open' && !autoMerge && !inQueue
+        const isCalledOff = isOff && (before.pull.autoMerge || before.pull.inQueue)
         pulls.tracked.set(id, {
           ...fresh,
           project,
@@ -62,8 +69,9 @@ export async function pollHost(
           isStale: gap !== null,
           headAt: isSameHead ? before.headAt : before ? startedAt : Math.min(startedAt, fresh.pull.updatedAt),
           changedAt: isSame ? before.changedAt : startedAt,
+          dequeued: isOff ? (before.pull.inQueue ? head : before.dequeued) : null,
           // It may have been set while this poll ran.
-          pin: pulls.tracked.get(id)?.pin ?? null,
+          pin: isCalledOff ? null : (pulls.tracked.get(id)?.pin ?? null),
         })
         return fresh.pull
       } catch (error) {
@@ -110,8 +118,11 @@ export async function pollHost(
     ),
   ])
   const owners = pulls.owners()
-  for (const { pull } of own ? wereHere : [])
-    if (!owners.has(pull.id) && !own?.includes(pull.id)) pulls.tracked.delete(pull.id)
+  for (const { pull } of own ? wereHere : []) {
+    const { pull: now, readAt } = pulls.tracked.get(pull.id) ?? { pull, readAt: 0 }
+    const hasJustEnded = now.state !== 'open' && startedAt - readAt < ENDED_KEPT_MS
+    if (!owners.has(pull.id) && !own?.includes(pull.id) && !hasJustEnded) pulls.tracked.delete(pull.id)
+  }
 
   const [error] = errors
   const needsToken = error instanceof NeedsToken
@@ -120,7 +131,14 @@ export async function pollHost(
   if (needsToken && !mayBeGitHub && !checkedAt) pulls.hosts.delete(host)
   else {
     const problem = error ? messageOf(error) : null
-    pulls.hosts.set(host, { host, checkedAt: own ? new Date(startedAt).toISOString() : checkedAt, problem, needsToken })
+    const projects = hosted.map(({ project }) => project.name)
+    pulls.hosts.set(host, {
+      host,
+      projects,
+      checkedAt: own ? new Date(startedAt).toISOString() : checkedAt,
+      problem,
+      needsToken,
+    })
   }
   return own !== null
 }

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Agent } from '../agents/agent'
+import type { Connection } from '../github/connection'
 import { forgeOf, pushTarget } from '../github/remotes'
 import { listProjects } from '../projects/project'
 import { sharedFolder } from '../worktrees/registration'
@@ -18,11 +19,16 @@ const HOUR_MS = 3_600_000
 const LONGEST_BACK_OFF_MS = 300_000
 // Changes come in bursts, as in a spawn of many.
 const GATHER_MS = 500
+// A timer stands still while the computer sleeps, so a long wait is checked against the clock.
+const LONGEST_TIMER_MS = 15_000
+const FOREIGN_FOR_MS = 900_000
 
 /** Decides when GitHub is asked. */
 export class Poller {
   private readonly hosted = new Map<string, Hosted & { shared: string | null }>()
   private readonly seen = new WeakMap<Agent, string>()
+  /** When each host was found to have no token and no sign of being GitHub, such as a GitLab. */
+  private readonly foreign = new Map<string, number>()
   private running: Promise<void> | null = null
   private next: Promise<void> | null = null
   private timer: NodeJS.Timeout | undefined
@@ -49,17 +55,30 @@ export class Poller {
   /** Resolves after a poll that begins no sooner than this call. `first` acts on it before Muster does. */
   refresh(first?: () => Promise<void>): Promise<void> {
     if (first) this.firsts.push(first)
+    this.foreign.clear()
+    return this.pollNext()
+  }
+
+  private pollNext(): Promise<void> {
     if (!this.running) return (this.running = this.poll().finally(() => (this.running = null)))
     return (this.next ??= this.running.then(() => {
       this.next = null
-      return this.refresh()
+      return this.pollNext()
     }))
   }
 
-  /** Polls only if this core has yet to, or knows that something has changed and may ask. */
+  /** Polls only if this core has yet to, is late, or knows that something has changed and may ask. */
   async catchUp(): Promise<void> {
-    if (!this.hasPolled || (this.isOutdated && Date.now() >= this.notBefore))
-      await (this.isOutdated ? this.refresh() : this.running)
+    const isDue = Date.now() >= (this.isOutdated ? this.notBefore : this.dueAt)
+    if (isDue) await this.pollNext()
+    else if (!this.hasPolled) await this.running
+  }
+
+  /** What failed says nothing about a new project or login. */
+  reconfigured(): void {
+    this.foreign.clear()
+    if (this.failures > 0) this.notBefore = 0
+    this.soon()
   }
 
   soon(): void {
@@ -93,8 +112,13 @@ export class Poller {
     const dueAt = Math.max(wanted, this.notBefore)
     if (dueAt >= this.dueAt) return
     this.dueAt = dueAt
+    this.setTimer()
+  }
+
+  private setTimer(): void {
     clearTimeout(this.timer)
-    this.timer = setTimeout(() => void this.refresh(), Math.max(0, dueAt - Date.now()))
+    const ring = (): void => (Date.now() >= this.dueAt ? void this.pollNext() : this.setTimer())
+    this.timer = setTimeout(ring, Math.min(Math.max(0, this.dueAt - Date.now()), LONGEST_TIMER_MS))
   }
 
   private async poll(): Promise<void> {
@@ -125,7 +149,8 @@ export class Poller {
     this.hosted.clear()
     for (const [place, project] of projects.entries()) {
       const forge = forges[place]
-      if (forge) this.hosted.set(project.name, { project, forge, shared: sharedFolder(project.path) })
+      if (forge && Date.now() - (this.foreign.get(forge.host) ?? 0) > FOREIGN_FOR_MS)
+        this.hosted.set(project.name, { project, forge, shared: sharedFolder(project.path) })
     }
     const all = [...this.hosted.values()]
     const hosts = new Set(all.map(({ forge }) => forge.host))
@@ -146,15 +171,9 @@ export class Poller {
           host,
           all.filter(({ forge }) => forge.host === host),
         )
+        if (!pulls.hosts.has(host)) this.foreign.set(host, Date.now())
         const { budget, pausedUntil } = api.connection
-        const msAPoint = Math.max(
-          quickMs / POINTS_A_QUICK_POLL,
-          budget && budget.remaining < LOW_BUDGET
-            ? (budget.resetAt - Date.now()) / Math.max(1, budget.remaining / 3)
-            : 0,
-        )
-        const pace = Math.min(HOUR_MS, (api.spent - spent) * msAPoint)
-        return { isRead, pace, pausedUntil }
+        return { isRead, pace: paceAfter(api.spent - spent, budget, quickMs), pausedUntil }
       }),
     )
     const working = outcomes.filter(({ isRead }) => isRead)
@@ -167,4 +186,11 @@ export class Poller {
         : Date.now() + Math.max(backOff, ...working.map(({ pace }) => pace))
     if (hadAny || pulls.hosts.size > 0) pulls.save()
   }
+}
+
+/** How long to rest after spending these points. A low budget never asks for a rest beyond its renewal. */
+export function paceAfter(points: number, budget: Connection['budget'], quickMs: number): number {
+  const share = budget && budget.remaining < LOW_BUDGET ? Math.min(1, (3 * points) / Math.max(1, budget.remaining)) : 0
+  const thrifty = share * ((budget?.resetAt ?? 0) - Date.now())
+  return Math.min(HOUR_MS, Math.max((points * quickMs) / POINTS_A_QUICK_POLL, thrifty || 0))
 }

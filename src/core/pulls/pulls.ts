@@ -23,6 +23,8 @@ const tracked = z.object({
   /** When its head was first seen, and when that, its checks or its comments last changed. */
   headAt: z.number(),
   changedAt: z.number(),
+  /** The head with which it left the merge queue unmerged. */
+  dequeued: z.string().nullable().default(null),
   /** The user has asked for this commit to be merged once it can be. */
   pin: z.object({ commit: z.string(), method: z.enum(MERGE_METHODS) }).nullable(),
 })
@@ -53,7 +55,7 @@ export class Pulls {
     const { pulls = [], checkedAt = {} } = parseJson(stored, readText(this.path)) ?? {}
     for (const each of pulls) this.tracked.set(each.pull.id, { ...each, isStale: true })
     for (const [host, at] of Object.entries(checkedAt))
-      this.hosts.set(host, { host, checkedAt: at, problem: null, needsToken: false })
+      this.hosts.set(host, { host, projects: [], checkedAt: at, problem: null, needsToken: false })
   }
 
   save(): void {

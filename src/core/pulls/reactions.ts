@@ -1,3 +1,4 @@
+import type { HostStatus } from '../../shared/pulls'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
@@ -7,10 +8,13 @@ import { mark } from '../prompts/hold'
 import { GONE } from '../prompts/ledger'
 import { causesOf } from './causes'
 import { newerWork } from './cleanup'
+import { currentLink } from './links'
 import { cancelAutoMerge, mergeNow } from './merge'
 import type { Tracked } from './pulls'
 import { graceMs, listenerOf, obstacleTo, standingOf, type Standing } from './standing'
 import { promptFor } from './wording'
+
+const TOKEN_CAUSE = 'token'
 
 /** Acts on what a poll has just read. Nothing is concluded from a PR that it could not read. */
 export async function reactToPulls(core: Core): Promise<void> {
@@ -23,6 +27,19 @@ export async function reactToPulls(core: Core): Promise<void> {
     } catch (error) {
       console.error(tracked.pull.url, error)
     }
+  }
+  for (const host of core.pulls.hosts.values()) if (host.needsToken) callForToken(core, host, owners)
+}
+
+/** Unlike a lost connection, this does not mend itself, and until it is mended no PR would call the user. */
+function callForToken({ fleet, pulls }: Core, status: HostStatus, owners: Map<string, Agent>): void {
+  const cause = `${TOKEN_CAUSE} ${status.host} ${status.checkedAt}`
+  if (fleet.all.some(({ knowledge }) => knowledge.handled.has(cause))) return
+  for (const [id, agent] of owners) {
+    const pull = pulls.tracked.get(id)?.pull
+    const isCalling = agent.assess().attention.length > 0
+    if (pull?.state === 'open' && pull.repository.host === status.host && !isCalling)
+      return callUser(agent, { cause, pull: id, reason: 'pr', text: `#${pull.number} · ${status.problem}` })
   }
 }
 
@@ -60,21 +77,25 @@ function updateCall(core: Core, { pull }: Tracked, agent: Agent, standing: Stand
   const isUnmoved = sinceUser.reaction?.pull === pull.id && sinceUser.reaction.head === pull.head
   const call = (why: 'pr' | 'ready', text: string, id = cause): void =>
     callUser(agent, { cause: id, pull: pull.id, reason: why, text: `#${pull.number} · ${text}` })
+  const withdraw = (): void => {
+    if (latest.call?.pull === pull.id && latest.call.reason && !latest.call.isEvent)
+      agent.add({ ...latest.call, at: Date.now(), reason: null })
+  }
+  if (latest.call?.cause.startsWith(TOKEN_CAUSE)) withdraw()
   if (shared) {
     if (!core.fleet.all.some(({ knowledge }) => knowledge.handled.has(shared))) call('pr', reason, shared)
   } else if (group === 'ready') call('ready', pull.title)
   else if (group === 'needs-you') call('pr', reason)
   else if (group === 'waiting' && isUnmoved && !isBusy(agent) && !isBehind)
     call('pr', `It answered without a push: ${latest.message?.text ?? ''}`, `${pull.id} ${reactions}`)
-  else if (latest.call?.pull === pull.id && latest.call.reason && !latest.call.isEvent)
-    agent.add({ ...latest.call, at: Date.now(), reason: null })
+  else withdraw()
 }
 
 /** True while the project's automatic merge has it in hand. */
 async function mergesByItself(core: Core, tracked: Tracked, agent: Agent): Promise<boolean> {
   const { pull, project, readAt, changedAt } = tracked
   if (!core.config.current.projects[project]?.autoMerge || !pull.byViewer) return false
-  if (pull.branch === agent.branch && (await newerWork(agent, pull))) return false
+  if (currentLink(agent)?.id === pull.id && (await newerWork(agent, pull))) return false
   // A check or a review bot may be about to start.
   if (readAt >= changedAt + graceMs(core)) await attemptMerge(core, tracked, agent)
   return true

@@ -20,7 +20,7 @@ import { createPull } from './create'
 
 const MAX_DIFF_BYTES = 80_000
 const MAX_FINDINGS_BYTES = 30_000
-const VERDICT = /^[\s*_`#]*VERDICT:[\s*_`]*(PASS|CHANGES)\W*$/gim
+const VERDICT = /^[ \t*_`#]*VERDICT:[\s*_`]*(PASS|CHANGES)\W*$/gim
 
 type Review = Pick<FactOf<'review'>, 'verdict' | 'text'>
 

@@ -7,6 +7,7 @@ import type { Remark } from '../github/remarks'
 import { slugOf } from '../github/remotes'
 import { isBusy, whyNotAutomatic } from '../prompts/automatic'
 import { causesOf, type Cause, type Listener } from './causes'
+import { currentLink } from './links'
 import type { Tracked } from './pulls'
 
 // GitHub may go on showing the old head for a few seconds after a push.
@@ -79,7 +80,7 @@ export function standingOf(core: Core, tracked: Tracked, agent: Agent | undefine
   if (!agent) return { ...verdictAtRest(core, tracked, []), group: 'other', causes: [], held: [], isBehind: false }
   const { handled, turns } = agent.knowledge
   const found = causesOf(tracked, listenerOf(core, agent), (id) => !handled.has(id))
-  const pushedAt = pull.branch === agent.branch ? core.poller.lastPushOf(agent) : 0
+  const pushedAt = currentLink(agent)?.id === pull.id ? core.poller.lastPushOf(agent) : 0
   const isBehind =
     readAt < (turns.at(-1)?.to ?? 0) ||
     (pushedAt > headAt + 1000 && readAt < pushedAt + Math.min(PUSH_SHOWS_WITHIN_MS, graceMs(core)))
@@ -108,7 +109,7 @@ export function graceMs({ config }: Core): number {
 }
 
 function verdictAtRest(core: Core, tracked: Tracked, held: Remark[]): Verdict {
-  const { pull, readAt, headAt, pin } = tracked
+  const { pull, readAt, headAt, pin, dequeued } = tracked
   if (pull.state === 'merged') return { group: 'merged', reason: `Merged into ${pull.base}` }
   if (pull.state === 'closed') return { group: 'needs-you', reason: 'It was closed without a merge' }
   if (pull.inQueue) return { group: 'waiting', reason: 'It is in the merge queue' }
@@ -116,6 +117,7 @@ function verdictAtRest(core: Core, tracked: Tracked, held: Remark[]): Verdict {
   if (held.length > 0 && (obstacle?.group !== 'needs-you' || pull.unresolved.length > 0))
     return { group: 'needs-you', reason: `${counted(held.length, 'comment')} to forward or dismiss` }
   if (obstacle) return obstacle
+  if (dequeued === pull.head && !pin) return { group: 'needs-you', reason: 'It was taken out of the merge queue' }
   if (pull.checks.length === 0 && readAt < headAt + graceMs(core))
     return { group: 'waiting', reason: 'Checks may yet start' }
   if (pull.autoMerge || pin) return { group: 'waiting', reason: 'It merges by itself' }

@@ -5,13 +5,14 @@ import type { Core } from '../core'
 import type { Remark } from '../github/remarks'
 import { slugOf } from '../github/remotes'
 import { readable } from '../prompts/quote'
+import { versionOf } from './causes'
 import type { Tracked } from './pulls'
 import { obstacleTo, standingOf, summarizeChecks } from './standing'
 
 // The rest come up as these are dealt with.
 const MAX_HELD_SHOWN = 20
 
-const readables = new WeakMap<Remark, string>()
+const readables = new WeakMap<Remark, { id: string; text: string }>()
 
 /** By group, and within one by age. */
 export function pullViews(core: Core): PullView[] {
@@ -57,9 +58,9 @@ export function pullView(core: Core, tracked: Tracked, agent: Agent | undefined)
     files,
     autoMerge: state === 'open' && (pull.autoMerge || pull.inQueue || pin !== null),
     heldComments: held.slice(0, MAX_HELD_SHOWN).map((remark) => {
-      const text = readables.get(remark) ?? readable(remark.body)
-      readables.set(remark, text)
-      return { id: remark.id, author: remark.author ?? 'a deleted account', place: remark.place, text, url: remark.url }
+      const shown = readables.get(remark) ?? { id: versionOf(remark), text: readable(remark.body) }
+      readables.set(remark, shown)
+      return { ...shown, author: remark.author ?? 'a deleted account', place: remark.place, url: remark.url }
     }),
     staleSince: isStale && state !== 'merged' ? new Date(readAt).toISOString() : null,
   }

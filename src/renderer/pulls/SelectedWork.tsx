@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import { perform } from '../actions'
-import { selectedPane, usesGitHub, useStore, type State } from '../state/store'
+import { selectedPane, useStore, type State } from '../state/store'
 import { Button } from '../ui/Button'
 import { Check } from '../ui/Check'
 import { hasOwnBranch } from './agent-actions'
@@ -17,8 +17,9 @@ interface Work {
 function selectedWork(state: State): Work | null {
   const agent = selectedPane(state)?.agent
   if (!agent || !hasOwnBranch(agent)) return null
-  const { name, reactions, pr } = agent
-  return { name, reactions, onGitHub: usesGitHub(state), open: pr?.state === 'open' ? pr.number : null }
+  const { name, project, reactions, pr } = agent
+  const onGitHub = state.board.hosts.some(({ projects }) => projects.includes(project ?? ''))
+  return { name, reactions, onGitHub, open: pr?.state === 'open' ? pr.number : null }
 }
 
 /** The ways to ship the selected agent's branch. */

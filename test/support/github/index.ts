@@ -40,6 +40,8 @@ class Service {
   readonly budgets = { graphql: new Budget('graphql'), rest: new Budget('core') }
   /** A query for more branches than this times out with 502. */
   maxBranches = Infinity
+  /** Fields that it does not have, as an older Enterprise Server. */
+  lacks: string[] = []
   private readonly repos: Repo[] = []
   private readonly faults: { fault: Fault; times: number; seconds: number }[] = []
 
@@ -83,6 +85,9 @@ class Service {
     const budget = this.budgets.graphql
     const answer = (result: object) => ({ status: 200, headers: budget.headers(), body: result })
     if (!call.document) return answer({ errors: call.errors })
+    const lacked = this.lacks.filter((field) => body.includes(field))
+    if (lacked.length > 0)
+      return answer({ errors: lacked.map((field) => ({ message: `Field '${field}' doesn't exist on type 'Node'` })) })
     const { cost, nodes, branches, errors } = measure(schema, call.document, call.variables)
     if (errors.length > 0) return answer({ errors })
     budget.spend((record.cost = cost))

@@ -6,6 +6,8 @@ import { actorView, commentView, reviewCommentView, reviewView, threadView } fro
 import { findRepo, type Repo } from './repo'
 import { itemView, repoView } from './repo-views'
 
+const SIGN_ON = 'Resource protected by organization SAML enforcement.'
+
 /** The fields of Query, over the repositories that the viewer can read. */
 export function queries(repos: Repo[]) {
   const pulls = repos.flatMap((repo) => repo.pulls)
@@ -33,7 +35,9 @@ export function queries(repos: Repo[]) {
       pullRequests: (args: ListArgs) =>
         list(pulls, args)
           .filter(({ author }) => author === VIEWER)
-          .map(itemView),
+          .map((pull) =>
+            pull.repo.needsSignOn ? { id: pull.id, repository: () => refuse(SIGN_ON, 'FORBIDDEN') } : itemView(pull),
+          ),
     },
     repository: ({ owner, name }: { owner: string; name: string }) =>
       repoView(

@@ -20,6 +20,8 @@ export class Settings {
   requiredChecks: string[] = []
   deleteBranchOnMerge = false
   unreadable = false
+  /** Its PRs are holes, each with an error, among the viewer's. */
+  needsSignOn = false
   /** By login. The viewer, and anyone who has posted as a member, has WRITE unless listed. */
   permissions: Record<string, RepositoryPermission> = {}
 }

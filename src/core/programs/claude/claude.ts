@@ -88,7 +88,8 @@ function readHook(line: Buffer, at: number): Fact[] {
     facts.push({ kind: 'conversation', at, id: event.session_id, transcript: event.transcript_path })
   // The transcript has it too, but 100 ms after the user should have been told.
   if (event.hook_event_name === 'Stop') facts.push({ kind: 'reply', at, text: event.last_assistant_message ?? '' })
-  if (event.prompt) facts.push(receivedFact(event.prompt, at))
+  // The end of a subagent or of a background command comes this way too, and is no prompt of the user's.
+  if (event.prompt && !event.prompt.startsWith('<task-notification>')) facts.push(receivedFact(event.prompt, at))
   return facts
 }
 
