@@ -5,6 +5,7 @@ import { broadcast } from './rows/broadcast'
 import { echo } from './rows/echo'
 import { kill } from './rows/kill'
 import { peek } from './rows/peek'
+import { poll } from './rows/poll'
 import { spawnOne } from './rows/spawn-1'
 import { spawnTwenty } from './rows/spawn-20'
 import { stateChange } from './rows/state-change'
@@ -24,6 +25,7 @@ const ROWS: Record<string, Row> = {
   'state-change': stateChange,
   throughput,
   echo,
+  poll,
   // Last, since they leave this process so large that starting any other takes 28 ms more, which flatters a ratio.
   'status-50mb': status({ agents: 20, megabytes: 50 }),
   'status-200': status({ agents: 200, megabytes: 5 }),

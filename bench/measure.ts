@@ -4,6 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 export interface Comparison {
   work: string
   program: string
+  /** What is counted, where the figures are not times. */
+  unit?: string
   muster: number[]
   against: string
   reference: number[]

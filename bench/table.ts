@@ -9,14 +9,15 @@ export function table(comparisons: Comparison[]): Promise<string> {
   return format(lines.map((line) => `| ${line.join(' | ')} |`).join('\n'), { parser: 'markdown' })
 }
 
-function cells({ work, program, muster, against, reference, target }: Comparison): string[] {
+function cells({ work, program, unit, muster, against, reference, target }: Comparison): string[] {
   const ratios = muster.map((figure, round) => figure / (reference[round] ?? NaN))
   const ratio = median(ratios)
+  const shown = (figure: number): string => (unit ? `${figure} ${unit}${figure === 1 ? '' : 's'}` : duration(figure))
   return [
     work,
     program,
-    duration(median(muster)),
-    `${against}, ${duration(median(reference))}`,
+    shown(median(muster)),
+    `${against}, ${shown(median(reference))}`,
     `${ratio.toFixed(2)}× (${Math.min(...ratios).toFixed(2)}–${Math.max(...ratios).toFixed(2)})`,
     ...(target === null ? ['', ''] : [`≤ ${target}×`, ratio <= target ? 'yes' : '**no**']),
   ]

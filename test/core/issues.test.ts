@@ -19,6 +19,14 @@ async function withLinear(sandbox: Sandbox) {
   return linear
 }
 
+test('agents are numbered in the order of their issues', async ({ sandbox }) => {
+  const { repo } = await shopOnGitHub(sandbox)
+  const numbers = Array.from({ length: 12 }, () => `${repo.issue({ title: 'A fault' }).number}`).reverse()
+  await sandbox.json('spawn', 'shop', ...numbers, ...QUIET)
+  const issues = Object.fromEntries((await sandbox.json('status')).map(({ name, issue }) => [name, issue]))
+  expect(numbers.map((_, place) => issues[`shop-${place + 1}`])).toEqual(numbers)
+})
+
 test('each issue gets a branch and a prompt that quotes its author and the writers', async ({ sandbox }) => {
   const linear = await withLinear(sandbox)
   const { repo } = await shopOnGitHub(sandbox)

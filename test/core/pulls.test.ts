@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, onTestFinished } from 'vitest'
+import { expect, onTestFinished, vi } from 'vitest'
 import { parseRemote } from '../../src/core/github/remotes'
-import { paceAfter } from '../../src/core/pulls/poller'
+import type { PollContext } from '../../src/core/pulls/poll'
+import { paceAfter, Poller } from '../../src/core/pulls/poller'
 import type { PullView } from '../../src/shared/pulls'
 import { test } from '../support/fixtures'
 import { crash, spawnScript, statusOf } from '../support/fleet'
@@ -298,6 +299,20 @@ test('an Enterprise Server that lacks newer fields is asked without them', async
 test('a low budget slows polling, but only until it is renewed', () => {
   const pace = (remaining: number) => paceAfter(4, { remaining, resetAt: Date.now() + 600_000 }, 10_000) / 1000
   expect([4000, 120, 2, 0].map((remaining) => Math.round(pace(remaining) / 10) * 10)).toEqual([10, 60, 600, 600])
+})
+
+test('a poll that fell due while the computer slept comes soon after it wakes', async () => {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  const config = { current: { github: { enabled: false, pollEvery: 3600 } } }
+  const context = { config, fleet: { all: [] }, pulls: { tracked: new Map(), hosts: new Map() } }
+  const afterPoll = vi.fn(async () => {})
+  new Poller(context as unknown as PollContext, afterPoll).start()
+  await vi.advanceTimersByTimeAsync(60_000)
+  expect(afterPoll).toHaveBeenCalledTimes(1)
+  vi.setSystemTime(Date.now() + 3_600_000)
+  await vi.advanceTimersByTimeAsync(15_000)
+  expect(afterPoll).toHaveBeenCalledTimes(2)
 })
 
 test('a host that is not GitHub is asked for no token again, and delays no other', async ({ sandbox }) => {

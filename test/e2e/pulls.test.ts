@@ -8,6 +8,7 @@ import { spawnScript, statusOf } from '../support/fleet'
 import { startGitHub } from '../support/github'
 import { startLinear } from '../support/linear'
 import type { Sandbox } from '../support/sandbox'
+import { say } from '../support/scripted-model'
 import { dialogText, spawnRecorder } from './agents'
 
 const HOSTILE = '<img src=x><b>bold</b> $(id) \u001b[31mred'
@@ -35,6 +36,11 @@ async function shopOnGitHub(sandbox: Sandbox) {
 const panel = ({ page }: App) => page.getByRole('complementary', { name: 'Pull requests' })
 const row = (app: App, number: number) => panel(app).getByRole('listitem', { name: `PR ${number}`, exact: true })
 const groups = (app: App) => panel(app).locator('section h3').allTextContents()
+const choose = ({ electron }: App, action: Action) =>
+  electron.evaluate(
+    ({ BrowserWindow }, name) => BrowserWindow.getAllWindows()[0]?.webContents.send('action', name),
+    action,
+  )
 const refresh = (sandbox: Sandbox) => sandbox.json('prs', '--refresh')
 
 test('PRs are grouped by what to do next, their text stays text, and a click goes to the agent', async ({
@@ -199,6 +205,80 @@ test("a stranger's comment is shown as text, and reaches the agent only when for
   expect(agent.received()).not.toContain('\u001b[31m')
 })
 
+test('the steps of a row reach the core: fix, auto-merge on and off, push, and start an agent', async ({ sandbox }) => {
+  const { repo, folder, add, push, openPull } = await shopOnGitHub(sandbox)
+  await add()
+  await sandbox.json('project', 'set', 'shop', '--no-reactions')
+  const agent = await spawnRecorder(sandbox)
+  const pull = openPull(agent)
+  pull.check('tests', 'failure')
+  sandbox.git(folder, 'switch', '--create', 'by-hand')
+  push(folder, 'by-hand')
+  sandbox.git(folder, 'switch', 'main')
+  repo.pull({ head: 'by-hand' })
+  await refresh(sandbox)
+  const app = await launchApp(sandbox)
+  const button = (name: string, number = 1) => row(app, number).getByRole('button', { name, exact: true })
+
+  await button('Ask the agent to fix').click()
+  await expect.poll(agent.received).toContain('Failed: tests')
+  pull.check('tests', 'pending')
+  await button('Enable auto-merge').click()
+  const autoMerge = row(app, 1).getByRole('img', { name: 'auto-merge is on' })
+  await autoMerge.waitFor()
+  await button('More for PR 1').click()
+  await app.page.getByRole('menuitem', { name: 'Cancel auto-merge' }).click()
+  await autoMerge.waitFor({ state: 'detached' })
+
+  const head = sandbox.commit(agent.worktree, { more: '' })
+  await panel(app).getByRole('button', { name: 'Push…' }).click()
+  await app.button('Push').click()
+  await app.page.getByRole('dialog').waitFor({ state: 'detached' })
+  expect(pull.head).toBe(head)
+
+  await button('Start an agent on this', 2).click()
+  await row(app, 2).getByText('shop-2', { exact: true }).waitFor()
+  expect(await statusOf(sandbox, 'shop-2')).toMatchObject({ branch: 'by-hand', pr: { number: 2 } })
+})
+
+test('Linear is connected by a command and forgotten, and work off GitHub is reviewed but gets no PR', async ({
+  sandbox,
+}) => {
+  const { add } = await shopOnGitHub(sandbox)
+  const linear = await startLinear()
+  onTestFinished(linear.close)
+  const { LINEAR_API_KEY: key, ...address } = linear.env
+  Object.assign(sandbox.env, address)
+  await add()
+  await sandbox.json('project', 'add', sandbox.repo('notes'), '--trust', '--reviewer', 'claude')
+  const [agent] = await sandbox.json('spawn', 'notes', '--', 'cat')
+  sandbox.commit(agent?.worktree ?? '', { todo: 'milk\n' })
+  sandbox.model.on('> +milk', say('VERDICT: PASS'))
+  await refresh(sandbox)
+  const app = await launchApp(sandbox)
+  const { page } = app
+  const work = panel(app).getByRole('group', { name: 'Work of notes-1' })
+  await work.waitFor()
+  expect(await work.getByRole('button').allTextContents()).toEqual(['Land…', 'Review'])
+  await work.getByRole('button', { name: 'Review' }).click()
+  await page.getByText('The review of notes-1 passed.').waitFor()
+
+  const config = () => readFileSync(join(sandbox.musterHome, 'config.yaml'), 'utf8')
+  const openLinear = async () => {
+    await choose(app, 'connect')
+    await page.getByLabel('Service').selectOption('linear')
+  }
+  await openLinear()
+  await page.getByLabel('Run a command').check()
+  await page.getByRole('dialog').getByRole('textbox').fill(`echo ${key}`)
+  await app.button('Connect').click()
+  await page.getByText('Connected to linear as').waitFor()
+  expect(config()).toContain('tokenCommand')
+  await openLinear()
+  await app.button('Forget the saved login').click()
+  await expect.poll(config).not.toContain('tokenCommand')
+})
+
 test('settings, reactions, templates, landing and cleanup reach the core', async ({ sandbox }) => {
   const { folder, add } = await shopOnGitHub(sandbox)
   await add()
@@ -206,11 +286,6 @@ test('settings, reactions, templates, landing and cleanup reach the core', async
   const head = sandbox.commit(worktree, { 'cart.js': '' })
   const app = await launchApp(sandbox)
   const { page } = app
-  const choose = (action: Action) =>
-    app.electron.evaluate(
-      ({ BrowserWindow }, name) => BrowserWindow.getAllWindows()[0]?.webContents.send('action', name),
-      action,
-    )
   const config = () => readFileSync(join(sandbox.musterHome, 'config.yaml'), 'utf8')
   const finish = async (button: string) => {
     await app.button(button).click()
@@ -226,7 +301,7 @@ test('settings, reactions, templates, landing and cleanup reach the core', async
   await panel(app).getByLabel('Reactions').click()
   await expect.poll(async () => (await statusOf(sandbox)).reactions).toBe(false)
 
-  await choose('templates')
+  await choose(app, 'templates')
   await page.getByRole('dialog').getByRole('textbox').fill('Please do {issue}')
   await app.button('Save').click()
   await page.getByRole('option', { name: '(edited)' }).waitFor({ state: 'attached' })
@@ -236,7 +311,7 @@ test('settings, reactions, templates, landing and cleanup reach the core', async
   await panel(app).getByRole('button', { name: 'Land…' }).click()
   await finish('Land')
   expect(sandbox.git(folder, 'rev-parse', 'main')).toBe(head)
-  await choose('cleanup')
+  await choose(app, 'cleanup')
   await finish('Archive 1 agent')
   await app.row('shop-1').waitFor({ state: 'detached' })
 })

@@ -41,7 +41,12 @@ export function holderOf(fleet: Fleet, project: string, issue: string, request?:
 }
 
 /** Starts what it can. An agent that fails is reported through `call`, and leaves nothing behind. */
-export async function spawnAgents(core: Core, request: SpawnRequest, call: Call): Promise<Agent[]> {
+export async function spawnAgents(
+  core: Core,
+  request: SpawnRequest,
+  call: Call,
+  planner = planWorktrees,
+): Promise<Agent[]> {
   const earlier = core.fleet.all.filter(({ record }) => record.request === call.id)
   for (const { name } of earlier.filter(({ knowledge }) => !knowledge.everStarted)) {
     call.fail(
@@ -88,7 +93,7 @@ export async function spawnAgents(core: Core, request: SpawnRequest, call: Call)
   const hasFolder = request.here || found?.kind === 'worktree'
   const plan = hasFolder
     ? null
-    : await planWorktrees(
+    : await planner(
         core.config,
         project,
         { ...settings, source, branch: request.branch, stem: request.name ?? project.name, adoption },

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 
-const answers = new Map<string, { stamp: string; answer: unknown }>()
+const answers = new Map<string, { stamp: string; answer: Promise<unknown> }>()
 
 /**
  * Asks git again only when one of the files that the answer comes from has changed. Inside the app, starting any
@@ -16,8 +16,10 @@ export async function remembered<Answer>(
   const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }))
   const stamp = stats.map((stat) => `${stat?.ino} ${stat?.ctimeMs} ${stat?.size}`).join()
   const known = answers.get(key)
-  if (known?.stamp === stamp) return known.answer as Answer
-  const answer = await ask()
+  if (known?.stamp === stamp) return known.answer as Promise<Answer>
+  // Those who ask meanwhile share it.
+  const answer = ask()
   answers.set(key, { stamp, answer })
+  answer.catch(() => answers.delete(key))
   return answer
 }

@@ -13,6 +13,7 @@ import { isShell } from '../prompts/hold'
 import { quote } from '../prompts/quote'
 import { fillTemplate } from '../prompts/templates'
 import { linkFact } from '../pulls/links'
+import { planWorktrees } from '../worktrees/plan'
 import { sharedFolder } from '../worktrees/registration'
 import { branchFor, getReference, parseReference, type Issue, type IssueFilter, type Reference } from './issue'
 import { findIssues, MAX_ISSUES } from './list'
@@ -48,13 +49,19 @@ export async function spawnFromIssues(core: Core, request: IssuesRequest, call: 
       call.fail(`No agent was started for ${oneLine(text, 100)}. ${messageOf(error)}`)
       return []
     })
-  // All are read before any starts, so that the agents are numbered in the order given.
   const planned = await Promise.all(
     given.map((text) => attempt(text, async () => (await plan(batch, text)).map((wish) => ({ text, wish })))),
   )
+  // The issues share one look at the base, and so their agents are numbered in the order given.
+  let shared: ReturnType<typeof planWorktrees> | undefined
+  const planOnce: typeof planWorktrees = (...args) => (shared ??= planWorktrees(...args))
   const started = planned
     .flat()
-    .map(({ text, wish }) => attempt(text, () => spawnAgents(core, wish, { ...call, id: partOf(call, text) })))
+    .map(({ text, wish }) =>
+      attempt(text, () =>
+        spawnAgents(core, wish, { ...call, id: partOf(call, text) }, wish.target ? planWorktrees : planOnce),
+      ),
+    )
   return (await Promise.all(started)).flat()
 }
 
