@@ -200,9 +200,10 @@ test("Codex's MCP server is not background work", async ({ sandbox }) => {
   const { agentWithPull } = await shopOnGitHub(sandbox, { config: { ...QUICKLY, cleanupAfter: 1 } })
   const { pr } = await agentWithPull(['--program', 'codex'])
   await tell(sandbox, script(mcp('muster', 'status'), bash('true')), '--wait')
+  await waitFor(sandbox, 'idle')
+  await sandbox.json('seen', 'shop-1')
   pr.merge()
-  const left = async () => (await sandbox.muster('seen', 'shop-1')) && sandbox.json('status')
-  await expect.poll(left, { interval: 3000 }).toEqual([])
+  await expect.poll(() => sandbox.json('status')).toEqual([])
 })
 
 test("land merges with no PR and no GitHub, and leaves the user's edits alone", async ({ sandbox }) => {
