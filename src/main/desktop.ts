@@ -1,17 +1,23 @@
-import { app, dialog, Menu } from 'electron'
+import { app, dialog, Menu, nativeTheme } from 'electron'
 import { agentsNeedingAttention } from '../shared/agent'
-import { applyUpdate, EMPTY_BOARD, type Board } from '../shared/board'
+import { applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate } from '../shared/board'
 import type { MenuName } from '../shared/bridge'
 import type { Reply } from '../shared/core-protocol'
 import { CoreClient } from '../shared/node/core-client'
+import type { Settings } from '../shared/settings'
 import { messageOf } from '../shared/text'
 import type { CoreWorker } from './core-worker'
-import { MainWindow } from './main-window'
+import { firstTheme } from './first-theme'
+import { handleLinks } from './link-handler'
+import { agentOfLink, findLink } from './links'
 import { appMenu, contextMenu, type MenuActions } from './menus'
 import { postNotification } from './native-notification'
 import { attentionKeys, Notifier } from './notifier'
 import { Preferences } from './preferences'
+import { isQuiet } from './quiet-hours'
+import { SystemKey } from './system-key'
 import { AttentionTray } from './tray'
+import { Windows } from './windows'
 
 interface DesktopOptions {
   home: string
@@ -19,29 +25,40 @@ interface DesktopOptions {
   fail: (error: unknown) => void
 }
 
-/** Joins the core to the window, the tray and the notifications, which all show the same board. */
+/** Joins the core to the windows, the tray and the notifications, which all show the same board. */
 export async function runDesktop({ home, worker, fail }: DesktopOptions): Promise<void> {
   const preferences = new Preferences()
   let board: Board | null = null
+  /** As the windows get it: with this process's own problems. */
+  let shown: Board | null = null
   let reportedSeen = ''
+  /** Which window has an agent is known only from the board, so a request waits for the first. */
+  let early: (() => void) | null = null
+  const withBoard = (request: () => void): void => (board ? request() : void (early = request))
+  const settings = (): Settings => (board ?? EMPTY_BOARD).settings
 
   const actions: MenuActions = {
-    perform: (action) => window.perform(action),
-    goTo: (agent) => window.goTo(agent),
-    showWindow: () => window.raise(),
+    perform: (action) => windows.front.perform(action),
+    goTo: (agent) => withBoard(() => windows.goTo(agent)),
+    showWindow: () => windows.main.raise(),
     toggleMute: () => {
       preferences.set({ muted: !preferences.values.muted })
-      if (process.platform === 'darwin') Menu.setApplicationMenu(menu('app'))
+      showMenuBar()
       showAttention()
     },
     quit: () => app.quit(),
     stopEverything: () => void stopEverything(),
   }
 
-  function menu(name: MenuName): Menu {
+  function menu(name: MenuName, perform = actions.perform): Menu {
+    const context = { ...actions, perform, shortcuts: settings().shortcuts }
     return Menu.buildFromTemplate(
-      name === 'app' ? appMenu(preferences.values.muted, actions) : contextMenu(name, actions),
+      name === 'app' ? appMenu(preferences.values.muted, context) : contextMenu(name, context),
     )
+  }
+
+  function showMenuBar(): void {
+    if (process.platform === 'darwin') Menu.setApplicationMenu(menu('app'))
   }
 
   function call(command: string, input: unknown): Promise<Reply> {
@@ -52,9 +69,10 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
 
   function showAttention(): void {
     if (!board) return
-    const { watched } = window
+    const { watched } = windows
     const { muted } = preferences.values
-    notifier.update(board.agents, { watched, muted })
+    const { off, quietHours } = board.settings.notifications
+    notifier.update(board.agents, { watched, off, muted: muted || isQuiet(quietHours, new Date()) })
     tray.update(agentsNeedingAttention(board.agents), muted)
 
     const agent = board.agents.find(({ name }) => name === watched)
@@ -62,6 +80,41 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
     const seen = agent ? attentionKeys(agent).join() : ''
     if (seen && seen !== reportedSeen) void call('seen', { agents: [watched] })
     reportedSeen = seen
+  }
+
+  function receiveBoard(update: BoardUpdate): void {
+    const isFirst = !board
+    board = applyUpdate(board ?? EMPTY_BOARD, update)
+    if (update.settings) {
+      nativeTheme.themeSource = update.settings.theme
+      systemKey.set(update.settings.globalShortcut)
+      showMenuBar()
+    }
+    const problems = [...board.problems, ...(systemKey.problem ? [systemKey.problem] : [])]
+    shown = { ...board, problems }
+    windows.showBoard(board, update.settings || update.problems ? { ...update, problems } : update)
+    if (isFirst) {
+      early?.()
+      handleLinks(home).catch((error: unknown) => console.error(`muster:// links may not open: ${messageOf(error)}`))
+    }
+    showAttention()
+  }
+
+  function openLink(link: string): void {
+    const agent = agentOfLink(link)
+    withBoard(() => {
+      if (!agent) windows.main.note('A Muster link can only open an agent, as muster://agent/shop-7 does.')
+      else if (board?.agents.some(({ name }) => name === agent)) windows.goTo(agent)
+      else windows.main.note(`There is no agent named ${agent}. If it was killed, the archive can restore it.`)
+    })
+  }
+
+  function jumpToAttention(): void {
+    const [first] = agentsNeedingAttention(board?.agents ?? [])
+    if (!first) windows.front.note('Nothing needs you.')
+    // From another app, the most urgent agent is news even if it is the selected one.
+    else if (windows.watched) actions.perform('nextAttention')
+    else actions.goTo(first.name)
   }
 
   async function stopEverything(): Promise<void> {
@@ -84,13 +137,27 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
 
   // A menu bar in the window would take Alt from the terminals, so off macOS the page has a button for the menu.
   Menu.setApplicationMenu(null)
+  // Under Wayland, only the desktop's portal can grant a system-wide key.
+  if (process.env.WAYLAND_DISPLAY) app.commandLine.appendSwitch('enable-features', 'GlobalShortcutsPortal')
+  // macOS sends the link that starts the app before that is ready.
+  app.on('open-url', (event, link) => {
+    event.preventDefault()
+    openLink(link)
+  })
+  const firstLink = findLink(process.argv)
+  if (firstLink) openLink(firstLink)
   await app.whenReady()
-  if (process.platform === 'darwin') Menu.setApplicationMenu(menu('app'))
+  nativeTheme.themeSource = firstTheme(home)
+  showMenuBar()
   if (process.platform === 'win32') app.setAppUserModelId(app.name)
 
-  const window = new MainWindow({ home, preferences, call, board: () => board, menu, onWatchedChange: showAttention })
-  const notifier = new Notifier({ post: postNotification, goTo: actions.goTo })
-  const tray = new AttentionTray(actions)
+  const windows = new Windows({ home, preferences, call, board: () => shown, menu, onWatchedChange: showAttention })
+  const notifier = new Notifier({
+    post: (notice) => postNotification(notice, settings().notifications.sound),
+    goTo: actions.goTo,
+  })
+  const tray = new AttentionTray(actions, windows.main.native)
+  const systemKey = new SystemKey(jumpToAttention)
   const core = new CoreClient({
     home,
     startCore: () => worker.start(),
@@ -98,11 +165,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
       window: true,
       onLost: fail,
       events: {
-        board: (update) => {
-          board = applyUpdate(board ?? EMPTY_BOARD, update)
-          window.send('board', update)
-          showAttention()
-        },
+        board: receiveBoard,
         focus: actions.goTo,
         // The core still has to end the pty host and answer its caller, and quitting would cut it short.
         stopped: () => void worker.ended().then(actions.quit),
@@ -110,7 +173,11 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
     },
   })
 
-  app.on('second-instance', actions.showWindow)
+  app.on('second-instance', (_event, argv) => {
+    const link = findLink(argv)
+    if (link) openLink(link)
+    else actions.showWindow()
+  })
   app.on('activate', actions.showWindow)
   app.on('before-quit', () => {
     core.close()

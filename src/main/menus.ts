@@ -1,6 +1,7 @@
 import type { MenuItemConstructorOptions as Item } from 'electron'
-import { ACTIONS, type Action } from '../shared/actions'
+import { ACTIONS, keyOf, type Action } from '../shared/actions'
 import type { AgentView } from '../shared/agent'
+import type { Settings } from '../shared/settings'
 import { agentLine, describeNeed } from './wording'
 
 /** What a menu item can do. */
@@ -13,31 +14,50 @@ export interface MenuActions {
   stopEverything: () => void
 }
 
-const IS_MAC = process.platform === 'darwin'
+interface MenuContext extends MenuActions {
+  shortcuts: Settings['shortcuts']
+}
+
 const SEPARATOR: Item = { type: 'separator' }
 const TRAY_AGENTS = 15
 
-const CONTEXT_MENUS = {
-  agent: [
-    'tell',
-    'heldPrompts',
-    'answer',
-    'log',
-    'openShell',
-    null,
-    'createPull',
-    'land',
-    'review',
-    'toggleReactions',
-    null,
-    'resume',
-    'kill',
+/** Each inner list is a group between separators. */
+const GROUPS = {
+  file: [['newAgent', 'issues', 'adopt', 'addProject']],
+  edit: [['copy', 'paste']],
+  find: [['find', 'searchAll']],
+  view: [
+    ['palette', 'inbox', 'overview'],
+    ['toggleSidebar', 'togglePulls'],
+    ['nextGrid', 'projectGrid', 'zoom', 'resizePanes'],
   ],
-  terminal: ['copy', 'paste', 'find', 'zoom', 'openShell'],
-} as const
+  go: [
+    ['nextAttention', 'orchestrator'],
+    ['nextTab', 'previousTab'],
+    ['focusSidebar', 'focusPulls'],
+  ],
+  agent: [
+    ['tell', 'heldPrompts', 'answer', 'log'],
+    ['diff', 'editor', 'devServer', 'openShell'],
+    ['createPull', 'land', 'review', 'toggleReactions'],
+    ['sleep', 'resume', 'kill'],
+  ],
+  fleet: [
+    ['broadcast', 'resumeAll'],
+    ['cleanup', 'archive'],
+    ['orchestratorSettings', 'templates', 'connect'],
+  ],
+  window: [['moveTabLeft', 'moveTabRight', 'projectWindow']],
+  settings: [['settings']],
+  help: [['doctor']],
+  terminal: [
+    ['copy', 'paste', 'find'],
+    ['zoom', 'openShell'],
+  ],
+} satisfies Record<string, Action[][]>
 
 /** `waiting` holds the agents that need the user, most urgent first. */
-export function trayMenu(waiting: AgentView[], muted: boolean, actions: MenuActions): Item[] {
+export function dockMenu(waiting: AgentView[], actions: MenuActions): Item[] {
   const agents = waiting.slice(0, TRAY_AGENTS).map((agent): Item => ({
     // A single & marks a mnemonic, and is not shown.
     label: agentLine(agent).replaceAll('&', '&&'),
@@ -51,62 +71,96 @@ export function trayMenu(waiting: AgentView[], muted: boolean, actions: MenuActi
     SEPARATOR,
     { label: ACTIONS.newAgent.label, click: () => actions.perform('newAgent') },
     { label: ACTIONS.nextAttention.label, enabled: waiting.length > 0, click: () => actions.perform('nextAttention') },
+  ]
+}
+
+export function trayMenu(waiting: AgentView[], muted: boolean, actions: MenuActions): Item[] {
+  return [
+    ...dockMenu(waiting, actions),
     { label: 'Show window', click: actions.showWindow },
-    ...appItems(muted, actions),
-  ]
-}
-
-/** Off macOS it has no roles, whose keys (Ctrl+W, Ctrl+R, Ctrl+Z) belong to the terminal. */
-export function appMenu(muted: boolean, actions: MenuActions): Item[] {
-  const items = (...names: Action[]): Item[] => names.map((name) => actionItem(name, actions))
-  const start = items('newAgent', 'issues', 'adopt', 'addProject')
-  const agent = contextMenu('agent', actions)
-  const fleet = items(
-    'broadcast',
-    'resumeAll',
-    'orchestrator',
-    'orchestratorSettings',
-    'cleanup',
-    'archive',
-    'templates',
-    'connect',
-    'doctor',
-  )
-  const view = items('toggleSidebar', 'togglePulls', 'nextGrid', 'zoom', 'find')
-  const go = items('nextAttention', 'nextTab', 'previousTab', 'focusSidebar', 'focusPulls')
-  const steer = [
-    { label: 'Agent', submenu: agent },
-    { label: 'Fleet', submenu: fleet },
-    { label: 'Go', submenu: go },
-  ]
-  if (!IS_MAC)
-    return [...start, SEPARATOR, ...steer, { label: 'View', submenu: view }, SEPARATOR, ...appItems(muted, actions)]
-  return [
-    { label: 'Muster', submenu: [{ role: 'about' }, { role: 'hide' }, SEPARATOR, ...appItems(muted, actions)] },
-    { label: 'File', submenu: [...start, SEPARATOR, { role: 'close', accelerator: 'Shift+Cmd+W' }] },
-    { role: 'editMenu' },
-    { label: 'View', submenu: [...view, SEPARATOR, { role: 'togglefullscreen' }] },
-    ...steer,
-    { role: 'windowMenu' },
-  ]
-}
-
-export function contextMenu(menu: keyof typeof CONTEXT_MENUS, actions: MenuActions): Item[] {
-  return CONTEXT_MENUS[menu].map((name) => (name ? actionItem(name, actions) : SEPARATOR))
-}
-
-function actionItem(action: Action, { perform }: MenuActions): Item {
-  const { label, key } = ACTIONS[action]
-  const accelerator = key ? `${IS_MAC ? 'Cmd' : 'Ctrl+Shift'}+${key}` : undefined
-  // The page handles the key, since it knows where the focus is. The menu only shows it.
-  return { label, accelerator, registerAccelerator: false, click: () => perform(action) }
-}
-
-function appItems(muted: boolean, actions: MenuActions): Item[] {
-  return [
-    { label: 'Mute notifications', type: 'checkbox', checked: muted, click: actions.toggleMute },
+    muteItem(muted, actions),
     SEPARATOR,
-    { label: 'Quit and leave agents running', accelerator: IS_MAC ? 'Cmd+Q' : undefined, click: actions.quit },
-    { label: 'Stop everything', click: actions.stopEverything },
+    ...quitItems(actions),
+  ]
+}
+
+/** The menu bar on macOS. Elsewhere it drops from a button and has no roles, whose keys (Ctrl+W, Ctrl+Z) are the terminal's. */
+export function appMenu(muted: boolean, context: MenuContext, mac = process.platform === 'darwin'): Item[] {
+  const items = (name: keyof typeof GROUPS): Item[] => contextMenu(name, context, mac)
+  const settings = [...items('settings'), muteItem(muted, context)]
+  const steer = [
+    { label: 'Go', submenu: items('go') },
+    { label: 'Agent', submenu: items('agent') },
+    { label: 'Fleet', submenu: items('fleet') },
+  ]
+  if (!mac) {
+    return separated(
+      items('file'),
+      [
+        { label: 'Edit', submenu: separated(items('edit'), items('find')) },
+        { label: 'View', submenu: items('view') },
+        ...steer,
+        { label: 'Window', submenu: items('window') },
+      ],
+      [...settings, ...items('help')],
+      quitItems(context),
+    )
+  }
+  return [
+    {
+      label: 'Muster',
+      submenu: separated(
+        roles('about'),
+        settings,
+        roles('services'),
+        roles('hide', 'hideOthers', 'unhide'),
+        quitItems(context, 'Cmd+Q'),
+      ),
+    },
+    { label: 'File', submenu: separated(items('file'), [{ role: 'close', accelerator: 'Shift+Cmd+W' }]) },
+    // Text fields get their editing keys from these roles.
+    {
+      label: 'Edit',
+      submenu: separated(roles('undo', 'redo'), roles('cut', 'copy', 'paste', 'selectAll'), items('find')),
+    },
+    { label: 'View', submenu: separated(items('view'), roles('togglefullscreen')) },
+    ...steer,
+    { role: 'window', label: 'Window', submenu: separated(roles('minimize', 'zoom'), items('window'), roles('front')) },
+    { role: 'help', label: 'Help', submenu: items('help') },
+  ]
+}
+
+export function contextMenu(
+  menu: keyof typeof GROUPS,
+  { perform, shortcuts }: MenuContext,
+  mac = process.platform === 'darwin',
+): Item[] {
+  const item = (action: Action): Item => {
+    const key = keyOf(action, shortcuts)
+    // Cmd+Shift+P is where editors have their palette.
+    const modifiers = !mac ? 'Ctrl+Shift' : action === 'palette' && key === 'P' ? 'Shift+Cmd' : 'Cmd'
+    const accelerator = key ? `${modifiers}+${key}` : undefined
+    // The page handles the key, since it knows where the focus is. The menu only shows it.
+    return { label: ACTIONS[action].label, accelerator, registerAccelerator: false, click: () => perform(action) }
+  }
+  return separated(...GROUPS[menu].map((group) => group.map(item)))
+}
+
+function separated(...groups: Item[][]): Item[] {
+  return groups.flatMap((group) => [SEPARATOR, ...group]).slice(1)
+}
+
+function roles(...names: Item['role'][]): Item[] {
+  return names.map((role) => ({ role }))
+}
+
+function muteItem(muted: boolean, { toggleMute }: MenuActions): Item {
+  return { label: 'Mute notifications', type: 'checkbox', checked: muted, click: toggleMute }
+}
+
+function quitItems({ quit, stopEverything }: MenuActions, accelerator?: string): Item[] {
+  return [
+    { label: 'Quit and leave agents running', accelerator, click: quit },
+    { label: 'Stop everything', click: stopEverything },
   ]
 }

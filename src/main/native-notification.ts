@@ -2,9 +2,10 @@ import { Notification } from 'electron'
 import type { Notice } from './notifier'
 
 /** The function that it gives holds on to the notification, which would otherwise be collected and lose its click. */
-export function postNotification({ title, body, onClick }: Notice): () => void {
+export function postNotification({ title, body, onClick }: Notice, sound: boolean): () => void {
   const notification = new Notification({
     title,
+    silent: !sound,
     body: process.platform === 'linux' ? escapeMarkup(body) : body,
   })
   notification.on('click', onClick).show()

@@ -5,14 +5,20 @@ import type { Preferences } from './preferences'
 import { resourcePath } from './resources'
 
 const FIRST_SIZE = { width: 1520, height: 940 }
+const CASCADE = 48
 
-/** Opens the window where it last was, with a page that can go nowhere else. Closing only hides it. */
-export function openNativeWindow(preferences: Preferences): BrowserWindow {
+let quitting = false
+app.on('before-quit', () => (quitting = true))
+
+/** Opens a project's window, or the main one, where it last was and with a page that can go nowhere else. */
+export function openNativeWindow(project: string | null, preferences: Preferences): BrowserWindow {
+  const { bounds, maximized } = preferences.of(project)
   const window = new BrowserWindow({
-    ...fitOnScreen(preferences.values.bounds),
+    ...fitOnScreen(bounds),
+    show: project === null,
     minWidth: 640,
     minHeight: 400,
-    title: 'Muster',
+    title: project ? `${project} – Muster` : 'Muster',
     icon: resourcePath('icon.png'),
     backgroundColor: background(),
     webPreferences: {
@@ -22,18 +28,26 @@ export function openNativeWindow(preferences: Preferences): BrowserWindow {
       spellcheck: false,
     },
   })
-  if (preferences.values.maximized) window.maximize()
-  nativeTheme.on('updated', () => window.setBackgroundColor(background()))
+  if (project !== null) window.showInactive()
+  if (maximized) window.maximize()
+  const paint = (): void => window.setBackgroundColor(background())
+  nativeTheme.on('updated', paint)
 
-  const remember = (): void => preferences.set({ bounds: window.getNormalBounds(), maximized: window.isMaximized() })
+  const remember = (): void =>
+    preferences.setWindow(project, { bounds: window.getNormalBounds(), maximized: window.isMaximized() })
   window.on('resize', remember).on('move', remember)
-
-  let quitting = false
-  app.on('before-quit', () => (quitting = true))
+  window.on('page-title-updated', (event) => event.preventDefault())
   window.on('close', (event) => {
-    if (quitting) return
+    if (quitting || project !== null) return
     event.preventDefault()
-    window.hide()
+    // Hiding a full-screen window would leave its space black on macOS.
+    if (process.platform === 'darwin' && window.isFullScreen()) {
+      window.once('leave-full-screen', () => window.hide()).setFullScreen(false)
+    } else window.hide()
+  })
+  window.on('closed', () => {
+    nativeTheme.off('updated', paint)
+    if (project !== null && !quitting) preferences.forgetWindow(project)
   })
 
   const page = window.webContents
@@ -44,8 +58,17 @@ export function openNativeWindow(preferences: Preferences): BrowserWindow {
   page.on('render-process-gone', (_event, { reason }) => {
     if (!quitting && reason !== 'launch-failed') page.reload()
   })
-  window.loadFile(join(__dirname, '../renderer/index.html')).catch(console.error)
+  window.loadFile(join(__dirname, '../renderer/index.html'), { query: project ? { project } : {} }).catch(console.error)
   return window
+}
+
+/** Where a new window goes: on another monitor if there is one, or else a little off this window. */
+export function boundsBeside(window: BrowserWindow): Rectangle {
+  const bounds = window.getNormalBounds()
+  const { id } = screen.getDisplayMatching(bounds)
+  const other = screen.getAllDisplays().find((display) => display.id !== id)
+  const { x, y, width, height } = other?.workArea ?? bounds
+  return { x: x + CASCADE, y: y + CASCADE, width: width - 2 * CASCADE, height: height - 2 * CASCADE }
 }
 
 function background(): string {

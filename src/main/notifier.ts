@@ -1,4 +1,4 @@
-import { agentsNeedingAttention, type AgentView } from '../shared/agent'
+import { agentsNeedingAttention, type AgentView, type AttentionReason } from '../shared/agent'
 import { notificationText } from './wording'
 
 export interface Notice {
@@ -11,6 +11,13 @@ interface NotifierOptions {
   /** Shows a notification, and gives the function that withdraws it. */
   post: (notice: Notice) => () => void
   goTo: (agent: string) => void
+}
+
+interface Audience {
+  watched: string | null
+  muted: boolean
+  /** The reasons that post nothing. */
+  off: AttentionReason[]
 }
 
 interface Posted {
@@ -36,10 +43,14 @@ export class Notifier {
 
   constructor(private readonly options: NotifierOptions) {}
 
-  update(agents: AgentView[], { watched, muted }: { watched: string | null; muted: boolean }): void {
+  update(agents: AgentView[], { watched, muted, off }: Audience): void {
     const { known } = this
     this.known = new Set(agents.flatMap(attentionKeys))
-    this.waiting = muted ? [] : agentsNeedingAttention(agents).filter((agent) => agent.name !== watched)
+    const heard = agents.map((agent) => ({
+      ...agent,
+      attention: agent.attention.filter(({ reason }) => !off.includes(reason)),
+    }))
+    this.waiting = muted ? [] : agentsNeedingAttention(heard).filter((agent) => agent.name !== watched)
     for (const posted of this.posted) {
       posted.agents = this.stillWaiting(posted.agents).map((agent) => agent.name)
       if (posted.agents.length === 0) this.withdraw(posted)

@@ -9,6 +9,9 @@ const nothing = z.tuple([])
 export const layout = z.object({
   selected: terminal.nullable(),
   grid: z.literal(GRID_SIZES),
+  gridProject: z.string().nullable().catch(null),
+  order: z.array(terminal).catch([]),
+  splits: z.record(z.string(), z.array(z.number().positive())).catch({}),
   zoomed: z.boolean(),
   sidebarOpen: z.boolean(),
   sidebarWidth: z.number().positive(),
@@ -35,6 +38,8 @@ export const MESSAGE_ARGUMENTS: Arguments<PageMessages> = {
   copy: z.tuple([z.string()]),
   paste: nothing,
   showMenu: z.tuple([z.enum(MENUS)]),
+  goTo: z.tuple([terminal]),
+  openProject: z.tuple([z.string()]),
   watch: z.tuple([terminal, z.object({ epoch: z.number(), offset }).nullable()]),
   unwatch: z.tuple([terminal]),
   drawn: z.tuple([terminal, offset]),

@@ -1,15 +1,18 @@
-import { app, Menu, Tray } from 'electron'
+import { app, Menu, nativeImage, Tray, type BrowserWindow } from 'electron'
 import type { AgentView } from '../shared/agent'
-import { trayMenu, type MenuActions } from './menus'
+import { dockMenu, trayMenu, type MenuActions } from './menus'
 import { resourcePath } from './resources'
 import { describeNeed } from './wording'
 
-/** Shows how many agents need the user, and lists them. */
+/** Shows how many agents need the user, and lists them: in the tray, and on the icon in the dock or task bar. */
 export class AttentionTray {
   private readonly tray = new Tray(icon(0))
   private shown = ''
 
-  constructor(private readonly actions: MenuActions) {
+  constructor(
+    private readonly actions: MenuActions,
+    private readonly window: BrowserWindow,
+  ) {
     // On macOS a click opens the menu.
     if (process.platform !== 'darwin') this.tray.on('click', actions.showWindow)
   }
@@ -24,7 +27,11 @@ export class AttentionTray {
     this.tray.setToolTip(`Muster: ${describeNeed(waiting.length)}`)
     this.tray.setContextMenu(Menu.buildFromTemplate(menu))
     if (process.platform === 'darwin') this.tray.setTitle(waiting.length > 0 ? String(waiting.length) : '')
-    app.setBadgeCount(waiting.length)
+    app.dock?.setMenu(Menu.buildFromTemplate(dockMenu(waiting, this.actions)))
+    if (process.platform === 'win32') {
+      const badge = waiting.length > 0 ? nativeImage.createFromPath(icon(waiting.length)) : null
+      this.window.setOverlayIcon(badge, describeNeed(waiting.length))
+    } else app.setBadgeCount(waiting.length)
   }
 }
 

@@ -20,6 +20,8 @@ const bridge: Bridge = {
   copy: message('copy'),
   paste: message('paste'),
   showMenu: message('showMenu'),
+  goTo: message('goTo'),
+  openProject: message('openProject'),
   watch: message('watch'),
   unwatch: message('unwatch'),
   drawn: message('drawn'),

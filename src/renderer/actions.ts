@@ -7,6 +7,7 @@ import { bridge, call } from './bridge'
 import { meaningOf } from './key-meaning'
 import { IS_MAC } from './shortcuts'
 import { moveProjectToWindow, moveTab, showProjectGrid } from './panes/arrange'
+import { gridOf } from './panes/page'
 import { pickProject } from './projects/add-project'
 import { reviewWork, toggleReactions } from './pulls/agent-actions'
 import { openDevServer, openInEditor } from './review/open'
@@ -42,6 +43,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   projectWindow: (_state, pane) => pane?.agent.project && moveProjectToWindow(pane.agent.project),
   moveTabLeft: (_state, pane) => pane && moveTab(pane, -1),
   moveTabRight: (_state, pane) => pane && moveTab(pane, 1),
+  resizePanes: () => focusFirst('.divider'),
   newAgent: (state, pane) => openForProject('spawn', state, pane),
   adopt: (state, pane) => openForProject('adopt', state, pane),
   issues: (state, pane) => openForProject('issues', state, pane),
@@ -71,8 +73,8 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
     focusSelected()
   },
   nextGrid: ({ layout }) => showGrid(GRID_SIZES[GRID_SIZES.indexOf(layout.grid) + 1] ?? 1),
-  zoom: ({ layout }) => {
-    arrange({ zoomed: layout.grid !== 1 && !layout.zoomed })
+  zoom: (state) => {
+    arrange({ zoomed: gridOf(state) !== 1 && !state.layout.zoomed })
     focusSelected()
   },
   find: (_state, pane) => pane && store.setState({ search: { terminal: pane.terminal } }),
@@ -127,7 +129,7 @@ function toggleView(state: State, view: View): void {
 }
 
 export function showGrid(grid: GridSize): void {
-  arrange({ grid, zoomed: false })
+  arrange({ grid, gridProject: null, zoomed: false })
   focusSelected()
 }
 
@@ -155,8 +157,12 @@ function chosenAgents({ board, marked }: State, pane: Pane | undefined): AgentVi
   return pane ? [pane.agent] : []
 }
 
-function openForProject(kind: 'spawn' | 'adopt' | 'issues', { board }: State, pane: Pane | undefined): unknown {
-  const project = pane?.agent.project ?? board.projects[0]?.name
+function openForProject(
+  kind: 'spawn' | 'adopt' | 'issues',
+  { board, ownProject }: State,
+  pane: Pane | undefined,
+): unknown {
+  const project = pane?.agent.project ?? ownProject ?? board.projects[0]?.name
   return project ? openDialog({ kind, project }) : pickProject()
 }
 

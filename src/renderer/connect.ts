@@ -1,7 +1,16 @@
 import { perform, performKey } from './actions'
 import { bridge } from './bridge'
 import { addProject } from './projects/add-project'
-import { goTo, receiveBoard, selectedPane, store, type State } from './state/store'
+import {
+  focusSelected,
+  goTo,
+  isElsewhere,
+  receiveAway,
+  receiveBoard,
+  selectedPane,
+  store,
+  type State,
+} from './state/store'
 import { connectTerminals } from './terminals/pool'
 
 const CLOCK_MS = 15_000
@@ -15,6 +24,12 @@ export function connect(): void {
       handle(value)
       bridge.showing(showing(store.getState()))
     }
+  store.setState({ ownProject: new URLSearchParams(location.search).get('project') })
+  bridge.on('away', receiveAway)
+  bridge.on(
+    'note',
+    answered((text) => store.setState({ notice: { failure: null, notes: [text] } })),
+  )
   bridge.on('layout', (layout) => store.setState({ layout }))
   bridge.on('board', receiveBoard)
   bridge.on('goTo', answered(goTo))
@@ -22,6 +37,11 @@ export function connect(): void {
   store.subscribe((state, before) => {
     if (state.loaded && state.layout !== before.layout) bridge.saveLayout(state.layout)
     if (showing(state) !== showing(before)) bridge.showing(showing(state))
+    if (state.wanted && isElsewhere(state, state.wanted)) {
+      bridge.goTo(state.wanted)
+      store.setState({ wanted: null })
+      focusSelected()
+    }
   })
   connectTerminals()
 

@@ -19,6 +19,7 @@ export const ACTIONS = {
   projectWindow: { label: 'Move its project to another window', key: null },
   moveTabLeft: { label: 'Move the tab left', key: null },
   moveTabRight: { label: 'Move the tab right', key: null },
+  resizePanes: { label: 'Resize the panes', key: '=' },
   newAgent: { label: 'New agent…', key: 'N' },
   issues: { label: 'Start from issues…', key: ';' },
   addProject: { label: 'Add project…', key: null },

@@ -87,3 +87,9 @@ export function applyUpdate(board: Board, { names, ...update }: BoardUpdate): Bo
   const agents = new Map([...board.agents, ...update.agents].map((agent) => [agent.name, agent]))
   return { ...board, ...update, agents: names.flatMap((name) => agents.get(name) ?? []) }
 }
+
+/** The agent whose own terminal this is, or in whose worktree the shell runs. */
+export function agentOfTerminal({ agents, shells }: Board, terminal: string): AgentView | undefined {
+  const owner = shells.find((shell) => shell.terminal === terminal)?.agent ?? terminal
+  return agents.find(({ name }) => name === owner)
+}

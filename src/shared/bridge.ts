@@ -9,11 +9,17 @@ export type GridSize = (typeof GRID_SIZES)[number]
 export const MENUS = ['app', 'agent', 'terminal'] as const
 export type MenuName = (typeof MENUS)[number]
 
-/** How the user arranged the window. It comes back at the next start. */
+/** How the user arranged a window. It comes back at the next start. */
 export interface Layout {
   /** A terminal's id. */
   selected: string | null
   grid: GridSize
+  /** While the selected pane is of this project, the grid shows all of that project's panes and no others. */
+  gridProject: string | null
+  /** Terminals in the order of their tabs, once the user has moved one. */
+  order: string[]
+  /** The shares of a grid's columns or rows, by its shape. */
+  splits: Record<string, number[]>
   zoomed: boolean
   sidebarOpen: boolean
   sidebarWidth: number
@@ -26,6 +32,9 @@ export interface Layout {
 export const DEFAULT_LAYOUT: Layout = {
   selected: null,
   grid: 1,
+  gridProject: null,
+  order: [],
+  splits: {},
   zoomed: false,
   sidebarOpen: true,
   sidebarWidth: 296,
@@ -57,16 +66,23 @@ export interface PageMessages extends ViewerApi {
   /** Sends a `paste` event to the focused element. The page has no other way to read the clipboard. */
   paste(): void
   showMenu(menu: MenuName): void
+  /** For a terminal that another window has. */
+  goTo(terminal: string): void
+  /** Gives the project a window of its own, or raises the one that it has. */
+  openProject(project: string): void
 }
 
 /** What the main process tells the page. */
 export interface PageEvents {
   layout(layout: Layout): void
+  /** The projects that have windows of their own. */
+  away(projects: string[]): void
   board(update: BoardUpdate): void
   frame(frame: Frame): void
   /** The link to the pty host is new, and knows of no watch, size or colour. */
   hostConnected(): void
-  goTo(agent: string): void
+  goTo(terminal: string): void
+  note(text: string): void
   action(action: Action): void
 }
 

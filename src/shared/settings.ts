@@ -23,8 +23,9 @@ export interface Settings {
 
 export const DEFAULT_SETTINGS: Settings = {
   theme: 'system',
-  font: { size: 13 },
+  font: { size: 12 },
   notifications: { off: [], sound: true },
   shortcuts: {},
-  globalShortcut: 'Super+Shift+J',
+  // No terminal sees Super (Cmd on macOS). With one modifier fewer, browsers, editors or window managers have the key.
+  globalShortcut: 'Ctrl+Shift+Super+J',
 }

@@ -40,12 +40,12 @@ export async function recordNotifications() {
   return async () => (await history()).slice(before).map(({ summary, body }) => [summary.data, body.data])
 }
 
-export function windowState({ electron }: App) {
-  return electron.evaluate(({ BrowserWindow }) => {
-    const [window] = BrowserWindow.getAllWindows()
+export function windowState({ electron, page }: App) {
+  return electron.evaluate(({ BrowserWindow }, url) => {
+    const window = BrowserWindow.getAllWindows().find(({ webContents }) => webContents.getURL() === url)
     if (window?.isMinimized()) return 'minimised'
     return !window?.isVisible() ? 'closed' : window.isFocused() ? 'focused' : 'behind'
-  })
+  }, page.url())
 }
 
 export async function putWindowAway(app: App, how: 'closed' | 'minimised') {

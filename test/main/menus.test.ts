@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { appMenu, contextMenu, trayMenu } from '../../src/main/menus'
+import { appMenu, trayMenu } from '../../src/main/menus'
 import { ACTIONS } from '../../src/shared/actions'
 import { agent } from './agents'
 
@@ -11,6 +11,7 @@ const actions = {
   toggleMute: nothing,
   quit: nothing,
   stopEverything: nothing,
+  shortcuts: {},
 }
 
 test("the tray shows an agent's text as it is, on one line", () => {
@@ -26,10 +27,29 @@ test('the tray counts every agent, but lists only as many as fit a screen', () =
   expect(labels.slice(15, 17)).toEqual(['shop-14 · Finished', 'and 85 more'])
 })
 
-test('every action is in a menu, and no two share a key', () => {
-  const items = [...appMenu(false, actions), ...contextMenu('terminal', actions)]
-  const labels = items.flatMap((item) => (Array.isArray(item.submenu) ? item.submenu : item)).map(({ label }) => label)
-  expect(Object.values(ACTIONS).filter(({ label }) => !labels.includes(label))).toEqual([])
-  const keys = Object.values(ACTIONS).flatMap(({ key }) => key ?? [])
+const itemsOf = (mac: boolean, shortcuts = {}) =>
+  appMenu(false, { ...actions, shortcuts }, mac).flatMap((item) => (Array.isArray(item.submenu) ? item.submenu : item))
+
+test.for([false, true])('every action is in the menu, and no two share a key (macOS: %s)', (mac) => {
+  const items = itemsOf(mac)
+  const isListed = ([action, { label }]: [string, { label: string }]) =>
+    items.some((item) => item.label === label || item.role === action)
+  expect(Object.entries(ACTIONS).filter((entry) => !isListed(entry))).toEqual([])
+  const keys = items.flatMap(({ accelerator }) => accelerator ?? [])
   expect([...new Set(keys)]).toEqual(keys)
+})
+
+test("off macOS, the menu takes none of the terminal's keys", () => {
+  const takes = itemsOf(false).filter(
+    ({ role, accelerator }) => role ?? (accelerator && !accelerator.startsWith('Ctrl+Shift+')),
+  )
+  expect(takes).toEqual([])
+})
+
+test('the menu shows rebound keys', () => {
+  const items = itemsOf(true, { inbox: 'J', kill: 'none' })
+  const keys = [ACTIONS.inbox, ACTIONS.nextAttention, ACTIONS.kill].map(
+    (action) => items.find(({ label }) => label === action.label)?.accelerator,
+  )
+  expect(keys).toEqual(['Cmd+J', undefined, undefined])
 })

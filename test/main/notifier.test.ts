@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { BURST_MS, Notifier, type Notice } from '../../src/main/notifier'
-import type { AgentView } from '../../src/shared/agent'
+import type { AgentView, AttentionReason } from '../../src/shared/agent'
 import { agent } from './agents'
 
 beforeEach(() => void vi.useFakeTimers())
@@ -14,8 +14,10 @@ function desktop(first: AgentView[] = []) {
     return () => void shown.delete(notice)
   })
   const notifier = new Notifier({ post, goTo })
-  const board = (agents: AgentView[], { watched = null as string | null, muted = false } = {}) =>
-    notifier.update(agents, { watched, muted })
+  const board = (
+    agents: AgentView[],
+    { watched = null as string | null, muted = false, off = [] as AttentionReason[] } = {},
+  ) => notifier.update(agents, { watched, muted, off })
   board(first)
   const titles = () => [...shown].map(({ title }) => title)
   return { board, titles, post, goTo, click: () => [...shown].at(-1)?.onClick() }
@@ -92,5 +94,14 @@ test('a call does not wait behind a notification that is gone', () => {
   board([a])
   board([agent('a')])
   board([agent('a'), b])
+  expect(titles()).toEqual(['b'])
+})
+
+test('a reason that is switched off posts nothing, also once it is on again', () => {
+  const { board, titles } = desktop()
+  board([a], { off: ['finished'] })
+  board([a])
+  expect(titles()).toEqual([])
+  board([a, b], { off: ['finished'] })
   expect(titles()).toEqual(['b'])
 })

@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { _electron, type ElectronApplication, type Locator, type Page } from 'playwright-core'
 import { electronArgs, findElectron } from '../../src/cli/electron-runtime'
 import { APP_ROOT } from './paths'
@@ -22,16 +23,29 @@ export interface App {
 }
 
 /** Starts the built app on the sandbox's home, and waits until it shows the board. `muster stop` ends it. */
-export async function launchApp(sandbox: Sandbox): Promise<App> {
+export async function launchApp(sandbox: Sandbox, ...args: string[]): Promise<App> {
   const electron = await _electron.launch({
     executablePath: await findElectron(APP_ROOT),
-    args: electronArgs(APP_ROOT),
+    args: [...electronArgs(APP_ROOT), ...args],
     env: sandbox.env,
     // Playwright would otherwise force the light theme.
     colorScheme: null,
   })
+  return windowOf(electron, null)
+}
+
+/** Waits for a project's own window, or for the main one. */
+export async function windowOf(electron: ElectronApplication, project: string | null): Promise<App> {
   const child = electron.process()
-  const page = await electron.firstWindow()
+  const isWanted = (page: Page): boolean =>
+    page.url().startsWith('file:') && new URL(page.url()).searchParams.get('project') === project
+  const deadline = Date.now() + 60_000
+  let found: Page | undefined
+  while (!(found = electron.windows().find(isWanted))) {
+    if (Date.now() > deadline) throw new Error(`The window of ${project ?? 'Muster'} did not open.`)
+    await sleep(10)
+  }
+  const page = found
   await page.locator('.app').waitFor()
   const pane = (terminal: string): Locator => page.locator(`[data-terminal="${terminal}"]`)
   return {

@@ -116,7 +116,7 @@ const windowSettings = {
     .string()
     .regex(
       /^(none|(?=.*(Super|Meta|Cmd|Command|Shift)\+)((Super|Meta|Cmd|Command|Ctrl|Control|Alt|Option|Shift)\+){2,}\w+)$/i,
-      'Must be "none", or two modifiers and a key, such as Super+Shift+J. Ctrl+Alt alone belongs to the terminal',
+      'Must be "none", or two or more modifiers and a key, such as Ctrl+Shift+Super+J. Ctrl+Alt alone belongs to the terminal',
     )
     .default(DEFAULT_SETTINGS.globalShortcut),
   /** A command that opens files, such as "code". */

@@ -11,12 +11,13 @@ import { arrange, goTo, useStore } from '../state/store'
 import { TerminalSlot } from '../terminals/TerminalSlot'
 import { ActionButton } from '../ui/ActionButton'
 import { IconButton } from '../ui/IconButton'
+import { gridOf } from './page'
 import { ResumeBanner } from './ResumeBanner'
 
 export const PaneFrame = memo(function PaneFrame({ pane, span }: { pane: Pane; span: number }): ReactNode {
   const { terminal, agent, isShell } = pane
   const selected = useStore((state) => state.layout.selected === terminal)
-  const zoomIcon = useStore(({ layout }) => (layout.grid === 1 ? null : layout.zoomed ? Minimize2 : Maximize2))
+  const zoomIcon = useStore((state) => (gridOf(state) === 1 ? null : state.layout.zoomed ? Minimize2 : Maximize2))
   const reason = isShell ? null : reasonOf(agent)
   return (
     <section

@@ -1,88 +1,123 @@
-import { ChevronLeft, ChevronRight, LayoutGrid, Menu, PanelLeft, PanelRight } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
+import {
+  ChevronLeft,
+  ChevronRight,
+  Gauge,
+  Inbox,
+  LayoutGrid,
+  Menu,
+  PanelLeft,
+  PanelRight,
+  Search,
+  SquareArrowDownLeft,
+} from 'lucide-react'
+import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/react/shallow'
+import { ACTIONS } from '../../shared/actions'
+import { agentsNeedingAttention } from '../../shared/agent'
 import { GRID_SIZES } from '../../shared/bridge'
-import { goToPane, showGrid } from '../actions'
-import { StateGlyph } from '../agents/StateGlyph'
+import { goToPane, perform, showGrid } from '../actions'
 import { bridge } from '../bridge'
 import { IS_MAC, shortcutOf } from '../shortcuts'
-import type { Pane } from '../state/panes'
-import { showsPulls, usesGitHub, useStore } from '../state/store'
+import { showsPulls, store, usesGitHub, useStore } from '../state/store'
 import { ActionButton } from '../ui/ActionButton'
 import { IconButton } from '../ui/IconButton'
-import { useReveal } from '../ui/use-reveal'
-import { currentPage } from './page'
+import { currentPage, gridProjectOf } from './page'
+import { Tabs } from './Tabs'
 
 export function TabBar(): ReactNode {
-  const panes = useStore((state) => state.panes)
+  const hasPanes = useStore((state) => state.panes.length > 0)
   const label = useStore((state) => state.board.label)
+  const ownProject = useStore((state) => state.ownProject)
   const onGitHub = useStore((state) => showsPulls(state) || usesGitHub(state))
-  const { first, size } = useStore(useShallow(currentPage))
+  const waiting = useStore((state) => agentsNeedingAttention(state.board.agents).length)
+  // The tooltips name keys.
+  useStore((state) => state.board.settings.shortcuts)
   return (
     <header className="bar tab-bar">
       <ActionButton icon={PanelLeft} action="toggleSidebar" />
-      <div
-        className="tabs"
-        role="tablist"
-        onWheel={({ currentTarget, deltaY }) => (currentTarget.scrollLeft += deltaY)}
-      >
-        {panes.map((pane, index) => (
-          <Tab key={pane.terminal} pane={pane} index={index} shown={index >= first && index < first + size} />
-        ))}
+      <div className="view-tabs">
+        <ViewTab view="inbox" icon={<Inbox size={14} />}>
+          <span className="inbox-count" data-waiting={waiting > 0}>
+            {waiting > 99 ? '99+' : waiting}
+          </span>
+        </ViewTab>
+        <ViewTab view="overview" icon={<Gauge size={14} />} />
       </div>
+      <Tabs />
       {label && <span className="board-label">{label}</span>}
-      {size > 1 && panes.length > size && (
-        <div className="pager">
+      <Pager />
+      {hasPanes && <GridPicker />}
+      <div className="bar-tools">
+        {ownProject && (
           <IconButton
-            icon={ChevronLeft}
-            label="Previous page"
-            disabled={first === 0}
-            onClick={() => goToPane(panes[first - size])}
+            icon={SquareArrowDownLeft}
+            label={`Move ${ownProject} back to the main window`}
+            onClick={() => window.close()}
           />
-          {first / size + 1}/{Math.ceil(panes.length / size)}
-          <IconButton
-            icon={ChevronRight}
-            label="Next page"
-            disabled={first + size >= panes.length}
-            onClick={() => goToPane(panes[first + size])}
-          />
-        </div>
-      )}
-      {panes.length > 0 && <GridPicker />}
-      {onGitHub && <ActionButton icon={PanelRight} action="togglePulls" />}
-      {!IS_MAC && <IconButton icon={Menu} label="Menu" onClick={() => bridge.showMenu('app')} />}
+        )}
+        <ActionButton icon={Search} action="palette" />
+        {onGitHub && <ActionButton icon={PanelRight} action="togglePulls" />}
+        {!IS_MAC && <IconButton icon={Menu} label="Menu" onClick={() => bridge.showMenu('app')} />}
+      </div>
     </header>
   )
 }
 
-const Tab = memo(function Tab({ pane, index, shown }: { pane: Pane; index: number; shown: boolean }): ReactNode {
-  const selected = useStore((state) => state.layout.selected === pane.terminal)
-  const tab = useReveal<HTMLButtonElement>(selected)
+function ViewTab(props: { view: 'inbox' | 'overview'; icon: ReactNode; children?: ReactNode }): ReactNode {
+  const { view, icon, children } = props
+  const open = useStore((state) => state.view?.kind === view)
+  const { label } = ACTIONS[view]
   return (
     <button
-      ref={tab}
       className="tab"
-      role="tab"
-      aria-label={pane.terminal}
-      aria-selected={selected}
-      data-shown={shown}
-      tabIndex={selected ? 0 : -1}
-      title={index < 9 ? `${IS_MAC ? '⌘' : 'Ctrl+'}${index + 1}` : undefined}
-      onClick={() => goToPane(pane)}
+      aria-pressed={open}
+      title={`${label} ${shortcutOf(view) && `(${shortcutOf(view)})`}`}
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={() => perform(view)}
     >
-      <StateGlyph agent={pane.agent} isShell={pane.isShell} />
-      {pane.agent.name}
+      {icon}
+      <span className="view-name">{label}</span>
+      {children}
     </button>
   )
-})
+}
+
+function Pager(): ReactNode {
+  const { count, first, size } = useStore(
+    useShallow((state) => {
+      const { panes, ...page } = currentPage(state)
+      return { ...page, count: panes.length }
+    }),
+  )
+  if (size === 1 || count <= size) return null
+  const turn = (to: number): void => goToPane(currentPage(store.getState()).panes[to])
+  return (
+    <div className="pager">
+      <IconButton icon={ChevronLeft} label="Previous page" disabled={first === 0} onClick={() => turn(first - size)} />
+      {first / size + 1}/{Math.ceil(count / size)}
+      <IconButton
+        icon={ChevronRight}
+        label="Next page"
+        disabled={first + size >= count}
+        onClick={() => turn(first + size)}
+      />
+    </div>
+  )
+}
 
 function GridPicker(): ReactNode {
   const grid = useStore((state) => state.layout.grid)
+  const project = useStore(gridProjectOf)
   return (
     <div className="grid-picker" role="group" aria-label="Grid" title={`Panes on screen (${shortcutOf('nextGrid')})`}>
       <LayoutGrid size={13} />
+      {project && (
+        <button className="cut" aria-pressed title={`Leave the grid of ${project}`} onClick={() => showGrid(grid)}>
+          {project}
+        </button>
+      )}
       {GRID_SIZES.map((size) => (
-        <button key={size} aria-pressed={size === grid} onClick={() => showGrid(size)}>
+        <button key={size} aria-pressed={!project && size === grid} onClick={() => showGrid(size)}>
           {size === 'all' ? 'All' : size}
         </button>
       ))}

@@ -1,7 +1,34 @@
-import type { Pane } from '../state/panes'
+import { bridge } from '../bridge'
+import { inOrder, type Pane } from '../state/panes'
+import { arrange, goTo, isHere, selectedPane, store } from '../state/store'
 
-export function showProjectGrid(_project: string): void {}
+export function showProjectGrid(project: string): void {
+  const state = store.getState()
+  if (!isHere(state, project)) return goToProject(project)
+  const pane = [selectedPane(state), ...state.panes].find((each) => each?.agent.project === project)
+  if (!pane) return
+  arrange({ gridProject: project, zoomed: false })
+  goTo(pane.terminal)
+}
 
-export function moveProjectToWindow(_project: string): void {}
+function goToProject(project: string): void {
+  const agent = store.getState().board.agents.find((each) => each.project === project)
+  if (agent) goTo(agent.name)
+}
 
-export function moveTab(_pane: Pane, _step: 1 | -1): void {}
+export function moveProjectToWindow(project: string): void {
+  bridge.openProject(project)
+}
+
+export function moveTab(pane: Pane, step: 1 | -1): void {
+  placeTab(pane.terminal, Math.max(0, store.getState().panes.indexOf(pane) + step))
+}
+
+/** `place` is the index that the tab then has. */
+export function placeTab(terminal: string, place: number): void {
+  store.setState(({ panes, layout }) => {
+    const others = panes.map((pane) => pane.terminal).filter((each) => each !== terminal)
+    const order = others.toSpliced(place, 0, terminal)
+    return { panes: inOrder(panes, order), layout: { ...layout, order } }
+  })
+}

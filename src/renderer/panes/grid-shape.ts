@@ -22,3 +22,17 @@ export function columnsFor(count: number, { width, height }: Room): number {
   const choices = Array.from({ length: count }, (_, index) => index + 1)
   return choices.reduce((best, columns) => (usefulSize(columns) > usefulSize(best) ? columns : best), 1)
 }
+
+/** Moves the divider after track `index` to `to`, a share of the whole. Only its two neighbours change. */
+export function moveDivider(shares: number[], index: number, to: number): number[] {
+  const start = dividerAt(shares, index - 1)
+  const both = dividerAt(shares, index + 1) - start
+  // A third of an even share keeps a pane's header usable.
+  const least = Math.min(1 / shares.length / 3, both / 2)
+  const first = Math.max(least, Math.min(both - least, to - start))
+  return shares.toSpliced(index, 2, first, both - first)
+}
+
+export function dividerAt(shares: number[], index: number): number {
+  return shares.slice(0, index + 1).reduce((sum, share) => sum + share, 0)
+}

@@ -7,7 +7,7 @@ import { bridge } from '../bridge'
 import { hasModifier } from '../key-meaning'
 import { PullGlyph } from '../pulls/PullGlyph'
 import { IS_MAC } from '../shortcuts'
-import { goTo, useStore } from '../state/store'
+import { goTo, isElsewhere, store, useStore } from '../state/store'
 import { Age } from '../ui/Age'
 import { useReveal } from '../ui/use-reveal'
 import { markUpTo, toggleMark } from './marks'
@@ -27,7 +27,8 @@ export const AgentRow = memo(function AgentRow({ agent }: { agent: AgentView }):
   }
   const onContextMenu = (): void => {
     if (!marked) goTo(agent.name)
-    bridge.showMenu('agent')
+    // The menu acts on this window's selection.
+    if (marked || !isElsewhere(store.getState(), agent.name)) bridge.showMenu('agent')
   }
   return (
     <button

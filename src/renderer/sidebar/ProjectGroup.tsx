@@ -1,8 +1,9 @@
-import { ChevronDown, ChevronRight, Plus, Settings2 } from 'lucide-react'
+import { AppWindow, ChevronDown, ChevronRight, LayoutGrid, Plus, Settings2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import type { ProjectView } from '../../shared/board'
 import { needYou } from '../agents/describe'
+import { moveProjectToWindow, showProjectGrid } from '../panes/arrange'
 import { ApprovalLink } from '../projects/ApproveDialog'
 import { arrange, openDialog, useStore } from '../state/store'
 import { IconButton } from '../ui/IconButton'
@@ -12,6 +13,8 @@ export function ProjectGroup({ project }: { project: ProjectView }): ReactNode {
   const { name } = project
   const agents = useStore(useShallow((state) => state.board.agents.filter((agent) => agent.project === name)))
   const collapsed = useStore((state) => state.layout.collapsedProjects)
+  const away = useStore((state) => state.away.includes(name) && state.ownProject === null)
+  const inMain = useStore((state) => state.ownProject === null)
   const open = !collapsed.includes(name)
   const waiting = agents.filter((agent) => agent.attention.length > 0).length
   const toggle = (): void =>
@@ -26,6 +29,16 @@ export function ProjectGroup({ project }: { project: ProjectView }): ReactNode {
           {agents.length > 0 && <span>{agents.length}</span>}
           {waiting > 0 && <span className="attention">· {needYou(waiting)}</span>}
         </button>
+        {agents.length > 0 && !away && (
+          <IconButton icon={LayoutGrid} label={`Show ${name} as a grid`} onClick={() => showProjectGrid(name)} />
+        )}
+        {inMain && !away && (
+          <IconButton
+            icon={AppWindow}
+            label={`Move ${name} to another window`}
+            onClick={() => moveProjectToWindow(name)}
+          />
+        )}
         <IconButton
           icon={Settings2}
           label={`Settings of ${name}`}
@@ -36,6 +49,12 @@ export function ProjectGroup({ project }: { project: ProjectView }): ReactNode {
           label={`New agent in ${name}`}
           onClick={() => openDialog({ kind: 'spawn', project: name })}
         />
+        {away && (
+          <button className="away" aria-label={`Show the window of ${name}`} onClick={() => moveProjectToWindow(name)}>
+            <AppWindow size={12} />
+            own window
+          </button>
+        )}
       </header>
       <ApprovalLink project={project} />
       {open && agents.map((agent) => <AgentRow key={agent.name} agent={agent} />)}

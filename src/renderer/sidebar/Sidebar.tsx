@@ -13,7 +13,10 @@ import { SidebarFooter } from './SidebarFooter'
 const MIN_WIDTH = 200
 
 export function Sidebar(): ReactNode {
-  const projects = useStore((state) => state.board.projects)
+  const ownProject = useStore((state) => state.ownProject)
+  const projects = useStore((state) => state.board.projects).filter(({ name }) => !ownProject || name === ownProject)
+  // The tooltips name keys.
+  useStore((state) => state.board.settings.shortcuts)
   const width = useStore((state) => state.layout.sidebarWidth)
   return (
     <nav className="sidebar" aria-label="Projects and agents" style={{ width }} onKeyDown={moveFocus}>
@@ -22,7 +25,7 @@ export function Sidebar(): ReactNode {
         <ActionButton icon={FolderPlus} action="addProject" />
         <ActionButton icon={SquarePen} action="newAgent" />
       </header>
-      <OrchestratorRow />
+      {!ownProject && <OrchestratorRow />}
       <div className="projects">
         {projects.map((project) => (
           <ProjectGroup key={project.name} project={project} />

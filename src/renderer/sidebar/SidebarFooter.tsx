@@ -1,4 +1,4 @@
-import { Archive, GitBranchPlus, Megaphone, Stethoscope, X } from 'lucide-react'
+import { Archive, GitBranchPlus, Megaphone, Settings, Stethoscope, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { perform } from '../actions'
 import { useStore } from '../state/store'
@@ -24,6 +24,7 @@ export function SidebarFooter(): ReactNode {
       <span className="grow" />
       <ActionButton icon={Archive} action="archive" />
       <ActionButton icon={Stethoscope} action="doctor" />
+      <ActionButton icon={Settings} action="settings" />
     </footer>
   )
 }

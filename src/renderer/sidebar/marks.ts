@@ -11,10 +11,10 @@ export function toggleMark(name: string): void {
 
 /** Marks the rows from the selected agent to this one. Those of a collapsed project are left out. */
 export function markUpTo(name: string): void {
-  store.setState(({ panes, layout }) => {
-    const rows = panes
-      .filter(({ isShell, agent }) => !isShell && !layout.collapsedProjects.includes(agent.project ?? ''))
-      .map(({ terminal }) => terminal)
+  store.setState(({ layout }) => {
+    const rows = [...document.querySelectorAll<HTMLElement>('.sidebar [data-agent]')].flatMap(
+      ({ dataset }) => dataset.agent ?? [],
+    )
     const ends = [rows.indexOf(layout.selected ?? name), rows.indexOf(name)].filter((place) => place >= 0)
     return { marked: rows.slice(Math.min(...ends), Math.max(...ends) + 1) }
   })

@@ -8,7 +8,7 @@ export interface Pane {
   isShell: boolean
 }
 
-/** In the order of sidebar, tabs and grid: by project, then by age, with each shell after its agent. */
+/** In the sidebar's order: by project, then by age, with each shell after its agent. */
 export function panesOf({ projects, agents, shells }: Board, before: Pane[] = []): Pane[] {
   const known = new Map(before.map((pane) => [pane.terminal, pane]))
   // A pane that did not change keeps its identity, so views can skip it.
@@ -23,6 +23,20 @@ export function panesOf({ projects, agents, shells }: Board, before: Pane[] = []
       pane(agent.name, agent),
       ...shells.filter((shell) => shell.agent === agent.name).map((shell) => pane(shell.terminal, agent)),
     ])
+}
+
+/** In the order that the user gave the tabs. A pane that came later follows its agent, or its project. */
+export function inOrder(panes: Pane[], order: string[]): Pane[] {
+  if (order.length === 0) return panes
+  const placed = order.flatMap((id) => panes.find(({ terminal }) => terminal === id) ?? [])
+  for (const pane of panes.filter(({ terminal }) => !order.includes(terminal))) {
+    const { isShell, agent } = pane
+    const kin = placed.findLastIndex((other) =>
+      isShell ? other.agent === agent : other.agent.project === agent.project,
+    )
+    placed.splice(kin < 0 && agent.project ? placed.length : kin + 1, 0, pane)
+  }
+  return placed
 }
 
 /** The most urgent agent, or the one after the current one, so that repeating it visits them all. */

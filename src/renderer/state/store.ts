@@ -1,11 +1,11 @@
 import { createStore, useStore as useZustand } from 'zustand'
 import type { AgentView } from '../../shared/agent'
-import { applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate } from '../../shared/board'
+import { agentOfTerminal, applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate } from '../../shared/board'
 import { DEFAULT_LAYOUT, type Layout } from '../../shared/bridge'
 import type { Reply } from '../../shared/core-protocol'
 import type { PullView } from '../../shared/pulls'
 import type { Room } from '../panes/grid-shape'
-import { neighbourOf, panesOf, type Pane } from './panes'
+import { inOrder, neighbourOf, panesOf, type Pane } from './panes'
 
 export type OpenDialog =
   | { kind: 'spawn' | 'adopt' | 'project' | 'approve'; project: string }
@@ -27,7 +27,13 @@ export interface Notice extends Pick<Reply, 'notes' | 'failure'> {
 export interface State {
   /** False until the first board has come. */
   loaded: boolean
+  /** The whole fleet, in every window. */
   board: Board
+  /** The project that this window is for. Null in the main window. */
+  ownProject: string | null
+  /** The projects that have windows of their own. */
+  away: string[]
+  /** Those of this window. */
   panes: Pane[]
   layout: Layout
   /** The terminal that the user asked for, until it has the keyboard. The request may come before the first board. */
@@ -49,6 +55,8 @@ export interface State {
 export const store = createStore<State>(() => ({
   loaded: false,
   board: EMPTY_BOARD,
+  ownProject: null,
+  away: [],
   panes: [],
   layout: DEFAULT_LAYOUT,
   wanted: null,
@@ -81,10 +89,32 @@ export function showsPulls(state: State): boolean {
   return state.layout.pullsOpen ?? usesGitHub(state)
 }
 
+/** Whether this window has the project's terminals. */
+export function isHere({ ownProject, away }: State, project: string | null): boolean {
+  return ownProject === null ? !away.includes(project ?? '') : project === ownProject
+}
+
+export function isElsewhere(state: State, terminal: string | null): boolean {
+  const agent = terminal && agentOfTerminal(state.board, terminal)
+  return agent ? !isHere(state, agent.project) : false
+}
+
+export function receiveAway(away: string[]): void {
+  const { loaded, board, layout } = store.getState()
+  if (loaded) showBoard(board, away)
+  else store.setState({ away })
+  if (store.getState().layout.selected !== layout.selected) focusSelected()
+}
+
 export function receiveBoard(update: BoardUpdate): void {
+  showBoard(applyUpdate(store.getState().board, update))
+}
+
+function showBoard(board: Board, away = store.getState().away): void {
   store.setState((state) => {
-    const board = applyUpdate(state.board, update)
-    const panes = panesOf(board, state.panes)
+    const own = panesOf(board, state.panes).filter(({ agent }) => isHere({ ...state, away }, agent.project))
+    const panes = inOrder(own, state.layout.order)
+    const isAgent = (name: string): boolean => board.agents.some((agent) => agent.name === name)
     const present = (id: string | null | undefined): string | undefined =>
       panes.find(({ terminal }) => terminal === id)?.terminal
     const selected =
@@ -101,10 +131,11 @@ export function receiveBoard(update: BoardUpdate): void {
       // A dialog that stayed open unseen would keep Muster's keys from working.
       dialog: hasSubject(state.dialog, state.board) && !hasSubject(state.dialog, board) ? null : state.dialog,
       board,
+      away,
       panes,
-      marked: state.marked.every(present) ? state.marked : state.marked.filter(present),
+      marked: state.marked.every(isAgent) ? state.marked : state.marked.filter(isAgent),
       layout: selected === state.layout.selected ? state.layout : { ...state.layout, selected },
-      wanted: present(state.wanted) ?? (takesKeyboard ? selected : null),
+      wanted: state.wanted && agentOfTerminal(board, state.wanted) ? state.wanted : takesKeyboard ? selected : null,
     }
   })
 }
@@ -118,16 +149,22 @@ export function arrange(change: Partial<Layout>): void {
   store.setState(({ layout }) => ({ layout: { ...layout, ...change } }))
 }
 
-/** Selects a terminal and gives it the keyboard. */
+/** Selects a terminal and gives it the keyboard. One that another window has is passed on, and this window stays as it is. */
 export function goTo(terminal: string): void {
-  store.setState(({ panes, layout }) => ({
-    wanted: terminal,
-    dialog: null,
-    view: null,
-    search: null,
-    marked: [],
-    layout: panes.some((pane) => pane.terminal === terminal) ? { ...layout, selected: terminal } : layout,
-  }))
+  store.setState((state) => {
+    const { panes, layout } = state
+    if (isElsewhere(state, terminal)) return { wanted: terminal, dialog: null }
+    const pane = panes.find((each) => each.terminal === terminal)
+    const gridProject = pane?.agent.project === layout.gridProject ? layout.gridProject : null
+    return {
+      wanted: terminal,
+      dialog: null,
+      view: null,
+      search: null,
+      marked: [],
+      layout: pane ? { ...layout, selected: terminal, gridProject } : layout,
+    }
+  })
 }
 
 /** Gives the keyboard back to what is in the middle. */

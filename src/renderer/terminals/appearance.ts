@@ -3,11 +3,20 @@ import '@fontsource/jetbrains-mono/700.css'
 import '@fontsource/noto-sans-symbols-2/symbols.css'
 import type { ITheme } from '@xterm/xterm'
 import { BACKGROUND } from '../../shared/bridge'
+import type { Settings } from '../../shared/settings'
 
 // Many a Linux has no font with the ⏸ and ⏵ of Claude Code.
 const SYMBOLS = '"Noto Sans Symbols 2"'
 
-export const FONT = { fontFamily: `"JetBrains Mono", Menlo, Consolas, monospace, ${SYMBOLS}`, fontSize: 12 }
+export function fontOptions({ family = '', size }: Settings['font']): { fontFamily: string; fontSize: number } {
+  // Quoted, since a name such as 3270 is not valid CSS without. A font that is missing falls back to Muster's own.
+  const chosen = (family.match(/[^\s,"'][^,"']*/g) ?? []).map((name) => name.trim())
+  const names = chosen.map((name) => (name === 'monospace' ? name : JSON.stringify(name)))
+  return {
+    fontFamily: [...names, `"JetBrains Mono", Menlo, Consolas, monospace, ${SYMBOLS}`].join(', '),
+    fontSize: size,
+  }
+}
 
 export function loadTerminalFont(): Promise<unknown> {
   const fonts = ['400 1em "JetBrains Mono"', '700 1em "JetBrains Mono"', `1em ${SYMBOLS}`]

@@ -1,4 +1,5 @@
 import { bridge } from '../bridge'
+import { store } from '../state/store'
 import { currentLook, darkScheme } from './appearance'
 import { TerminalView } from './terminal-view'
 
@@ -47,6 +48,14 @@ export function connectTerminals(): void {
     watchShown()
   })
   document.addEventListener('visibilitychange', watchShown)
+  store.subscribe(({ board }, before) => {
+    if (board.settings.font === before.board.settings.font) return
+    for (const view of views.values()) {
+      if (!view.isShown) continue
+      view.applyFont()
+      view.settle()
+    }
+  })
   darkScheme.addEventListener('change', () => {
     reportColors()
     for (const { xterm } of [...views.values(), ...(spare ? [spare] : [])]) xterm.options = currentLook()

@@ -6,8 +6,9 @@ import { Terminal } from '@xterm/xterm'
 import { SCROLLBACK_LINES } from '../../shared/host-protocol'
 import { ignoreHugeCounts } from '../../shared/huge-counts'
 import { bridge } from '../bridge'
+import { store } from '../state/store'
 import { detectAnswers } from './answers'
-import { currentLook, FONT } from './appearance'
+import { currentLook, fontOptions } from './appearance'
 import { attachClipboard } from './clipboard'
 import { FrameWriter } from './frames'
 import { drawOnGpu, releaseGpu } from './gpu'
@@ -22,7 +23,7 @@ export class TerminalView {
   /** Empty while it is the spare. */
   id = ''
   readonly xterm = new Terminal({
-    ...FONT,
+    ...fontOptions(store.getState().board.settings.font),
     ...currentLook(),
     scrollback: SCROLLBACK_LINES,
     allowProposedApi: true,
@@ -35,10 +36,7 @@ export class TerminalView {
   private readonly fit = new FitAddon()
   private readonly element = document.createElement('div')
   private settling: number | undefined
-  private readonly observer = new ResizeObserver(() => {
-    clearTimeout(this.settling)
-    this.settling = window.setTimeout(() => this.reportRoom(), RESIZE_SETTLE_MS)
-  })
+  private readonly observer = new ResizeObserver(() => this.settle())
 
   constructor() {
     const { xterm, element } = this
@@ -64,6 +62,7 @@ export class TerminalView {
 
   show(container: HTMLElement): void {
     container.append(this.element)
+    this.applyFont()
     this.observer.observe(this.element)
     this.watch()
     // After the first paint, since asking for a context blocks until the GPU process answers.
@@ -84,6 +83,11 @@ export class TerminalView {
     this.reportRoom()
   }
 
+  /** Only while it is shown, since it measures the font in the page. */
+  applyFont(): void {
+    this.xterm.options = fontOptions(store.getState().board.settings.font)
+  }
+
   copySelection(): void {
     if (this.xterm.hasSelection()) bridge.copy(this.xterm.getSelection())
   }
@@ -91,6 +95,15 @@ export class TerminalView {
   dispose(): void {
     releaseGpu(this.xterm)
     this.xterm.dispose()
+  }
+
+  /** Tells the program its size once that has stopped changing, and no divider is held. */
+  settle(): void {
+    clearTimeout(this.settling)
+    this.settling = window.setTimeout(
+      () => (document.querySelector('.divider:active, .sidebar-edge:active') ? this.settle() : this.reportRoom()),
+      RESIZE_SETTLE_MS,
+    )
   }
 
   /** The size itself changes with a frame from the host. */

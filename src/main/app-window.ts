@@ -3,33 +3,38 @@ import { mkdtemp, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { Action } from '../shared/actions'
 import type { Board } from '../shared/board'
-import type { MenuName, PageEvents, PageRequests } from '../shared/bridge'
+import type { MenuName, PageEvents, PageMessages, PageRequests } from '../shared/bridge'
 import { HostLink } from './host-link'
 import { openNativeWindow } from './native-window'
 import { servePage } from './page-ipc'
 import type { Preferences } from './preferences'
 
-interface MainWindowOptions {
+export interface WindowServices extends Pick<PageRequests & PageMessages, 'call' | 'goTo' | 'openProject'> {
   home: string
   preferences: Preferences
-  call: PageRequests['call']
   /** Null until the core has sent one. */
   board: () => Board | null
-  menu: (name: MenuName) => Menu
+  away: () => string[]
+  menu: (name: MenuName, perform: (action: Action) => void) => Menu
   onWatchedChange: () => void
 }
 
-/** The window, and everything that its page may ask for. */
-export class MainWindow {
-  private readonly window: BrowserWindow
+/** One window, and everything that its page may ask for. */
+export class AppWindow {
+  readonly native: BrowserWindow
   private host: HostLink | null = null
   private showing: string | null = null
   /** What the user asked for before the page listened. Null once it does. */
   private held: (() => void)[] | null = []
 
-  constructor(private readonly options: MainWindowOptions) {
+  /** `project` is null for the main window. */
+  constructor(
+    private readonly project: string | null,
+    private readonly options: WindowServices,
+  ) {
     const { preferences, onWatchedChange } = options
-    const window = (this.window = openNativeWindow(preferences))
+    const window = (this.native = openNativeWindow(project, preferences))
+    window.on('closed', () => this.host?.close())
     window.on('focus', onWatchedChange).on('restore', onWatchedChange).on('show', onWatchedChange)
     window.webContents.on('render-process-gone', () => {
       this.showing = null
@@ -37,6 +42,8 @@ export class MainWindow {
     })
     servePage(window.webContents, {
       call: options.call,
+      goTo: options.goTo,
+      openProject: options.openProject,
       pickFolder: async (title) => {
         const { filePaths } = await dialog.showOpenDialog(window, {
           title,
@@ -46,7 +53,7 @@ export class MainWindow {
       },
       saveImage,
       ready: () => this.greetPage(),
-      saveLayout: (layout) => preferences.set({ layout }),
+      saveLayout: (layout) => preferences.setWindow(project, { layout }),
       showing: (terminal) => {
         this.showing = terminal
         onWatchedChange()
@@ -54,7 +61,7 @@ export class MainWindow {
       openLink: (url) => void shell.openExternal(url).catch(console.error),
       copy: (text) => void clipboard.writeText(text),
       paste: () => window.webContents.paste(),
-      showMenu: (name) => options.menu(name).popup({ window }),
+      showMenu: (name) => options.menu(name, (action) => this.perform(action)).popup({ window }),
       watch: (...args) => this.host?.send('watch', ...args),
       unwatch: (...args) => this.host?.send('unwatch', ...args),
       drawn: (...args) => this.host?.send('drawn', ...args),
@@ -66,21 +73,26 @@ export class MainWindow {
 
   /** The terminal that the user is looking at. */
   get watched(): string | null {
-    const { window } = this
+    const window = this.native
     // Under X11 a minimised or hidden window can still count as focused.
     const inFront = !window.isDestroyed() && window.isFocused() && window.isVisible() && !window.isMinimized()
     return inFront ? this.showing : null
   }
 
   raise(): void {
-    if (this.window.isMinimized()) this.window.restore()
-    this.window.show()
-    app.focus({ steal: true })
-    this.window.focus()
+    if (this.native.isMinimized()) this.native.restore()
+    this.native.show()
+    // Elsewhere this would raise the app's first window, whichever is meant.
+    if (process.platform === 'darwin') app.focus({ steal: true })
+    this.native.focus()
   }
 
-  goTo(agent: string): void {
-    this.raiseWith(() => this.send('goTo', agent))
+  goTo(terminal: string): void {
+    this.raiseWith(() => this.send('goTo', terminal))
+  }
+
+  note(text: string): void {
+    this.raiseWith(() => this.send('note', text))
   }
 
   perform(action: Action): void {
@@ -88,7 +100,7 @@ export class MainWindow {
   }
 
   send<Name extends keyof PageEvents>(name: Name, ...args: Parameters<PageEvents[Name]>): void {
-    if (!this.held && !this.window.isDestroyed()) this.window.webContents.send(name, ...args)
+    if (!this.held && !this.native.isDestroyed()) this.native.webContents.send(name, ...args)
   }
 
   private raiseWith(request: () => void): void {
@@ -106,7 +118,8 @@ export class MainWindow {
     this.host = new HostLink(this.options.home, { frame: (frame) => this.send('frame', frame) }, () =>
       this.send('hostConnected'),
     )
-    this.send('layout', this.options.preferences.values.layout)
+    this.send('layout', this.options.preferences.of(this.project).layout)
+    this.send('away', this.options.away())
     const board = this.options.board()
     if (board) this.send('board', { ...board, names: board.agents.map((agent) => agent.name) })
     for (const request of held) request()
