@@ -4,12 +4,15 @@ import type { Comparison, Row } from './measure'
 import { broadcast } from './rows/broadcast'
 import { echo } from './rows/echo'
 import { kill } from './rows/kill'
+import { memoryWindow } from './rows/memory-window'
 import { peek } from './rows/peek'
 import { poll } from './rows/poll'
 import { spawnOne } from './rows/spawn-1'
 import { spawnTwenty } from './rows/spawn-20'
+import { start } from './rows/start'
 import { stateChange } from './rows/state-change'
 import { status } from './rows/status'
+import { tabSwitch } from './rows/tab-switch'
 import { tell } from './rows/tell'
 import { throughput } from './rows/throughput'
 import { table } from './table'
@@ -26,6 +29,9 @@ const ROWS: Record<string, Row> = {
   throughput,
   echo,
   poll,
+  'tab-switch': tabSwitch,
+  start,
+  'memory-window': memoryWindow,
   // Last, since they leave this process so large that starting any other takes 28 ms more, which flatters a ratio.
   'status-50mb': status({ agents: 20, megabytes: 50 }),
   'status-200': status({ agents: 200, megabytes: 5 }),

@@ -12,7 +12,8 @@ export function table(comparisons: Comparison[]): Promise<string> {
 function cells({ work, program, unit, muster, against, reference, target }: Comparison): string[] {
   const ratios = muster.map((figure, round) => figure / (reference[round] ?? NaN))
   const ratio = median(ratios)
-  const shown = (figure: number): string => (unit ? `${figure} ${unit}${figure === 1 ? '' : 's'}` : duration(figure))
+  const shown = (figure: number): string =>
+    unit ? `${Math.round(figure)} ${unit}${figure === 1 || unit === 'MB' ? '' : 's'}` : duration(figure)
   return [
     work,
     program,

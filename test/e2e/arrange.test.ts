@@ -207,7 +207,8 @@ test('settings from config.yaml apply as it is edited', async ({ sandbox }) => {
   await expectKeyboardIn(app, 'shop-2')
 
   const rows = app.pane('shop-2').locator('.xterm-rows')
-  const font = () => rows.evaluate((element) => getComputedStyle(element).font)
+  const font = () =>
+    rows.evaluate((element) => `${getComputedStyle(element).fontSize} ${getComputedStyle(element).fontFamily}`)
   await expect.poll(() => app.screen('shop-2')).toContain('size')
   const rowsBefore = await rows.locator('> div').count()
   editConfig(sandbox, {

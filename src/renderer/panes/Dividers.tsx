@@ -53,7 +53,9 @@ export function Dividers({ axis, shares, end, resize }: Props): ReactNode {
         onDoubleClick={() => resize([])}
         onKeyDown={onKeyDown}
       >
-        <kbd className="overlay">{upright ? '← →' : '↑ ↓'} move · = even · Tab next · Esc done</kbd>
+        <kbd className="overlay">
+          Move with {upright ? '← →' : '↑ ↓'}, even out with =, Tab for the next, Esc to finish
+        </kbd>
       </div>
     )
   })
