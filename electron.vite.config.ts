@@ -6,7 +6,7 @@ import { commandSpecs } from './src/core/commands/specs'
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
 
 // Each file that the CLI loads adds a hundredth to its start, so what it shares with the other entries is one.
-const codeSplitting = { groups: [{ name: 'shared', test: /src[\\/]shared[\\/](node|agent|pulls|text)|birpc/ }] }
+const codeSplitting = { groups: [{ name: 'shared', test: /src[\\/]shared[\\/](node|agent|history|pulls|text)|birpc/ }] }
 
 const input = {
   app: 'src/main/index.ts',
@@ -16,11 +16,13 @@ const input = {
   'opencode-plugin': 'src/core/programs/opencode/plugin.ts',
 }
 
+const define = { COMMAND_SPECS: JSON.stringify(JSON.stringify(commandSpecs())) }
+
 export default defineConfig({
   main: {
-    define: { COMMAND_SPECS: JSON.stringify(JSON.stringify(commandSpecs())) },
+    define,
     build: { target: 'node20', rollupOptions: { input, output: { ...commonJs, comments: false, codeSplitting } } },
   },
   preload: { build: { rollupOptions: { output: commonJs } } },
-  renderer: { plugins: [react()], build: { minify: true } },
+  renderer: { define, plugins: [react()], build: { minify: true } },
 })

@@ -3,6 +3,7 @@ import type { ArchivedAgent, KilledAgent } from '../shared/archive'
 import type { ProjectView } from '../shared/board'
 import type { CommandSpec } from '../shared/core-protocol'
 import type { Finding } from '../shared/doctor'
+import { DIGEST_PARTS, summarizeDigest, type Digest, type Hit } from '../shared/history'
 import { describePull, groupPulls, PULL_GROUP_LABELS, type IssueView, type PullView } from '../shared/pulls'
 import { formatAge, formatBytes, oneLine } from '../shared/text'
 import type { TimelineEntry } from '../shared/timeline'
@@ -51,6 +52,12 @@ export async function render(prints: CommandSpec['prints'], value: unknown): Pro
           text,
         ]),
       )
+    case 'digest':
+      return digestLines(value as Digest)
+    case 'hits':
+      return table((items as Hit[]).map(({ agent, archived, kind, excerpt }) => [archived ? `${agent} (archived)` : agent, kind, excerpt.join('')]))
+    case 'json':
+      return JSON.stringify(value, null, 2)
     case 'fields':
       return harmless((items as object[]).map(fieldLines).join('\n\n'))
     case 'text':
@@ -58,6 +65,12 @@ export async function render(prints: CommandSpec['prints'], value: unknown): Pro
     case 'nothing':
       return ''
   }
+}
+
+async function digestLines(digest: Digest): Promise<string> {
+  const rows = DIGEST_PARTS.flatMap((part) => digest[part].map(({ agent, text }) => [part, agent, text]))
+  const heading = `Since ${new Date(digest.since).toLocaleString('sv')}: ${summarizeDigest(digest) || 'nothing new'}.`
+  return `${heading}\n${await table(rows)}`.trim()
 }
 
 function fieldLines(item: object): string {

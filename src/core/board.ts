@@ -20,6 +20,7 @@ export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[
     programs: programNames(current),
     orchestrator: current.orchestrator,
     settings: { theme, font, notifications, shortcuts, globalShortcut },
+    revision: config.revision,
     problems: [...(problem ? [problem] : []), ...fleet.problems],
   }
 }

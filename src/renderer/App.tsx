@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react'
 import { CurrentDialog } from './CurrentDialog'
 import { CurrentView } from './CurrentView'
-import { EmptyStage } from './panes/EmptyStage'
 import { Grid } from './panes/Grid'
 import { TabBar } from './panes/TabBar'
 import { PullPanel } from './pulls/PullPanel'
@@ -9,6 +8,7 @@ import { Sidebar } from './sidebar/Sidebar'
 import { showsPulls, useStore } from './state/store'
 import { StatusBar } from './status/StatusBar'
 import { Notice } from './status/Notice'
+import { Welcome } from './welcome/Welcome'
 
 export function App(): ReactNode {
   const loaded = useStore((state) => state.loaded)
@@ -23,7 +23,7 @@ export function App(): ReactNode {
         {sidebarOpen && <Sidebar />}
         <main className="stage">
           <TabBar />
-          {view ? <CurrentView view={view} /> : hasPanes ? <Grid /> : <EmptyStage />}
+          {view ? <CurrentView view={view} /> : hasPanes ? <Grid /> : <Welcome />}
           <Notice />
         </main>
         {pullsOpen && <PullPanel />}

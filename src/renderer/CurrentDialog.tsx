@@ -6,6 +6,9 @@ import { ArchiveDialog } from './archive/ArchiveDialog'
 import { DoctorDialog } from './doctor/DoctorDialog'
 import { IssuesDialog } from './issues/IssuesDialog'
 import { OrchestratorDialog } from './orchestrator/OrchestratorDialog'
+import { CommandDialog } from './palette/CommandDialog'
+import { Palette } from './palette/Palette'
+import { SearchDialog } from './palette/SearchDialog'
 import { ApproveDialog } from './projects/ApproveDialog'
 import { ProjectDialog } from './projects/ProjectDialog'
 import { AnswerDialog } from './prompts/AnswerDialog'
@@ -18,6 +21,7 @@ import { ConnectDialog } from './pulls/ConnectDialog'
 import { CreatePullDialog } from './pulls/CreatePullDialog'
 import { LandDialog } from './pulls/LandDialog'
 import { MergeDialog } from './pulls/MergeDialog'
+import { SettingsDialog } from './settings/SettingsDialog'
 import { useStore } from './state/store'
 
 const ABOUT_PROJECT = {
@@ -30,11 +34,14 @@ const ABOUT_PROJECT = {
 const ABOUT_AGENT = {
   held: HeldDialog,
   answer: AnswerDialog,
-  log: LogDialog,
   createPull: CreatePullDialog,
   land: LandDialog,
 }
 const ABOUT_FLEET = {
+  palette: Palette,
+  search: SearchDialog,
+  command: CommandDialog,
+  settings: SettingsDialog,
   archive: ArchiveDialog,
   doctor: DoctorDialog,
   orchestrator: OrchestratorDialog,
@@ -50,9 +57,9 @@ export function CurrentDialog(): ReactNode {
   if ('named' in dialog) return <TellDialog key={dialog.named.join()} {...dialog} />
   if ('service' in dialog) return <ConnectDialog {...dialog} />
   if ('pull' in dialog) return dialog.kind === 'merge' ? <MergeDialog {...dialog} /> : <CommentsDialog {...dialog} />
-  if (dialog.kind === 'palette' || dialog.kind === 'search' || dialog.kind === 'settings') return null
+  if ('name' in dialog) return <LogDialog key={dialog.name} {...dialog} />
   const Dialog = ABOUT_FLEET[dialog.kind]
-  return <Dialog />
+  return <Dialog {...dialog} />
 }
 
 function AboutProject(dialog: { kind: keyof typeof ABOUT_PROJECT; project: string }): ReactNode {

@@ -38,7 +38,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   diff: (state, pane) => pane && toggleView(state, { kind: 'review', agent: pane.agent.name }),
   editor: (_state, pane) => pane && openInEditor(pane.agent),
   devServer: (_state, pane) => pane && openDevServer(pane.agent),
-  sleep: () => {},
+  sleep: (state, pane) => putToSleep(chosenAgents(state, pane)),
   projectGrid: (_state, pane) => pane?.agent.project && showProjectGrid(pane.agent.project),
   projectWindow: (_state, pane) => pane?.agent.project && moveProjectToWindow(pane.agent.project),
   moveTabLeft: (_state, pane) => pane && moveTab(pane, -1),
@@ -86,7 +86,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   broadcast: () => openDialog({ kind: 'tell', named: [] }),
   heldPrompts: (_state, pane) => pane && openDialog({ kind: 'held', agent: pane.agent.name }),
   answer: (_state, pane) => pane && canAnswer(pane.agent) && openDialog({ kind: 'answer', agent: pane.agent.name }),
-  log: (_state, pane) => pane && openDialog({ kind: 'log', agent: pane.agent.name }),
+  log: (_state, pane) => pane && openDialog({ kind: 'log', name: pane.agent.name }),
   kill: (state, pane) =>
     pane?.isShell && state.marked.length === 0 ? closeShell(pane) : killAgents(namesOf(chosenAgents(state, pane))),
   createPull: (_state, pane) => pane && openDialog({ kind: 'createPull', agent: pane.agent.name }),
@@ -168,4 +168,9 @@ function openForProject(
 
 async function resumeAgents(agents: AgentView[]): Promise<void> {
   if (agents.length > 0) report(await call('resume', { agents: namesOf(agents) }))
+}
+
+async function putToSleep(agents: AgentView[]): Promise<void> {
+  clearMarks()
+  if (agents.length > 0) report(await call('sleep', { agents: namesOf(agents) }))
 }

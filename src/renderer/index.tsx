@@ -3,9 +3,11 @@ import './ui/base.css'
 import { createRoot } from 'react-dom/client'
 import { App } from './App'
 import { connect } from './connect'
+import { noticeAbsences } from './overview/absence'
 import { loadTerminalFont } from './terminals/appearance'
 
 connect()
+noticeAbsences()
 // A terminal measures its cell once, so the font must be there before the first one opens.
 await loadTerminalFont()
 const root = document.getElementById('root')

@@ -59,6 +59,8 @@ export interface Board {
   programs: string[]
   orchestrator: OrchestratorSettings
   settings: Settings
+  /** Changes whenever config.yaml does. */
+  revision: number
   /** Faults that belong to no command, such as a mistake in config.yaml. */
   problems: string[]
 }
@@ -79,6 +81,7 @@ export const EMPTY_BOARD: Board = {
   programs: [],
   orchestrator: {},
   settings: DEFAULT_SETTINGS,
+  revision: 0,
   problems: [],
 }
 

@@ -55,7 +55,7 @@ export interface CommandSpec {
     | 'pulls'
     | 'issues'
     | 'timeline'
-    | 'fields'
+    | 'fields' | 'digest' | 'hits' | 'json'
     | 'text'
     | 'nothing'
   /** The JSON Schema of its input. */

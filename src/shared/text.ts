@@ -30,3 +30,7 @@ export function formatBytes(bytes: number): string {
   const amount = bytes / 1000 ** power
   return `${amount.toFixed(power > 0 && amount < 10 ? 1 : 0)} ${units[power]}`
 }
+
+export function formatUsd(usd: number): string {
+  return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`
+}

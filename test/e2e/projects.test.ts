@@ -25,7 +25,7 @@ test('a picked folder becomes a project whose agents start with no dialog', asyn
   await page.getByLabel('Set-up command').fill('touch set-up')
   await page.getByRole('button', { name: 'Save' }).click()
 
-  await page.getByRole('button', { name: 'Start an agent' }).click()
+  await page.getByRole('button', { name: 'More options…' }).click()
   await page.getByRole('textbox', { name: 'Prompt' }).fill(sandbox.model.on('Greet', say('Hello there')))
   expect(await page.getByLabel('Trust it').count()).toBe(0)
   await page.getByLabel('How many').fill('2')
@@ -50,7 +50,7 @@ test('a dropped plain folder becomes a project, and a failure shows in its dialo
   await page.getByLabel('Let each program ask').check()
   await page.getByRole('button', { name: 'Save' }).click()
 
-  await page.getByRole('button', { name: 'Start an agent' }).click()
+  await page.getByRole('button', { name: 'More options…' }).click()
   await page.getByRole('combobox', { name: 'Program' }).selectOption({ label: 'A command…' })
   await page.getByRole('textbox', { name: 'Command' }).fill('echo "in $(basename "$PWD")"; exit 3')
   await page.getByLabel('Name').fill('not a name')
@@ -75,7 +75,7 @@ test('a project from the CLI is asked about before its first spawn, and muster.y
   await page.getByRole('button', { name: 'Approve', exact: true }).click()
   await page.getByRole('button', { name: 'muster.yaml waits' }).waitFor({ state: 'detached' })
 
-  await page.getByRole('button', { name: 'Start an agent' }).click()
+  await page.getByRole('button', { name: 'More options…' }).click()
   expect(await page.getByLabel('Permissions').inputValue()).toBe('')
   await page.getByRole('button', { name: 'Start agent' }).click()
   await page.locator('[name="trust"]:focus').waitFor()

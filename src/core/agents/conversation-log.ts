@@ -10,6 +10,7 @@ const MARKS: Record<LogEntry['kind'], string> = {
   prompt: '❯ ',
   reply: '● ',
   tool: '  → ',
+  subagent: '  → ',
   result: '  ← ',
   event: '  · ',
 }
@@ -21,17 +22,17 @@ export async function conversationLog(agent: Agent, last: number, full: boolean,
     throw new Error(
       `${agent.record.program} keeps no transcript that Muster can read. "muster peek ${agent.name}" shows its terminal.`,
     )
-  const { entries, total } = await readConversation(agent, last)
+  await agent.refresh()
+  const { entries, total } = await readConversation(program, [...agent.knowledge.transcripts], last)
   if (total > last) call.note(`These are the last ${last} of ${total} entries. "last" asks for more.`)
   return entries.map((entry, index) => format(entry, full, index === 0))
 }
 
-export async function readConversation(agent: Agent, last: number): Promise<{ entries: LogEntry[]; total: number }> {
-  await agent.refresh()
+export async function readConversation(program: Program, transcripts: string[], last: number): Promise<{ entries: LogEntry[]; total: number }> {
   let entries: LogEntry[] = []
   let total = 0
-  for (const path of agent.knowledge.transcripts) {
-    for await (const found of entriesOf(agent.program, path)) {
+  for (const path of transcripts) {
+    for await (const found of entriesOf(program, path)) {
       total += found.length
       entries = [...entries, ...found].slice(-last)
     }

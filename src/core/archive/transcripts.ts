@@ -2,7 +2,7 @@ import { constants, existsSync, statSync } from 'node:fs'
 import { copyFile, mkdir, rename, utimes } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type { Agent } from '../agents/agent'
-import type { Shelf } from './entry'
+import type { Entry, Shelf } from './entry'
 
 function copyOf(shelf: Shelf, transcript: string, place: number): string {
   return join(shelf.transcripts, `${place + 1}-${basename(transcript)}`)
@@ -34,4 +34,10 @@ export async function returnTranscripts(shelf: Shelf, paths: string[]): Promise<
     if (statSync(path, { throwIfNoEntry: false })?.size) await utimes(path, new Date(), new Date())
     else if (existsSync(copy)) await copyWhole(copy, path)
   }
+}
+
+/** An archive that was emptied has no copy, but the program may still have its own. */
+export function keptCopy(shelf: Shelf, entry: Entry | null, transcript: string): string {
+  const copy = copyOf(shelf, transcript, entry?.transcripts.indexOf(transcript) ?? -1)
+  return existsSync(copy) ? copy : transcript
 }

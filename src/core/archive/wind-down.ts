@@ -9,9 +9,9 @@ const INTERRUPT_MS = 1500
 const EXIT_REPORT_MS = 5000
 
 /** Ends the agents' programs, all that they started, and the user's shells in their worktrees. */
-export async function windDown(core: Core, agents: Agent[]): Promise<void> {
+export async function windDown(core: Core, agents: Agent[], { keepShells = false } = {}): Promise<void> {
   await Promise.all(agents.map((agent) => interruptTurn(core, agent)))
-  const names = new Set(agents.map(({ name }) => name))
+  const names = new Set(keepShells ? [] : agents.map(({ name }) => name))
   // Asked of the host, which also knows a shell that has only just been opened.
   const shells = (await core.host.running()).filter(({ terminal }) => names.has(shellOf(terminal)?.agent ?? ''))
   await putToSleep(

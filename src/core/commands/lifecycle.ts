@@ -4,6 +4,7 @@ import { putToSleep, resume } from '../agents/launch'
 import { openShell } from '../agents/shells'
 import { spawnAgents } from '../agents/spawn'
 import { agentView } from '../agents/view'
+import { windDown } from '../archive/wind-down'
 import { name } from '../config/schema'
 import type { IssueFilter } from '../issues/issue'
 import { spawnFromIssues } from '../issues/spawn-issues'
@@ -105,6 +106,19 @@ export const lifecycleCommands = {
           call.fail(`${agent.name} was not resumed. ${messageOf(error)}`),
         )
       }
+      return agents.map(agentView)
+    },
+  }),
+
+  sleep: command({
+    description: "End agents' programs, keeping their worktrees and conversations. A prompt or a resume wakes them",
+    input: z.strictObject({ agents: field.agents.min(1) }),
+    positional: ['agents'],
+    callers: 'user',
+    prints: 'agents',
+    async run(core, { agents: names }) {
+      const agents = names.map((each) => core.fleet.get(each))
+      await core.fleet.turns.take(names, () => windDown(core, agents, { keepShells: true }))
       return agents.map(agentView)
     },
   }),

@@ -104,7 +104,7 @@ export const observeCommands = {
     callers: 'anyone',
     readOnly: true,
     prints: 'timeline',
-    run: ({ fleet }, { agent, last, full = false }) => timeline(fleet.get(agent), last, full),
+    run: (core, { agent, last, full = false }) => timeline(core, agent, last, full),
   }),
 
   events: command({

@@ -2,6 +2,7 @@ import type { z } from 'zod'
 import { archiveCommands } from './archive'
 import { diffCommands } from './diff'
 import { doctorCommands } from './doctor'
+import { historyCommands } from './history'
 import { inboxCommands } from './inbox'
 import { lifecycleCommands } from './lifecycle'
 import { observeCommands } from './observe'
@@ -10,6 +11,7 @@ import { projectCommands } from './projects'
 import { pullCommands } from './pulls'
 import { reportCommands } from './report'
 import { serviceCommands } from './services'
+import { settingsCommands } from './settings'
 import { talkCommands } from './talk'
 
 /** Everything that Muster can do. The CLI and the window add no logic of their own. */
@@ -20,11 +22,13 @@ export const commands = {
   ...observeCommands,
   ...inboxCommands,
   ...diffCommands,
+  ...historyCommands,
   ...talkCommands,
   ...pullCommands,
   ...serviceCommands,
   ...reportCommands,
   ...orchestrationCommands,
+  ...settingsCommands,
   ...doctorCommands,
 }
 

@@ -15,6 +15,8 @@ export class ConfigFile {
   readonly path: string
   current: Config = configSchema.parse({})
   problem: string | null = null
+  /** Changes whenever the file does. */
+  revision = 0
   private text: string | null = null
   /** For a core that starts while config.yaml has a mistake. */
   private readonly lastGood: string
@@ -50,6 +52,7 @@ export class ConfigFile {
     } catch (error) {
       this.problem = messageOf(error)
     }
+    this.revision = Math.max(this.revision + 1, Date.now())
     this.onChange()
   }
 

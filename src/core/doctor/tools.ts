@@ -22,28 +22,46 @@ export async function checkGit(env: Environment): Promise<Finding> {
   return isOld ? fault('git', `Version ${version} is too old.`, remedy) : fine('git', `Version ${version}`)
 }
 
-export function checkPrograms({ config: { current }, home }: Core, env: Environment): Promise<Finding[]> {
-  const chosen = [current, current.orchestrator, ...Object.values(current.projects)].flatMap(
-    ({ program }) => program ?? [],
-  )
-  const check = async (name: string): Promise<Finding> => {
-    const problem = chosen.includes(name) ? fault : advice
-    let executable: string
+interface FoundProgram {
+  name: string
+  path: string | null
+  status: string
+  /** Null when it is ready for use. */
+  remedy: string | null
+}
+
+function chosenPrograms({ config: { current } }: Core): string[] {
+  return [current, current.orchestrator, ...Object.values(current.projects)].flatMap(({ program }) => program ?? [])
+}
+
+export function findPrograms(core: Core, env: Environment): Promise<FoundProgram[]> {
+  const { current } = core.config
+  const find = async (name: string): Promise<FoundProgram> => {
+    let path: string
     try {
-      executable = findExecutable(current.programs[name]?.command ?? name, home, env)
+      path = findExecutable(current.programs[name]?.command ?? name, core.home, env)
     } catch {
       const remedy = `Install it, set programs.${name}.command in config.yaml, or choose another program there.`
-      return chosen.includes(name) ? fault(name, 'It is not installed.', remedy) : fine(name, 'Not installed')
+      return { name, path: null, status: 'It is not installed.', remedy }
     }
     const named = { program: name, command: null }
     const { login } = programFor(current, named)
-    if (!login) return fine(name, executable)
+    if (!login) return { name, path, status: path, remedy: null }
     // Its output may name an account or a key, so only its exit status is used.
-    const exit = (await ask(executable, login.check, programEnvironment(current, named, env)))?.exit ?? null
-    if (exit === 0) return fine(name, `${executable}, logged in`)
-    return problem(name, `${executable} ${exit === null ? 'does not answer' : 'is not logged in'}.`, login.remedy)
+    const exit = (await ask(path, login.check, programEnvironment(current, named, env)))?.exit ?? null
+    if (exit === 0) return { name, path, status: `${path}, logged in`, remedy: null }
+    return { name, path, status: `${path} ${exit === null ? 'does not answer' : 'is not logged in'}.`, remedy: login.remedy }
   }
-  return Promise.all([...new Set([...programNames(current), ...chosen])].map(check))
+  return Promise.all([...new Set([...programNames(current), ...chosenPrograms(core)])].map(find))
+}
+
+export async function checkPrograms(core: Core, env: Environment): Promise<Finding[]> {
+  const chosen = chosenPrograms(core)
+  return (await findPrograms(core, env)).map(({ name, path, status, remedy }) => {
+    if (!remedy) return fine(name, status)
+    if (chosen.includes(name)) return fault(name, status, remedy)
+    return path ? advice(name, status, remedy) : fine(name, 'Not installed')
+  })
 }
 
 export async function checkNotifications({ clients }: Core, env: Environment): Promise<Finding> {

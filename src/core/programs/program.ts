@@ -53,7 +53,7 @@ export interface Input {
 /** One step of a conversation, for people to read. */
 export interface LogEntry {
   at: string | null
-  kind: 'prompt' | 'reply' | 'tool' | 'result' | 'event'
+  kind: 'prompt' | 'reply' | 'tool' | 'subagent' | 'result' | 'event'
   text: string
 }
 

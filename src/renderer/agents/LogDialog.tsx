@@ -1,7 +1,8 @@
-import { GitCommitHorizontal, GitPullRequest, Zap, type LucideIcon } from 'lucide-react'
+import { GitCommitHorizontal, GitPullRequest, Split, Zap, type LucideIcon } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import type { AgentView } from '../../shared/agent'
 import type { TimelineEntry } from '../../shared/timeline'
+import { call } from '../bridge'
+import { goTo, report, useStore, type OpenDialog } from '../state/store'
 import { Button } from '../ui/Button'
 import { Check } from '../ui/Check'
 import { CloseButton, Dialog } from '../ui/Dialog'
@@ -14,38 +15,45 @@ const MAX_ENTRIES = 10_000
 
 const MARKS: Partial<Record<TimelineEntry['kind'], { Icon: LucideIcon; word?: string }>> = {
   reaction: { Icon: Zap, word: 'Reaction' },
+  subagent: { Icon: Split, word: 'Subagent' },
   commit: { Icon: GitCommitHorizontal, word: 'Commit' },
   pr: { Icon: GitPullRequest },
 }
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
 
-export function LogDialog({ agent }: { agent: AgentView }): ReactNode {
-  const [last, setLast] = useState(FIRST_ENTRIES)
+export function LogDialog({ name, find }: Extract<OpenDialog, { kind: 'log' }>): ReactNode {
+  const agent = useStore(({ board }) => board.agents.find((each) => each.name === name))
+  const [last, setLast] = useState(find ? MAX_ENTRIES : FIRST_ENTRIES)
   const [full, setFull] = useState(false)
   const reply = useQuery(
     'timeline',
-    { agent: agent.name, last, full },
-    [agent.state, agent.step, agent.lastMessage, agent.pr?.state].join(),
+    { agent: name, last, full },
+    find ? undefined : [agent?.state, agent?.step, agent?.lastMessage, agent?.pr?.state].join(),
   )
   const entries = reply?.value
+  const isThen = ({ at }: TimelineEntry): boolean => find !== undefined && at === find.at
+  // A tool's result may be shown too short to hold the text.
+  const found = entries?.find((entry) => isThen(entry) && entry.text.includes(find?.text ?? '')) ?? entries?.find(isThen)
+  const restore = async (): Promise<unknown> => report(await call('restore', { agent: name })) && goTo(name)
   return (
     <Dialog
       wide
-      title={`Conversation of ${agent.name}`}
+      title={`Timeline of ${name}${agent ? '' : ' (archived)'}`}
       footer={
         <>
           <Check label="Show tool calls in full" checked={full} onChange={() => setFull(!full)} />
+          {agent ? <Button onClick={() => goTo(name)}>Go to it</Button> : <Button onClick={restore}>Restore</Button>}
           <CloseButton />
         </>
       }
     >
-      <div className="log" role="log" tabIndex={0} data-first>
+      <div className="log" role="log" aria-label="Timeline" tabIndex={0} data-first>
         <div>
           {entries?.length === last && last < MAX_ENTRIES && (
             <Button onClick={() => setLast(Math.min(last * 3, MAX_ENTRIES))}>Show earlier</Button>
           )}
           {entries?.map((entry, index) => (
-            <Entry key={index} {...entry} />
+            <Entry key={index} {...entry} isFound={entry === found} />
           ))}
           {entries?.length === 0 && <p className="muted">Nothing has been said yet.</p>}
           {reply?.failure && <Outcome reply={reply} />}
@@ -55,10 +63,10 @@ export function LogDialog({ agent }: { agent: AgentView }): ReactNode {
   )
 }
 
-function Entry({ at, kind, text }: TimelineEntry): ReactNode {
+function Entry({ at, kind, text, isFound }: TimelineEntry & { isFound: boolean }): ReactNode {
   const mark = MARKS[kind]
   return (
-    <p data-kind={kind}>
+    <p data-kind={kind} aria-current={isFound || undefined} ref={isFound ? reveal : undefined}>
       {at && (mark || kind === 'prompt') && <time dateTime={at}>{TIME.format(new Date(at))}</time>}
       {mark && (
         <b>
@@ -69,4 +77,8 @@ function Entry({ at, kind, text }: TimelineEntry): ReactNode {
       {text}
     </p>
   )
+}
+
+function reveal(entry: HTMLElement | null): void {
+  entry?.scrollIntoView({ block: 'center' })
 }

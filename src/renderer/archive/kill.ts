@@ -10,7 +10,7 @@ export async function killAgents(names: string[]): Promise<void> {
   const selected = selectedPane(state)
   store.setState({ marked: [], notice: { failure: null, notes: [`Archiving ${nameOrCount(names)}…`] } })
   // The keyboard moves now, at the user's word, and not at some later moment when the tab closes.
-  if (selected && names.includes(selected.agent.name)) {
+  if (!state.view && selected && names.includes(selected.agent.name)) {
     const next = neighbourOf(selected.terminal, state.panes, ({ agent }) => !names.includes(agent.name))
     if (next) goTo(next.terminal)
   }
@@ -35,7 +35,7 @@ async function undo(names: string[]): Promise<void> {
     failure: messages.length > 0 ? { kind: 'failed', message: messages.join('\n') } : null,
   })
   const restored = names.find((_, index) => !replies[index]?.failure)
-  const { dialog, layout } = store.getState()
-  const hasMovedOn = dialog !== null || (selected !== null && layout.selected !== selected)
+  const { dialog, view, layout } = store.getState()
+  const hasMovedOn = dialog !== null || view !== null || (selected !== null && layout.selected !== selected)
   if (restored && !hasMovedOn) goTo(restored)
 }

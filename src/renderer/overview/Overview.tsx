@@ -1,6 +1,154 @@
-import type { ReactNode } from 'react'
+import './overview.css'
+import { useEffect, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { AGENT_STATES, type AgentView } from '../../shared/agent'
+import { perform } from '../actions'
+import { namesOf } from '../agents/describe'
+import { shortcutOf } from '../shortcuts'
+import { clearMarks } from '../sidebar/marks'
+import { store, useStore } from '../state/store'
+import { Button } from '../ui/Button'
+import { useQuery } from '../ui/use-query'
 import { ViewFrame } from '../ui/ViewFrame'
+import { Card } from './Card'
+import { SinceYouLeft } from './SinceYouLeft'
+
+const SIZES_EVERY_MS = 5000
+const NEEDS_YOU = 'needs you'
+
+const FACETS = {
+  project: ({ project }: AgentView): string => project ?? 'no project',
+  state: ({ attention, state }: AgentView): string => (attention.length > 0 ? NEEDS_YOU : state),
+  role: ({ duty }: AgentView): string => duty ?? 'no role',
+}
+type Facet = keyof typeof FACETS
+const FACET_NAMES = Object.keys(FACETS) as Facet[]
+const STATE_ORDER: string[] = [NEEDS_YOU, ...AGENT_STATES]
 
 export function Overview(): ReactNode {
-  return <ViewFrame title="Overview">{null}</ViewFrame>
+  const live = useStore((state) => state.board.agents)
+  const [words, setWords] = useState('')
+  const [only, setOnly] = useState<Partial<Record<Facet, string>>>({})
+  const [groupBy, setGroupBy] = useState<Facet>('project')
+  // While the pointer is over the cards, they stay where these agents would be.
+  const [pinned, setPinned] = useState<AgentView[] | null>(null)
+  const sizes = useSizes()
+
+  const now = new Map(live.map((agent) => [agent.name, agent]))
+  const shown = (pinned ?? live).filter(
+    (agent) => FACET_NAMES.every((facet) => !only[facet] || FACETS[facet](agent) === only[facet]) && mentions(agent, words),
+  )
+  const groups = [...Map.groupBy(shown, FACETS[groupBy])]
+  if (groupBy === 'state') groups.sort(([a], [b]) => STATE_ORDER.indexOf(a) - STATE_ORDER.indexOf(b))
+
+  const tools = (
+    <>
+      <input type="search" aria-label="Filter" placeholder="Filter" value={words} onChange={({ target }) => setWords(target.value)} />
+      {FACET_NAMES.map((facet) => (
+        <select key={facet} aria-label={`Only one ${facet}`} value={only[facet] ?? ''} onChange={({ target }) => setOnly({ ...only, [facet]: target.value })}>
+          <option value="">Any {facet}</option>
+          {[...new Set([...live.map(FACETS[facet]), only[facet] || []].flat())].sort().map((value) => (
+            <option key={value}>{value}</option>
+          ))}
+        </select>
+      ))}
+      <select aria-label="Group by" value={groupBy} onChange={({ target }) => setGroupBy(target.value as Facet)}>
+        {FACET_NAMES.map((facet) => (
+          <option key={facet} value={facet}>
+            By {facet}
+          </option>
+        ))}
+      </select>
+    </>
+  )
+  return (
+    <ViewFrame title="Overview" tools={tools} onKeyDown={(event) => onKey(event, namesOf(shown))}>
+      <div className="overview" onPointerEnter={() => setPinned(live)} onPointerLeave={() => setPinned(null)} onKeyDown={() => setPinned(null)}>
+        <SinceYouLeft />
+        {groups.map(([title, agents], group) => (
+          <section key={title} aria-label={title}>
+            <h3>
+              {title} <span className="faint">{agents.length}</span>
+            </h3>
+            <ul className="cards">
+              {agents.flatMap(({ name }) => now.get(name) ?? []).map((agent, place) => (
+                <Card key={agent.name} agent={agent} size={sizes.get(agent.name)} isFirst={group + place === 0} />
+              ))}
+            </ul>
+          </section>
+        ))}
+        {live.length === 0 && <p className="overview-empty">No agents yet. {shortcutOf('newAgent')} starts one.</p>}
+        {live.length > 0 && shown.length === 0 && <p className="overview-empty">No agent fits. Change the filters above.</p>}
+      </div>
+      <Footer />
+    </ViewFrame>
+  )
+}
+
+function Footer(): ReactNode {
+  const marked = useStore((state) => state.marked.length)
+  return (
+    <footer className="overview-footer">
+      {marked > 0 ? (
+        <>
+          <b>{marked} selected</b>
+          <Button onClick={() => perform('tell')}>Tell…</Button>
+          <Button onClick={() => perform('sleep')}>Sleep</Button>
+          <Button onClick={() => perform('kill')}>Kill</Button>
+          <Button onClick={clearMarks}>Clear</Button>
+        </>
+      ) : (
+        <kbd>Arrows move · Enter opens · Space selects · A selects all · D shows the changes · L the timeline · / filters</kbd>
+      )}
+    </footer>
+  )
+}
+
+function mentions({ name, summary, branch, issue, pr }: AgentView, words: string): boolean {
+  const text = [name, summary, branch, issue, pr && `#${pr.number}`].join(' ').toLowerCase()
+  return words.toLowerCase().split(/\s+/).every((word) => text.includes(word))
+}
+
+function useSizes(): Map<string, string> {
+  const [round, setRound] = useState(0)
+  const reply = useQuery('changes', {}, round)
+  useEffect(() => {
+    const timer = setTimeout(() => setRound((last) => last + 1), SIZES_EVERY_MS)
+    return () => clearTimeout(timer)
+  }, [reply])
+  const changed = reply?.value?.filter(({ files }) => files > 0) ?? []
+  return new Map(changed.map(({ agent, additions, deletions }) => [agent, `+${additions} −${deletions}`]))
+}
+
+const ARROWS: Record<string, [across: number, down: number]> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+}
+
+function onKey(event: KeyboardEvent, shown: string[]): void {
+  const { key, target, currentTarget: view } = event
+  const isTyping = target instanceof HTMLInputElement && target.type === 'search'
+  const cards = [...view.querySelectorAll<HTMLElement>('[data-card]')]
+  const step = ARROWS[key]
+  if (event.ctrlKey || event.metaKey || event.altKey || target instanceof HTMLSelectElement) return
+  if (isTyping && key !== 'ArrowDown' && key !== 'Enter') return
+  if (isTyping) cards[0]?.focus()
+  else if (step) neighbour(cards, cards.findIndex((card) => card.parentElement?.contains(document.activeElement)), step)?.focus()
+  else if (key === '/') view.querySelector<HTMLElement>('[type="search"]')?.focus()
+  else if (key === 'a') store.setState({ marked: shown })
+  else if (key === 'Escape' && store.getState().marked.length > 0) clearMarks()
+  else return
+  event.preventDefault()
+}
+
+/** Groups begin new rows, so the card above or below is found by where it is drawn. */
+function neighbour(cards: HTMLElement[], place: number, [across, down]: [number, number]): HTMLElement | undefined {
+  const from = cards[place]?.getBoundingClientRect()
+  if (!from || across) return cards[from ? place + across : 0]
+  const distance = (card: HTMLElement): number => {
+    const { x, y } = card.getBoundingClientRect()
+    return (y - from.y) * down > 0 ? Math.abs(y - from.y) * 1000 + Math.abs(x - from.x) : Infinity
+  }
+  return cards.filter((card) => distance(card) < Infinity).sort((a, b) => distance(a) - distance(b))[0]
 }

@@ -10,13 +10,15 @@ import { inOrder, neighbourOf, panesOf, type Pane } from './panes'
 export type OpenDialog =
   | { kind: 'spawn' | 'adopt' | 'project' | 'approve'; project: string }
   | { kind: 'issues'; project: string; typed?: string }
-  | { kind: 'held' | 'answer' | 'log' | 'createPull' | 'land'; agent: string }
+  | { kind: 'held' | 'answer' | 'createPull' | 'land'; agent: string }
   | { kind: 'merge' | 'comments'; pull: PullView }
   | { kind: 'connect'; service: string }
   /** `to` picks among the recipients. By default they are the named agents, or all if there are none. */
   | { kind: 'tell'; named: string[]; to?: string }
   | { kind: 'archive' | 'doctor' | 'orchestrator' | 'cleanup' | 'templates' }
-  | { kind: 'palette' | 'search' | 'settings'; typed?: string }
+  | { kind: 'palette' | 'search' | 'settings' | 'command'; typed?: string }
+  /** The agent may be an archived one. */
+  | { kind: 'log'; name: string; find?: { text: string; at: string | null } }
 
 export type View = { kind: 'inbox' } | { kind: 'overview' } | { kind: 'review'; agent: string }
 

@@ -1,0 +1,59 @@
+import { parse } from 'yaml'
+import { z } from 'zod'
+import { messageOf } from '../../shared/text'
+import { findPrograms } from '../doctor/tools'
+import { UsageError } from '../errors'
+import { command } from './command'
+import * as field from './fields'
+
+// The names under these may hold dots themselves.
+const NAMED = /^(programs|projects|services)\.(.+?)(?:\.((?:env|templates)\.\w+|\w+))?$/
+
+function pathOf(key: string): string[] {
+  const [, map, name, rest] = NAMED.exec(key) ?? []
+  return map && name ? [map, name, ...(rest?.split('.') ?? [])] : key.split('.')
+}
+
+function valueOf(text: string): unknown {
+  try {
+    return parse(text) ?? null
+  } catch (error) {
+    throw new UsageError(`The value is not YAML. Put text in quotes. ${messageOf(error).split('\n')[0]}`)
+  }
+}
+
+export const settingsCommands = {
+  'config get': command({
+    description: 'Print the settings in force, with their defaults',
+    input: z.strictObject({}),
+    callers: 'user',
+    readOnly: true,
+    prints: 'json',
+    run: ({ config: { current, path, problem } }) => ({ path, problem, settings: current }),
+  }),
+
+  'config set': command({
+    description: 'Change one setting in config.yaml, keeping its comments',
+    input: z.strictObject({
+      key: z.string().min(1).describe('Such as theme, or notifications.sound'),
+      value: field.argument.describe('As YAML; "" restores the default'),
+    }),
+    positional: ['key', 'value'],
+    callers: 'user',
+    prints: 'nothing',
+    run({ config }, { key, value }) {
+      const path = pathOf(key)
+      config.edit(path.slice(0, -1), { [path.at(-1) ?? '']: valueOf(value) })
+      return { key }
+    },
+  }),
+
+  programs: command({
+    description: 'List the programs, where each is installed, and whether it is logged in',
+    input: z.strictObject({}),
+    callers: 'user',
+    readOnly: true,
+    prints: 'fields',
+    run: async (core, _, call) => findPrograms(core, await call.environment()),
+  }),
+}

@@ -1,0 +1,68 @@
+import { memo, type KeyboardEvent, type ReactNode } from 'react'
+import type { AgentView } from '../../shared/agent'
+import { formatUsd } from '../../shared/text'
+import { headlineOf, reasonOf, toneOf } from '../agents/describe'
+import { StateGlyph } from '../agents/StateGlyph'
+import { PullGlyph } from '../pulls/PullGlyph'
+import { goTo, openDialog, openView, store, useStore } from '../state/store'
+import { Age } from '../ui/Age'
+
+interface Props {
+  agent: AgentView
+  /** Of its diff. */
+  size: string | undefined
+  isFirst: boolean
+}
+
+export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNode {
+  const { name, state, step, status, lastMessage, lastLine, conversationId, pr, costUsd, lastActivityAt } = agent
+  const isMarked = useStore(({ marked }) => marked.includes(name))
+  const toggle = (): void =>
+    store.setState(({ marked }) => ({ marked: isMarked ? marked.filter((each) => each !== name) : [...marked, name] }))
+  const keys: Record<string, () => void> = {
+    ' ': toggle,
+    d: () => openView({ kind: 'review', agent: name }),
+    l: () => openDialog({ kind: 'log', name }),
+  }
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const act = event.ctrlKey || event.metaKey || event.altKey ? undefined : keys[event.key]
+    if (act) event.preventDefault()
+    act?.()
+  }
+  const reason = reasonOf(agent)
+  // The last line of a program that holds conversations is only the frame of its prompt box.
+  const last = conversationId ? lastMessage?.trim().split('\n').at(-1) : lastLine
+  return (
+    <li className="card" data-tone={toneOf(agent)} data-marked={isMarked}>
+      <button
+        data-card={name}
+        data-first={isFirst || undefined}
+        onKeyDown={onKeyDown}
+        onClick={({ ctrlKey, metaKey, shiftKey }) => (ctrlKey || metaKey || shiftKey ? toggle() : goTo(name))}
+      >
+        <span className="card-line">
+          <StateGlyph agent={agent} />
+          <b className="cut">{name}</b>
+          <small>{state}</small>
+        </span>
+        <span className="cut">{agent.summary ?? (headlineOf(agent) === last ? '' : headlineOf(agent))}</span>
+        <span className={`cut ${toneOf(agent) ?? 'muted'}`}>{reason ?? step ?? status}</span>
+        <span className="cut faint">{last && !reason?.includes(last.slice(0, 40)) && last}</span>
+        <small className="card-line">
+          <span>{size ?? 'No changes'}</span>
+          {pr && (
+            <span className="card-line">
+              <PullGlyph state={pr.state} size={11} />
+              {pr.number}
+              {pr.state && pr.state !== 'open' && ` ${pr.state}`}
+            </span>
+          )}
+          <span className="grow" />
+          {costUsd !== null && <span>{formatUsd(costUsd)}</span>}
+          {lastActivityAt && <Age since={lastActivityAt} />}
+        </small>
+      </button>
+      <input type="checkbox" tabIndex={-1} aria-label={`Select ${name}`} checked={isMarked} onChange={toggle} />
+    </li>
+  )
+})

@@ -1,0 +1,107 @@
+import { Command } from 'cmdk'
+import { Search, SquareChevronRight } from 'lucide-react'
+import { useMemo, useState, type ReactNode } from 'react'
+import { ACTIONS, type Action } from '../../shared/actions'
+import { byUrgency } from '../../shared/agent'
+import { perform } from '../actions'
+import { headlineOf, reasonOf, toneOf } from '../agents/describe'
+import { StateGlyph } from '../agents/StateGlyph'
+import { shortcutOf } from '../shortcuts'
+import { closeDialog, goTo, openDialog, store } from '../state/store'
+import { Picker } from '../ui/Picker'
+import { scoreAgent, scoreText } from './match'
+import { OFFERED_SPECS } from './specs'
+
+const SHOWN = 60
+const AGENTS_AT_FIRST = 8
+const CONTROL_SPACE = /[\s\p{Cc}]+/gu
+
+interface Choice {
+  id: string
+  score: number
+  run: () => void
+  row: ReactNode
+}
+
+export function Palette(): ReactNode {
+  const [typed, setTyped] = useState('')
+  // From the board as it was at the last key, so that nothing moves under the Enter.
+  const choices = useMemo(() => choicesFor(typed.replace(CONTROL_SPACE, ' ').trim()), [typed])
+  return (
+    <Picker label="Find an agent or a command" typed={typed} onType={setTyped}>
+      {choices.map(({ id, run, row }) => (
+        <Command.Item key={id} value={`${id} ${typed}`} onSelect={run}>
+          {row}
+        </Command.Item>
+      ))}
+    </Picker>
+  )
+}
+
+function choicesFor(typed: string): Choice[] {
+  if (!typed) return [...agentChoices('').slice(0, AGENTS_AT_FIRST), ...actionChoices('')]
+  const found = [...agentChoices(typed), ...actionChoices(typed), ...commandChoices(typed)]
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+  const row = (
+    <>
+      <Search size={14} />
+      <span className="cut grow">Search all conversations for “{typed}”</span>
+    </>
+  )
+  return [...found.slice(0, SHOWN), { id: 'search', score: 0, run: () => openDialog({ kind: 'search', typed }), row }]
+}
+
+function agentChoices(typed: string): Choice[] {
+  const { agents, projects } = store.getState().board
+  return agents.toSorted(byUrgency).map((agent) => ({
+    id: `agent ${agent.name}`,
+    score: scoreAgent(typed, agent, projects.find(({ name }) => name === agent.project)?.repository ?? undefined),
+    run: () => goTo(agent.name),
+    row: (
+      <>
+        <StateGlyph agent={agent} />
+        <b>{agent.name}</b>
+        <span className={`cut grow ${toneOf(agent) ?? 'muted'}`}>{reasonOf(agent) ?? headlineOf(agent)}</span>
+        {agent.pr && <small>#{agent.pr.number}</small>}
+        {agent.branch !== agent.name && <small className="mono">{agent.branch?.slice(0, 28)}</small>}
+      </>
+    ),
+  }))
+}
+
+function actionChoices(typed: string): Choice[] {
+  return (Object.keys(ACTIONS) as Action[])
+    .filter((action) => action !== 'palette')
+    .map((action) => ({
+      id: `action ${action}`,
+      score: scoreText(typed, ACTIONS[action].label),
+      run() {
+        closeDialog()
+        // Once the keyboard is back where it was.
+        requestAnimationFrame(() => perform(action))
+      },
+      row: (
+        <>
+          <span className="cut grow">{ACTIONS[action].label}</span>
+          <kbd>{shortcutOf(action)}</kbd>
+        </>
+      ),
+    }))
+}
+
+/** The whole command table, for what has no screen of its own. */
+function commandChoices(typed: string): Choice[] {
+  return OFFERED_SPECS.map(({ name, description }) => ({
+    id: `command ${name}`,
+    score: 0.8 * Math.max(scoreText(typed.replace(/^muster /, ''), name), 0.5 * scoreText(typed, description)),
+    run: () => openDialog({ kind: 'command', typed: name }),
+    row: (
+      <>
+        <SquareChevronRight size={14} />
+        <b className="mono">muster {name}</b>
+        <span className="cut grow muted">{description}</span>
+      </>
+    ),
+  }))
+}
