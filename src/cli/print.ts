@@ -55,7 +55,13 @@ export async function render(prints: CommandSpec['prints'], value: unknown): Pro
     case 'digest':
       return digestLines(value as Digest)
     case 'hits':
-      return table((items as Hit[]).map(({ agent, archived, kind, excerpt }) => [archived ? `${agent} (archived)` : agent, kind, excerpt.join('')]))
+      return table(
+        (items as Hit[]).map(({ agent, archived, kind, excerpt }) => [
+          archived ? `${agent} (archived)` : agent,
+          kind,
+          excerpt.join(''),
+        ]),
+      )
     case 'json':
       return JSON.stringify(value, null, 2)
     case 'fields':

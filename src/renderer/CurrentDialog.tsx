@@ -59,7 +59,7 @@ export function CurrentDialog(): ReactNode {
   if ('pull' in dialog) return dialog.kind === 'merge' ? <MergeDialog {...dialog} /> : <CommentsDialog {...dialog} />
   if ('name' in dialog) return <LogDialog key={dialog.name} {...dialog} />
   const Dialog = ABOUT_FLEET[dialog.kind]
-  return <Dialog {...dialog} />
+  return <Dialog typed={'typed' in dialog ? dialog.typed : undefined} />
 }
 
 function AboutProject(dialog: { kind: keyof typeof ABOUT_PROJECT; project: string }): ReactNode {

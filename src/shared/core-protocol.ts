@@ -55,7 +55,10 @@ export interface CommandSpec {
     | 'pulls'
     | 'issues'
     | 'timeline'
-    | 'fields' | 'digest' | 'hits' | 'json'
+    | 'fields'
+    | 'digest'
+    | 'hits'
+    | 'json'
     | 'text'
     | 'nothing'
   /** The JSON Schema of its input. */

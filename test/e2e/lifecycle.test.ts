@@ -164,7 +164,7 @@ test('a dialog closes when its agent or project goes, and the keys work again', 
     await app.page.keyboard.press(`Control+Shift+${key}`)
     await app.page.getByRole('dialog', { name }).waitFor()
   }
-  await opens('L', 'Conversation of shop-1')
+  await opens('L', 'Timeline of shop-1')
   await sandbox.json('kill', 'shop-1')
   await opens('N', 'New agent')
   await sandbox.json('project', 'remove', 'shop')

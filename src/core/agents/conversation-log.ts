@@ -28,7 +28,11 @@ export async function conversationLog(agent: Agent, last: number, full: boolean,
   return entries.map((entry, index) => format(entry, full, index === 0))
 }
 
-export async function readConversation(program: Program, transcripts: string[], last: number): Promise<{ entries: LogEntry[]; total: number }> {
+export async function readConversation(
+  program: Program,
+  transcripts: string[],
+  last: number,
+): Promise<{ entries: LogEntry[]; total: number }> {
   let entries: LogEntry[] = []
   let total = 0
   for (const path of transcripts) {

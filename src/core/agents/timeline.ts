@@ -17,12 +17,22 @@ import { factsIn } from './fact-log'
 const MAX_TOOL_TEXT = 300
 
 /** The conversation, and between its steps what Muster did, the commits and the fate of the PR. Oldest first. */
-export async function timeline({ fleet, home }: Core, name: string, last: number, full: boolean): Promise<TimelineEntry[]> {
+export async function timeline(
+  { fleet, home }: Core,
+  name: string,
+  last: number,
+  full: boolean,
+): Promise<TimelineEntry[]> {
   const shelf = fleet.find(name) ? undefined : findShelf(home, name)
   const agent = shelf ? fleet.read(shelf.agent) : fleet.get(name)
   if (!shelf) await agent.refresh()
-  const transcripts = [...agent.knowledge.transcripts].map((path) => (shelf ? keptCopy(shelf, readEntry(shelf), path) : path))
-  const [{ entries }, commits] = await Promise.all([readConversation(agent.program, transcripts, last), commitsOf(agent, last)])
+  const transcripts = [...agent.knowledge.transcripts].map((path) =>
+    shelf ? keptCopy(shelf, readEntry(shelf), path) : path,
+  )
+  const [{ entries }, commits] = await Promise.all([
+    readConversation(agent.program, transcripts, last),
+    commitsOf(agent, last),
+  ])
   const facts = factsIn(join(agent.folder, 'facts.jsonl'))
   const reactions = new Set(facts.flatMap((fact) => (fact.kind === 'prompt' && fact.reaction ? fact.digest : [])))
   const hasTranscript = agent.program.readLog !== undefined

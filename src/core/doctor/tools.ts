@@ -50,7 +50,12 @@ export function findPrograms(core: Core, env: Environment): Promise<FoundProgram
     // Its output may name an account or a key, so only its exit status is used.
     const exit = (await ask(path, login.check, programEnvironment(current, named, env)))?.exit ?? null
     if (exit === 0) return { name, path, status: `${path}, logged in`, remedy: null }
-    return { name, path, status: `${path} ${exit === null ? 'does not answer' : 'is not logged in'}.`, remedy: login.remedy }
+    return {
+      name,
+      path,
+      status: `${path} ${exit === null ? 'does not answer' : 'is not logged in'}.`,
+      remedy: login.remedy,
+    }
   }
   return Promise.all([...new Set([...programNames(current), ...chosenPrograms(core)])].map(find))
 }

@@ -43,7 +43,8 @@ function newsOf(agent: Agent, since: number, isArchived: boolean): ['merged' | '
   if (isArchived) return null
   if (cutOff && (latest.slept?.at ?? 0) >= since) return ['stuck', 'It went to sleep in the middle of a turn']
   const [news] = attention
-  if (news && Date.parse(news.since) >= since) return ['finished', news.reason === 'ready' ? describeAttention(news) : news.detail]
+  if (news && Date.parse(news.since) >= since)
+    return ['finished', news.reason === 'ready' ? describeAttention(news) : news.detail]
   const hasFinished = state === 'idle' && latest.turn?.phase === 'finished' && (turns.at(-1)?.to ?? 0) >= since
   return hasFinished ? ['finished', lastMessage ?? lastLine ?? ''] : null
 }

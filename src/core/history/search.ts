@@ -33,7 +33,13 @@ export interface Query {
 
 /** Finds a phrase, in any letter case. The latest of each agent come first, and the agents that were active last. */
 export async function search(core: Core, { text, agents, each, limit }: Query, signal: AbortSignal): Promise<Hit[]> {
-  const phrase = new RegExp(text.split(/\s+/).map(escaped).join(String.raw`\s+`), 'iu')
+  const phrase = new RegExp(
+    text
+      .split(/\s+/)
+      .map(escaped)
+      .join(String.raw`\s+`),
+    'iu',
+  )
   const sieve = sieveFor(text)
   const names = agents?.map((name) => name.toLowerCase())
   const hits: Hit[] = []
@@ -57,7 +63,12 @@ function* conversations({ fleet, home, config }: Core, names: string[] | undefin
   for (const { name, program, knowledge } of fleet.all
     .filter(isWanted)
     .sort((a, b) => b.knowledge.activeAt - a.knowledge.activeAt))
-    yield { agent: name, archived: false, program, transcripts: [...knowledge.transcripts].flatMap((path) => [...(program.sideTranscripts?.(path) ?? []), path]) }
+    yield {
+      agent: name,
+      archived: false,
+      program,
+      transcripts: [...knowledge.transcripts].flatMap((path) => [...(program.sideTranscripts?.(path) ?? []), path]),
+    }
   const shelves = listShelves(home)
     .filter(isWanted)
     .map((shelf) => ({ shelf, entry: readEntry(shelf) }))

@@ -33,7 +33,8 @@ export function LogDialog({ name, find }: Extract<OpenDialog, { kind: 'log' }>):
   const entries = reply?.value
   const isThen = ({ at }: TimelineEntry): boolean => find !== undefined && at === find.at
   // A tool's result may be shown too short to hold the text.
-  const found = entries?.find((entry) => isThen(entry) && entry.text.includes(find?.text ?? '')) ?? entries?.find(isThen)
+  const found =
+    entries?.find((entry) => isThen(entry) && entry.text.includes(find?.text ?? '')) ?? entries?.find(isThen)
   const restore = async (): Promise<unknown> => report(await call('restore', { agent: name })) && goTo(name)
   return (
     <Dialog

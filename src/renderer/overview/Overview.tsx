@@ -1,6 +1,7 @@
 import './overview.css'
 import { useEffect, useState, type KeyboardEvent, type ReactNode } from 'react'
 import { AGENT_STATES, type AgentView } from '../../shared/agent'
+import { groupBy } from '../../shared/group'
 import { perform } from '../actions'
 import { namesOf } from '../agents/describe'
 import { shortcutOf } from '../shortcuts'
@@ -28,30 +29,42 @@ export function Overview(): ReactNode {
   const live = useStore((state) => state.board.agents)
   const [words, setWords] = useState('')
   const [only, setOnly] = useState<Partial<Record<Facet, string>>>({})
-  const [groupBy, setGroupBy] = useState<Facet>('project')
+  const [grouping, setGrouping] = useState<Facet>('project')
   // While the pointer is over the cards, they stay where these agents would be.
   const [pinned, setPinned] = useState<AgentView[] | null>(null)
   const sizes = useSizes()
 
   const now = new Map(live.map((agent) => [agent.name, agent]))
   const shown = (pinned ?? live).filter(
-    (agent) => FACET_NAMES.every((facet) => !only[facet] || FACETS[facet](agent) === only[facet]) && mentions(agent, words),
+    (agent) =>
+      FACET_NAMES.every((facet) => !only[facet] || FACETS[facet](agent) === only[facet]) && mentions(agent, words),
   )
-  const groups = [...Map.groupBy(shown, FACETS[groupBy])]
-  if (groupBy === 'state') groups.sort(([a], [b]) => STATE_ORDER.indexOf(a) - STATE_ORDER.indexOf(b))
+  const groups = [...groupBy(shown, FACETS[grouping])]
+  if (grouping === 'state') groups.sort(([a], [b]) => STATE_ORDER.indexOf(a) - STATE_ORDER.indexOf(b))
 
   const tools = (
     <>
-      <input type="search" aria-label="Filter" placeholder="Filter" value={words} onChange={({ target }) => setWords(target.value)} />
+      <input
+        type="search"
+        aria-label="Filter"
+        placeholder="Filter"
+        value={words}
+        onChange={({ target }) => setWords(target.value)}
+      />
       {FACET_NAMES.map((facet) => (
-        <select key={facet} aria-label={`Only one ${facet}`} value={only[facet] ?? ''} onChange={({ target }) => setOnly({ ...only, [facet]: target.value })}>
+        <select
+          key={facet}
+          aria-label={`Only one ${facet}`}
+          value={only[facet] ?? ''}
+          onChange={({ target }) => setOnly({ ...only, [facet]: target.value })}
+        >
           <option value="">Any {facet}</option>
           {[...new Set([...live.map(FACETS[facet]), only[facet] || []].flat())].sort().map((value) => (
             <option key={value}>{value}</option>
           ))}
         </select>
       ))}
-      <select aria-label="Group by" value={groupBy} onChange={({ target }) => setGroupBy(target.value as Facet)}>
+      <select aria-label="Group by" value={grouping} onChange={({ target }) => setGrouping(target.value as Facet)}>
         {FACET_NAMES.map((facet) => (
           <option key={facet} value={facet}>
             By {facet}
@@ -62,7 +75,12 @@ export function Overview(): ReactNode {
   )
   return (
     <ViewFrame title="Overview" tools={tools} onKeyDown={(event) => onKey(event, namesOf(shown))}>
-      <div className="overview" onPointerEnter={() => setPinned(live)} onPointerLeave={() => setPinned(null)} onKeyDown={() => setPinned(null)}>
+      <div
+        className="overview"
+        onPointerEnter={() => setPinned(live)}
+        onPointerLeave={() => setPinned(null)}
+        onKeyDown={() => setPinned(null)}
+      >
         <SinceYouLeft />
         {groups.map(([title, agents], group) => (
           <section key={title} aria-label={title}>
@@ -70,14 +88,18 @@ export function Overview(): ReactNode {
               {title} <span className="faint">{agents.length}</span>
             </h3>
             <ul className="cards">
-              {agents.flatMap(({ name }) => now.get(name) ?? []).map((agent, place) => (
-                <Card key={agent.name} agent={agent} size={sizes.get(agent.name)} isFirst={group + place === 0} />
-              ))}
+              {agents
+                .flatMap(({ name }) => now.get(name) ?? [])
+                .map((agent, place) => (
+                  <Card key={agent.name} agent={agent} size={sizes.get(agent.name)} isFirst={group + place === 0} />
+                ))}
             </ul>
           </section>
         ))}
         {live.length === 0 && <p className="overview-empty">No agents yet. {shortcutOf('newAgent')} starts one.</p>}
-        {live.length > 0 && shown.length === 0 && <p className="overview-empty">No agent fits. Change the filters above.</p>}
+        {live.length > 0 && shown.length === 0 && (
+          <p className="overview-empty">No agent fits. Change the filters above.</p>
+        )}
       </div>
       <Footer />
     </ViewFrame>
@@ -97,7 +119,9 @@ function Footer(): ReactNode {
           <Button onClick={clearMarks}>Clear</Button>
         </>
       ) : (
-        <kbd>Arrows move · Enter opens · Space selects · A selects all · D shows the changes · L the timeline · / filters</kbd>
+        <kbd>
+          Arrows move · Enter opens · Space selects · A selects all · D shows the changes · L the timeline · / filters
+        </kbd>
       )}
     </footer>
   )
@@ -105,7 +129,10 @@ function Footer(): ReactNode {
 
 function mentions({ name, summary, branch, issue, pr }: AgentView, words: string): boolean {
   const text = [name, summary, branch, issue, pr && `#${pr.number}`].join(' ').toLowerCase()
-  return words.toLowerCase().split(/\s+/).every((word) => text.includes(word))
+  return words
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word))
 }
 
 function useSizes(): Map<string, string> {
@@ -134,7 +161,12 @@ function onKey(event: KeyboardEvent, shown: string[]): void {
   if (event.ctrlKey || event.metaKey || event.altKey || target instanceof HTMLSelectElement) return
   if (isTyping && key !== 'ArrowDown' && key !== 'Enter') return
   if (isTyping) cards[0]?.focus()
-  else if (step) neighbour(cards, cards.findIndex((card) => card.parentElement?.contains(document.activeElement)), step)?.focus()
+  else if (step)
+    neighbour(
+      cards,
+      cards.findIndex((card) => card.parentElement?.contains(document.activeElement)),
+      step,
+    )?.focus()
   else if (key === '/') view.querySelector<HTMLElement>('[type="search"]')?.focus()
   else if (key === 'a') store.setState({ marked: shown })
   else if (key === 'Escape' && store.getState().marked.length > 0) clearMarks()

@@ -26,7 +26,12 @@ export function SinceYouLeft(): ReactNode {
             {TITLES[part]} <span className="faint">{digest[part].length}</span>
           </h4>
           {digest[part].map(({ agent, archived, text }) => (
-            <button key={agent} className="cut link" title={text} onClick={() => (archived ? openDialog({ kind: 'log', name: agent }) : goTo(agent))}>
+            <button
+              key={agent}
+              className="cut link"
+              title={text}
+              onClick={() => (archived ? openDialog({ kind: 'log', name: agent }) : goTo(agent))}
+            >
               <b>{agent}</b> <span className="muted">{text}</span>
             </button>
           ))}

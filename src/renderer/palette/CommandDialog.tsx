@@ -28,7 +28,11 @@ export function CommandDialog({ typed }: { typed?: string }): ReactNode {
       footer={
         <>
           <CloseButton />
-          <button className="button primary" aria-disabled={reply === 'running'} data-first={spec.readOnly || undefined}>
+          <button
+            className="button primary"
+            aria-disabled={reply === 'running'}
+            data-first={spec.readOnly || undefined}
+          >
             Run
           </button>
         </>
@@ -43,9 +47,20 @@ export function CommandDialog({ typed }: { typed?: string }): ReactNode {
   )
 }
 
-function Parameter({ name, description, type, required, form, isFirst }: ParameterSpec & { isFirst: boolean }): ReactNode {
+function Parameter({
+  name,
+  description,
+  type,
+  required,
+  form,
+  isFirst,
+}: ParameterSpec & { isFirst: boolean }): ReactNode {
   const agent = selectedPane(store.getState())?.agent
-  const known: Record<string, string | null | undefined> = { agent: agent?.name, agents: agent?.name, project: agent?.project }
+  const known: Record<string, string | null | undefined> = {
+    agent: agent?.name,
+    agents: agent?.name,
+    project: agent?.project,
+  }
   const control = { name, required, 'data-first': isFirst || undefined }
   return (
     <Field label={name} hint={type === 'array' ? `${description}. Separate them with commas` : description}>
@@ -56,7 +71,12 @@ function Parameter({ name, description, type, required, form, isFirst }: Paramet
           <option>no</option>
         </select>
       ) : (
-        <input {...control} type={type === 'number' ? 'number' : 'text'} step="any" defaultValue={(form === 'argument' && required && known[name]) || ''} />
+        <input
+          {...control}
+          type={type === 'number' ? 'number' : 'text'}
+          step="any"
+          defaultValue={(form === 'argument' && required && known[name]) || ''}
+        />
       )}
     </Field>
   )

@@ -27,10 +27,11 @@ export function Palette(): ReactNode {
   const [typed, setTyped] = useState('')
   // From the board as it was at the last key, so that nothing moves under the Enter.
   const choices = useMemo(() => choicesFor(typed.replace(CONTROL_SPACE, ' ').trim()), [typed])
+  const valueOf = (id: string): string => `${typed.length} ${id}`
   return (
-    <Picker label="Find an agent or a command" typed={typed} onType={setTyped}>
+    <Picker label="Find an agent or a command" typed={typed} onType={setTyped} values={choices.map(({ id }) => valueOf(id))}>
       {choices.map(({ id, run, row }) => (
-        <Command.Item key={id} value={`${id} ${typed}`} onSelect={run}>
+        <Command.Item key={id} value={valueOf(id)} onSelect={run}>
           {row}
         </Command.Item>
       ))}
@@ -53,10 +54,10 @@ function choicesFor(typed: string): Choice[] {
 }
 
 function agentChoices(typed: string): Choice[] {
-  const { agents, projects } = store.getState().board
+  const { agents, pulls } = store.getState().board
   return agents.toSorted(byUrgency).map((agent) => ({
     id: `agent ${agent.name}`,
-    score: scoreAgent(typed, agent, projects.find(({ name }) => name === agent.project)?.repository ?? undefined),
+    score: scoreAgent(typed, agent, pulls.find(({ project }) => project === agent.project)?.repository),
     run: () => goTo(agent.name),
     row: (
       <>

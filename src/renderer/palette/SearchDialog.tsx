@@ -1,6 +1,7 @@
 import { Command } from 'cmdk'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
 import type { Reply } from '../../shared/core-protocol'
+import { groupBy } from '../../shared/group'
 import type { Hit } from '../../shared/history'
 import { call } from '../bridge'
 import { openDialog } from '../state/store'
@@ -14,20 +15,29 @@ export function SearchDialog({ typed: first = '' }: { typed?: string }): ReactNo
   const text = typed.trim()
   const found = useSearch(text)
   const hits = (text.length >= SHORTEST && found?.value) || []
-  const outcome = found?.failure?.message ?? (hits.length > 0 ? found?.notes.join(' ') : 'No conversation has that. Try fewer words.')
+  const valueOf = (hit: Hit): string => `${found?.text} ${hits.indexOf(hit)}`
+  const outcome =
+    found?.failure?.message ?? (hits.length > 0 ? found?.notes.join(' ') : 'No conversation has that. Try fewer words.')
   return (
     <Picker
       label="Search all conversations"
       typed={typed}
       onType={setTyped}
-      status={text.length < SHORTEST ? 'Prompts, replies and tool calls, of archived agents too.' : found?.text === text ? outcome : 'Searching…'}
+      values={hits.map(valueOf)}
+      status={
+        text.length < SHORTEST
+          ? 'Prompts, replies and tool calls, of archived agents too.'
+          : found?.text === text
+            ? outcome
+            : 'Searching…'
+      }
     >
-      {[...Map.groupBy(hits, ({ agent }) => agent)].map(([agent, own]) => (
+      {[...groupBy(hits, ({ agent }) => agent)].map(([agent, own]) => (
         <Command.Group key={agent} heading={own[0]?.archived ? `${agent} · archived` : agent}>
-          {own.map(({ at, kind, excerpt: [before, match, after] }, place) => (
+          {own.map(({ at, kind, excerpt: [before, match, after] }, place, all) => (
             <Command.Item
               key={place}
-              value={`${agent} ${place} ${found?.text}`}
+              value={valueOf(all[place] as Hit)}
               onSelect={() => openDialog({ kind: 'log', name: agent, find: { text: match, at } })}
             >
               <span className="cut grow muted">

@@ -18,7 +18,11 @@ type Section = keyof typeof SECTIONS
 export function SettingsDialog(): ReactNode {
   const [section, setSection] = useState<Section>('Programs')
   const [refused, setRefused] = useState<Reply | null>(null)
-  const config = useQuery('config get', {}, useStore((state) => state.board.revision))?.value
+  const config = useQuery(
+    'config get',
+    {},
+    useStore((state) => state.board.revision),
+  )?.value
   const save = async (key: string, value: unknown): Promise<void> => {
     const reply = await call('config set', { key, value: JSON.stringify(value) })
     if (document.querySelector('.settings')) setRefused(reply.failure && { ...reply, notes: [] })
@@ -63,7 +67,9 @@ export function SettingsDialog(): ReactNode {
             </p>
           )}
           {!config?.problem && <Outcome reply={refused} />}
-          <SaveSetting value={(key, value) => void save(key, value)}>{config && <Section {...config.settings} />}</SaveSetting>
+          <SaveSetting value={(key, value) => void save(key, value)}>
+            {config && <Section {...config.settings} />}
+          </SaveSetting>
         </div>
       </div>
     </Dialog>

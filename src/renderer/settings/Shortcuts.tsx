@@ -24,8 +24,8 @@ export function Shortcuts({ shortcuts, globalShortcut }: Config): ReactNode {
         value={globalShortcut}
       />
       <p className="muted">
-        Press a key in a box to bind it with {IS_MAC ? '⌘' : 'Ctrl+Shift'}, which terminals do not need. Backspace leaves
-        none, and Delete restores the usual one.
+        Press a key in a box to bind it with {IS_MAC ? '⌘' : 'Ctrl+Shift'}, which terminals do not need. Backspace
+        leaves none, and Delete restores the usual one.
       </p>
       <div className="shortcuts">
         {(Object.keys(ACTIONS) as Action[]).map((action) => (

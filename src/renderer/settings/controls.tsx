@@ -21,7 +21,8 @@ export function TextSetting(
   const save = use(SaveSetting)
   const commit = ({ currentTarget: { value: typed } }: { currentTarget: HTMLInputElement }): void => {
     const text = typed.trim()
-    if (text !== `${value}`) save(path, text ? (toValue?.(text) ?? (input.type === 'number' ? Number(text) : text)) : null)
+    if (text !== `${value}`)
+      save(path, text ? (toValue?.(text) ?? (input.type === 'number' ? Number(text) : text)) : null)
   }
   return (
     <Field label={label} hint={hint}>
@@ -36,7 +37,13 @@ export function TextSetting(
   )
 }
 
-export function ChoiceSetting({ label, hint, path, value, children }: Setting<string> & { children: ReactNode }): ReactNode {
+export function ChoiceSetting({
+  label,
+  hint,
+  path,
+  value,
+  children,
+}: Setting<string> & { children: ReactNode }): ReactNode {
   const save = use(SaveSetting)
   return (
     <Field label={label} hint={hint}>

@@ -41,7 +41,14 @@ export function Programs({ program, model, reviewer, programs, editor }: Config)
           />
         ))}
       </div>
-      <TextSetting label="Editor" className="mono" path="editor" value={editor} placeholder="code" hint="Opens worktrees and files." />
+      <TextSetting
+        label="Editor"
+        className="mono"
+        path="editor"
+        value={editor}
+        placeholder="code"
+        hint="Opens worktrees and files."
+      />
     </>
   )
 }
@@ -70,10 +77,27 @@ export function Projects(): ReactNode {
 export function Reactions({ reactions, github, cleanupAfter }: Config): ReactNode {
   return (
     <>
-      <SwitchSetting label="Send agents their failed checks, review comments and conflicts" path="reactions.enabled" value={reactions.enabled} />
+      <SwitchSetting
+        label="Send agents their failed checks, review comments and conflicts"
+        path="reactions.enabled"
+        value={reactions.enabled}
+      />
       <div className="fields two">
-        <TextSetting label="Most rounds" hint="Automatic prompts since your last one." type="number" path="reactions.rounds" value={reactions.rounds} />
-        <TextSetting label="Most dollars" hint="What those may cost." type="number" step="any" path="reactions.usd" value={reactions.usd} />
+        <TextSetting
+          label="Most rounds"
+          hint="Automatic prompts since your last one."
+          type="number"
+          path="reactions.rounds"
+          value={reactions.rounds}
+        />
+        <TextSetting
+          label="Most dollars"
+          hint="What those may cost."
+          type="number"
+          step="any"
+          path="reactions.usd"
+          value={reactions.usd}
+        />
       </div>
       <TextSetting
         label="Review bots"
@@ -110,14 +134,22 @@ export function Notifications({ notifications: { off, sound, quietHours } }: Con
               key={reason}
               label={describeAttention({ reason, detail: '', since: '' })}
               checked={!off.includes(reason)}
-              onChange={({ target }) => save('notifications.off', target.checked ? off.filter((each) => each !== reason) : [...off, reason])}
+              onChange={({ target }) =>
+                save('notifications.off', target.checked ? off.filter((each) => each !== reason) : [...off, reason])
+              }
             />
           ))}
         </div>
         <small>The inbox shows them all the same.</small>
       </fieldset>
       <SwitchSetting label="Play a sound" path="notifications.sound" value={sound} />
-      <TextSetting label="Quiet hours" hint="No notifications in this time." path="notifications.quietHours" value={quietHours} placeholder="22:00-08:00" />
+      <TextSetting
+        label="Quiet hours"
+        hint="No notifications in this time."
+        path="notifications.quietHours"
+        value={quietHours}
+        placeholder="22:00-08:00"
+      />
     </>
   )
 }

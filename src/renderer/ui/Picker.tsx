@@ -1,12 +1,14 @@
 import './picker.css'
 import { Command } from 'cmdk'
-import { useEffect, useRef, type ReactNode } from 'react'
+import { useEffect, useRef, useState, type ReactNode } from 'react'
 import { closeDialog } from '../state/store'
 
 interface Props {
   label: string
   typed: string
   onType: (text: string) => void
+  /** The values of the items. The first is selected whenever they change. */
+  values: string[]
   /** Under the list. */
   status?: ReactNode
   /** `Command.Item`s, already filtered and in order. */
@@ -14,8 +16,9 @@ interface Props {
 }
 
 /** A box to type in, over a list that arrows and Enter pick from. */
-export function Picker({ label, typed, onType, status, children }: Props): ReactNode {
+export function Picker({ label, typed, onType, values, status, children }: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null)
+  const [moved, setMoved] = useState('')
   useEffect(() => dialog.current?.showModal(), [])
   return (
     <dialog
@@ -25,7 +28,7 @@ export function Picker({ label, typed, onType, status, children }: Props): React
       onClose={closeDialog}
       onClick={({ target, currentTarget }) => target === currentTarget && closeDialog()}
     >
-      <Command label={label} shouldFilter={false} loop>
+      <Command label={label} shouldFilter={false} loop value={values.includes(moved) ? moved : (values[0] ?? '')} onValueChange={setMoved}>
         <Command.Input placeholder={label} value={typed} onValueChange={onType} />
         <Command.List label="Results">{children}</Command.List>
       </Command>

@@ -21,7 +21,9 @@ export function Welcome(): ReactNode {
   return (
     <div className="welcome">
       <h2>{project ? 'Put an agent to work' : 'Welcome to Muster'}</h2>
-      <p className="muted">Each agent gets its own branch, worktree and terminal. Muster calls you when one needs you.</p>
+      <p className="muted">
+        Each agent gets its own branch, worktree and terminal. Muster calls you when one needs you.
+      </p>
       <ol>
         <ProgramStep />
         <Step number={2} title="Add a repository" isDone={project !== undefined}>
@@ -65,7 +67,8 @@ function ProgramStep(): ReactNode {
   const usual = useQuery('config get', {}, revision)?.value?.settings.program
   const installed = programs?.filter(({ path }) => path) ?? []
   const chosen = installed.find(({ name }) => name === usual)
-  const choose = async (name: string): Promise<unknown> => report(await call('config set', { key: 'program', value: JSON.stringify(name) }))
+  const choose = async (name: string): Promise<unknown> =>
+    report(await call('config set', { key: 'program', value: JSON.stringify(name) }))
   // Only Muster's own default gives way: any other is the user's choice.
   const substitute = usual === 'claude' && !chosen ? installed[0]?.name : undefined
   useEffect(() => void (substitute && choose(substitute)), [substitute])
@@ -82,7 +85,9 @@ function ProgramStep(): ReactNode {
         </div>
         {!programs && <span className="muted">Looking for installed programs…</span>}
         {programs && installed.length === 0 && (
-          <span className="attention">None was found. Install Claude Code, Codex, Gemini CLI or OpenCode, then look again.</span>
+          <span className="attention">
+            None was found. Install Claude Code, Codex, Gemini CLI or OpenCode, then look again.
+          </span>
         )}
         {programs && <IconButton icon={RotateCw} label="Look again" onClick={() => setLooks(looks + 1)} />}
       </div>

@@ -42,7 +42,11 @@ export function readLog(line: Buffer): LogEntry[] {
     if (part.type !== 'tool_use') return part.text ? [{ at, kind: spoken, text: part.text }] : []
     const subject = part.input?.command ?? part.input?.file_path ?? part.input?.description
     return [
-      { at, kind: part.name === 'Agent' ? 'subagent' : 'tool', text: `${part.name} ${typeof subject === 'string' ? subject : JSON.stringify(part.input)}` },
+      {
+        at,
+        kind: part.name === 'Agent' ? 'subagent' : 'tool',
+        text: `${part.name} ${typeof subject === 'string' ? subject : JSON.stringify(part.input)}`,
+      },
     ]
   })
 }

@@ -35,7 +35,13 @@ export function readLog(line: Buffer): LogEntry[] {
     case 'custom_tool_call': {
       const given = payload.arguments ?? payload.input ?? ''
       const name = [payload.namespace ?? [], payload.name].flat().join('__')
-      return [{ at, kind: payload.name === 'spawn_agent' ? 'subagent' : 'tool', text: `${name} ${parseJson(command, given)?.cmd ?? given}` }]
+      return [
+        {
+          at,
+          kind: payload.name === 'spawn_agent' ? 'subagent' : 'tool',
+          text: `${name} ${parseJson(command, given)?.cmd ?? given}`,
+        },
+      ]
     }
     case 'function_call_output':
     case 'custom_tool_call_output':

@@ -1,0 +1,189 @@
+import { readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { launchApp } from '../support/app'
+import { expectAccessible } from '../support/axe'
+import { desktopTest as test } from '../support/fixtures'
+import { addShop, promptsReceived, spawnOne, spawnScript, waitFor } from '../support/fleet'
+import { shopOnGitHub } from '../support/hub'
+import { writeFiles } from '../support/sandbox'
+import { say } from '../support/script'
+import { dialogText, notify } from './agents'
+import { expectKeyboardIn } from './desktop'
+
+test('the first run finds the programs, and gets to a working agent in three steps', async ({ sandbox }) => {
+  rmSync(join(sandbox.bin, 'claude'))
+  const app = await launchApp(sandbox)
+  const { page } = app
+  await app.electron.evaluate(({ dialog }, path) => {
+    dialog.showOpenDialog = () => Promise.resolve({ canceled: false, filePaths: [path] })
+  }, sandbox.repo('shop'))
+  await page.getByRole('radio', { name: 'codex', checked: true }).waitFor()
+  expect(await page.getByRole('radiogroup').innerText()).not.toContain('claude')
+  await expectAccessible(page)
+  await page.getByRole('button', { name: 'Add a project' }).press('Enter')
+  await page.getByLabel('Trust it').check()
+  await expectAccessible(page)
+  await page.keyboard.press('Control+Enter')
+  await page.locator('.welcome textarea:focus').waitFor()
+  await page.keyboard.type(sandbox.model.on('Greet', say('Hello there')))
+  await page.keyboard.press('Control+Enter')
+  await expectKeyboardIn(app, 'shop-1')
+  expect(await waitFor(sandbox, 'idle')).toMatchObject({ program: 'codex', lastMessage: 'Hello there' })
+})
+
+test('the palette reaches an agent by any of its names, every action and every command', async ({ sandbox }) => {
+  const { repo, agentWithPull, prs } = await shopOnGitHub(sandbox)
+  repo.issue({ number: 77, title: 'Slow checkout' })
+  await spawnScript(sandbox, '', '--branch', 'feature/dark-mode')
+  const { pr } = await agentWithPull()
+  await spawnOne(sandbox, '77', '--', 'sh', '-c', 'exec cat >/dev/null')
+  await prs()
+  const app = await launchApp(sandbox)
+  const { page } = app
+  const pick = async (text: string, first: string) => {
+    await page.keyboard.press('Control+Shift+P')
+    await page.getByRole('combobox', { name: 'Find an agent or a command' }).fill(text)
+    await page.getByRole('option', { selected: true }).filter({ hasText: first }).waitFor()
+    await page.keyboard.press('Enter')
+  }
+  for (const [text, agent] of [
+    [`${pr.url}/files`, 'shop-2'],
+    ['dark-mo', 'shop-1'],
+    ['#77', 'shop-3'],
+    [`${pr.number}`, 'shop-2'],
+    ['https://github.com/acme/shop/issues/77', 'shop-3'],
+    ['SHOP-1', 'shop-1'],
+  ] as const) {
+    await pick(text, agent)
+    await expectKeyboardIn(app, agent)
+  }
+  await pick('put to sleep', 'Put to sleep')
+  await waitFor(sandbox, 'asleep')
+  await pick('muster project branches', 'muster project branches')
+  await app.button('Run').click()
+  expect(await page.getByRole('region', { name: 'Result' }).innerText()).toContain('feature/dark-mode')
+  await expectAccessible(page)
+  await page.keyboard.press('Escape')
+  await page.getByRole('dialog').waitFor({ state: 'detached' })
+  await page.keyboard.press('Control+Shift+P')
+  await page.getByRole('option').first().waitFor()
+  await expectAccessible(page)
+})
+
+test('search lands on the place in an archived conversation, and can bring its agent back', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--prompt', sandbox.model.on('Explain', say('The <b>rounding</b> is off by a cent')))
+  await waitFor(sandbox, 'idle')
+  await sandbox.json('kill', 'shop-1')
+  const app = await launchApp(sandbox)
+  const { page } = app
+  await page.keyboard.press('Control+Shift+Slash')
+  await page.getByRole('combobox', { name: 'Search all conversations' }).pressSequentially('off by a')
+  await page.getByRole('option', { selected: true }).locator('mark', { hasText: 'off by a' }).waitFor()
+  await expectAccessible(page)
+  await page.keyboard.press('Enter')
+  expect(await page.locator('.log [aria-current]').innerText()).toBe('The <b>rounding</b> is off by a cent')
+  await expectAccessible(page)
+  await app.button('Restore').click()
+  await expectKeyboardIn(app, 'shop-1')
+})
+
+test('the overview filters, groups and acts on several agents, and sums up an absence', async ({ sandbox }) => {
+  await addShop(sandbox)
+  const { worktree } = await spawnOne(
+    sandbox,
+    '--model',
+    'claude-opus-4-6',
+    '--prompt',
+    sandbox.model.on('Add a cart', say('The cart is in')),
+  )
+  for (const name of ['alpha', 'beta']) await spawnScript(sandbox, `echo ${name} says hello`, '--name', name)
+  writeFiles(worktree, { 'cart.js': 'one\ntwo\n' })
+  await waitFor(sandbox, 'idle')
+  await notify(sandbox, 'beta', 'Out of disk')
+  const app = await launchApp(sandbox)
+  const { page } = app
+  const { keyboard } = page
+  await expectKeyboardIn(app, 'shop-1')
+  await page.evaluate(() => localStorage.setItem('presentAt', `${Date.now() - 3_600_000}`))
+  await page.reload()
+  await page.locator('.app').waitFor()
+  await keyboard.press('Control+Shift+O')
+  await page.getByText('Since you left: 1 finished, 1 stuck.').waitFor()
+  expect(await page.getByRole('region', { name: 'Since you left' }).innerText()).toMatch(
+    /shop-1 The cart is in.*beta Says: Out of disk/s,
+  )
+  const card = (name: string) => page.locator(`[data-card="${name}"]`)
+  await expect.poll(() => card('shop-1').innerText()).toMatch(/idle.*The cart is in.*\+2 −0.*\$0/s)
+  expect(await card('alpha').innerText()).toContain('alpha says hello')
+  await expectAccessible(page)
+
+  await page.getByLabel('Group by').selectOption('state')
+  await expect
+    .poll(() => page.locator('.overview section:has(.cards) h3').allInnerTexts())
+    .toEqual(['needs you 1', 'idle 1', 'unknown 1'])
+  await page.getByLabel('Only one state').selectOption('idle')
+  await expect.poll(() => page.locator('[data-card]').count()).toBe(1)
+  await page.getByLabel('Only one state').selectOption('')
+  await page.getByLabel('Filter').fill('CONVERSATION')
+  for (const key of ['Enter', 'Space']) await keyboard.press(key)
+  await page.getByRole('button', { name: 'Tell…' }).click()
+  await page.getByRole('dialog').getByRole('textbox').fill('Carry on')
+  await keyboard.press('Control+Enter')
+  await expect.poll(() => promptsReceived(sandbox)).toEqual(['Add a cart', 'Carry on'])
+  await page.getByRole('dialog').waitFor({ state: 'detached' })
+
+  await page.getByLabel('Filter').fill('says')
+  for (const key of ['Enter', 'a']) await keyboard.press(key)
+  await page.getByRole('button', { name: 'Sleep', exact: true }).click()
+  await sandbox.json('wait', 'alpha', 'beta', '--state', 'asleep')
+  await card('alpha').press('a')
+  await keyboard.press('Control+Shift+W')
+  await page.getByRole('button', { name: 'Undo' }).waitFor()
+  expect(await sandbox.json('status')).toMatchObject([{ name: 'shop-1' }])
+  await page.getByText('No agent fits').waitFor()
+})
+
+test('settings edit config.yaml with its comments, and show hand edits and mistakes', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnScript(sandbox)
+  const path = join(sandbox.musterHome, 'config.yaml')
+  const file = () => readFileSync(path, 'utf8')
+  const append = (text: string) => writeFiles(sandbox.musterHome, { 'config.yaml': file() + text })
+  append('# My own note\nmodel: sonnet\n')
+  const app = await launchApp(sandbox)
+  const { page } = app
+  const { keyboard } = page
+  const section = async (name: string) => {
+    await page.getByRole('tab', { name }).click()
+    await expectAccessible(page)
+  }
+  await expectKeyboardIn(app, 'shop-1')
+  await keyboard.press('Control+Shift+Comma')
+  await page.getByLabel('Its model').fill('opus')
+  for (const name of ['Programs', 'Projects', 'Reactions', 'Notifications']) await section(name)
+  await page.getByLabel('Finished').click()
+  await page.getByLabel('Quiet hours').fill('late')
+  await keyboard.press('Enter')
+  await expect.poll(() => dialogText(app)).toContain('Must be two times')
+  await page.getByLabel('Quiet hours').fill('22:00-08:00')
+  await section('Shortcuts')
+  await page.getByLabel('Overview', { exact: true }).last().press('z')
+  await expect
+    .poll(file)
+    .toMatch(
+      /# My own note\nmodel: opus\nnotifications:\n +off:\n +- finished\n +quietHours: 22:00-08:00\nshortcuts:\n +overview: Z\n/,
+    )
+
+  await section('Appearance')
+  append('font: { size: 17 }\n')
+  await expect.poll(() => page.getByLabel('Font size').inputValue()).toBe('17')
+  append('theme: blue\n')
+  await expect.poll(() => dialogText(app)).toContain(`line ${file().split('\n').length - 1}: theme`)
+  expect(await page.getByLabel('Font size').inputValue()).toBe('17')
+  await keyboard.press('Escape')
+  await expectKeyboardIn(app, 'shop-1')
+  await keyboard.press('Control+Shift+Z')
+  await page.getByRole('region', { name: 'Overview' }).waitFor()
+})
