@@ -43,7 +43,8 @@ test('the palette reaches an agent by any of its names, every action and every c
   const { page } = app
   const pick = async (text: string, first: string) => {
     await page.keyboard.press('Control+Shift+P')
-    await page.getByRole('combobox', { name: 'Find an agent or a command' }).fill(text)
+    await page.locator('.picker input:focus').waitFor()
+    await page.keyboard.type(text)
     await page.getByRole('option', { selected: true }).filter({ hasText: first }).waitFor()
     await page.keyboard.press('Enter')
   }

@@ -49,7 +49,7 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
         <span className={`cut ${toneOf(agent) ?? 'muted'}`}>{reason ?? step ?? status}</span>
         <span className="cut faint">{last && !reason?.includes(last.slice(0, 40)) && last}</span>
         <small className="card-line">
-          <span>{size ?? 'No changes'}</span>
+          <span>{size}</span>
           {pr && (
             <span className="card-line">
               <PullGlyph state={pr.state} size={11} />
@@ -62,7 +62,7 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
           {lastActivityAt && <Age since={lastActivityAt} />}
         </small>
       </button>
-      <input type="checkbox" tabIndex={-1} aria-label={`Select ${name}`} checked={isMarked} onChange={toggle} />
+      <input type="checkbox" tabIndex={-1} aria-label={`Mark ${name}`} checked={isMarked} onChange={toggle} />
     </li>
   )
 })

@@ -112,7 +112,7 @@ function Footer(): ReactNode {
     <footer className="overview-footer">
       {marked > 0 ? (
         <>
-          <b>{marked} selected</b>
+          <b>{marked} marked</b>
           <Button onClick={() => perform('tell')}>Tell…</Button>
           <Button onClick={() => perform('sleep')}>Sleep</Button>
           <Button onClick={() => perform('kill')}>Kill</Button>
@@ -120,7 +120,7 @@ function Footer(): ReactNode {
         </>
       ) : (
         <kbd>
-          Arrows move · Enter opens · Space selects · A selects all · D shows the changes · L the timeline · / filters
+          Arrows move · Enter opens · Space marks · A marks all · D shows the changes · L the timeline · / filters
         </kbd>
       )}
     </footer>
@@ -142,8 +142,12 @@ function useSizes(): Map<string, string> {
     const timer = setTimeout(() => setRound((last) => last + 1), SIZES_EVERY_MS)
     return () => clearTimeout(timer)
   }, [reply])
-  const changed = reply?.value?.filter(({ files }) => files > 0) ?? []
-  return new Map(changed.map(({ agent, additions, deletions }) => [agent, `+${additions} −${deletions}`]))
+  return new Map(
+    reply?.value?.map(({ agent, files, additions, deletions }) => [
+      agent,
+      files > 0 ? `+${additions} −${deletions}` : 'No changes',
+    ]),
+  )
 }
 
 const ARROWS: Record<string, [across: number, down: number]> = {

@@ -29,7 +29,12 @@ export function Palette(): ReactNode {
   const choices = useMemo(() => choicesFor(typed.replace(CONTROL_SPACE, ' ').trim()), [typed])
   const valueOf = (id: string): string => `${typed.length} ${id}`
   return (
-    <Picker label="Find an agent or a command" typed={typed} onType={setTyped} values={choices.map(({ id }) => valueOf(id))}>
+    <Picker
+      label="Find an agent or a command"
+      typed={typed}
+      onType={setTyped}
+      values={choices.map(({ id }) => valueOf(id))}
+    >
       {choices.map(({ id, run, row }) => (
         <Command.Item key={id} value={valueOf(id)} onSelect={run}>
           {row}

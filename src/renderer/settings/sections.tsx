@@ -1,6 +1,6 @@
 import { use, type ReactNode } from 'react'
 import type { CommandValue } from '../../core/commands/table'
-import { ATTENTION_REASONS, describeAttention } from '../../shared/agent'
+import { ATTENTION_REASONS, describeAttention, type AttentionReason } from '../../shared/agent'
 import { THEMES } from '../../shared/settings'
 import { perform } from '../actions'
 import { ProgramOptions } from '../agents/ProgramFields'
@@ -11,6 +11,14 @@ import { useQuery } from '../ui/use-query'
 import { ChoiceSetting, SaveSetting, SwitchSetting, TextSetting } from './controls'
 
 export type Config = CommandValue<'config get'>['settings']
+
+// Where the usual label makes sense only with its detail.
+const REASON_LABELS: Partial<Record<AttentionReason, string>> = {
+  question: 'Asks a question',
+  message: 'Sends a message',
+  pr: 'Its PR needs you',
+  unsent: 'Has an unsent draft',
+}
 
 const THEME_LABELS = { system: 'As the system', light: 'Light', dark: 'Dark' }
 
@@ -127,12 +135,12 @@ export function Notifications({ notifications: { off, sound, quietHours } }: Con
   return (
     <>
       <fieldset className="field">
-        <legend>Notify me when an agent…</legend>
+        <legend>Notify me of an agent for these reasons</legend>
         <div className="fields">
           {ATTENTION_REASONS.map((reason) => (
             <Check
               key={reason}
-              label={describeAttention({ reason, detail: '', since: '' })}
+              label={REASON_LABELS[reason] ?? describeAttention({ reason, detail: '', since: '' })}
               checked={!off.includes(reason)}
               onChange={({ target }) =>
                 save('notifications.off', target.checked ? off.filter((each) => each !== reason) : [...off, reason])

@@ -19,7 +19,10 @@ interface Props {
 export function Picker({ label, typed, onType, values, status, children }: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null)
   const [moved, setMoved] = useState('')
-  useEffect(() => dialog.current?.showModal(), [])
+  useEffect(() => {
+    dialog.current?.showModal()
+    dialog.current?.querySelector('input')?.focus()
+  }, [])
   return (
     <dialog
       ref={dialog}
@@ -28,7 +31,13 @@ export function Picker({ label, typed, onType, values, status, children }: Props
       onClose={closeDialog}
       onClick={({ target, currentTarget }) => target === currentTarget && closeDialog()}
     >
-      <Command label={label} shouldFilter={false} loop value={values.includes(moved) ? moved : (values[0] ?? '')} onValueChange={setMoved}>
+      <Command
+        label={label}
+        shouldFilter={false}
+        loop
+        value={values.includes(moved) ? moved : (values[0] ?? '')}
+        onValueChange={setMoved}
+      >
         <Command.Input placeholder={label} value={typed} onValueChange={onType} />
         <Command.List label="Results">{children}</Command.List>
       </Command>

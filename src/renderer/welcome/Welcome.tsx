@@ -21,9 +21,7 @@ export function Welcome(): ReactNode {
   return (
     <div className="welcome">
       <h2>{project ? 'Put an agent to work' : 'Welcome to Muster'}</h2>
-      <p className="muted">
-        Each agent gets its own branch, worktree and terminal. Muster calls you when one needs you.
-      </p>
+      <p className="muted">Each agent gets its own branch, worktree and terminal. Muster calls you when it must.</p>
       <ol>
         <ProgramStep />
         <Step number={2} title="Add a repository" isDone={project !== undefined}>
