@@ -29,7 +29,9 @@ export function TextSetting(
       <input
         {...input}
         // A hand edit shows at once, unless the user is typing here.
-        ref={(box) => void (box && box !== document.activeElement && (box.value = `${value}`))}
+        ref={(box) => {
+          if (box && box !== document.activeElement) box.value = `${value}`
+        }}
         onBlur={commit}
         onKeyDown={(event) => (event.key === 'Enter' || event.key === 'Escape') && commit(event)}
       />
