@@ -122,7 +122,7 @@ test('the overview filters, groups and acts on several agents, and sums up an ab
 
   await page.getByLabel('Group by').selectOption('state')
   await expect
-    .poll(() => page.locator('.overview section:has(.cards) h3').allInnerTexts())
+    .poll(() => page.locator('.overview section:has(.cards) h3').allTextContents())
     .toEqual(['needs you 1', 'idle 1', 'unknown 1'])
   await page.getByLabel('Only one state').selectOption('idle')
   await expect.poll(() => page.locator('[data-card]').count()).toBe(1)
