@@ -18,11 +18,21 @@ const input = {
 
 const define = { COMMAND_SPECS: JSON.stringify(JSON.stringify(commandSpecs())) }
 
+// @pierre/diffs can load every grammar and theme, and engines in WebAssembly, which the page's policy forbids.
+// src/renderer/review/syntax.ts gives it all that it needs.
+const unusedSyntax = /^(shiki\/(langs|wasm|engine\/oniguruma)|@pierre\/(highlights.*|theming\/themes))$/
+
 export default defineConfig({
   main: {
     define,
     build: { target: 'node20', rollupOptions: { input, output: { ...commonJs, comments: false, codeSplitting } } },
   },
   preload: { build: { rollupOptions: { output: commonJs } } },
-  renderer: { define, plugins: [react()], build: { minify: true } },
+
+  renderer: {
+    define,
+    plugins: [react()],
+    build: { minify: true, rollupOptions: { external: unusedSyntax } },
+    worker: { format: 'es', rollupOptions: { external: unusedSyntax } },
+  },
 })

@@ -1,0 +1,34 @@
+import { processFile, type CodeViewDiffItem, type FileDiffMetadata } from '@pierre/diffs'
+import type { FileChange } from '../../shared/diff'
+import type { Placed } from './comments'
+import { placeOf } from './lines'
+import { languageOf } from './syntax'
+
+/** Its annotations hold the ids of comments. */
+export type Item = CodeViewDiffItem<string>
+
+const TYPES = { added: 'new', deleted: 'deleted', modified: 'change', renamed: 'rename-changed' } as const
+// Line 0 stands for the whole file.
+const TOP = { side: 'additions', lineNumber: 0 } as const
+
+const made = new WeakMap<FileChange, { stamp: string; item: Item }>()
+let version = 0
+
+/** A file as @pierre/diffs takes it, which draws an item again only when its version changes. */
+export function itemOf(file: FileChange, collapsed: boolean, comments: Placed[]): Item {
+  const annotations = comments.map(({ comment, line }) => ({ ...(line ? placeOf(line) : TOP), metadata: comment.id }))
+  const stamp = JSON.stringify([collapsed, annotations])
+  const known = made.get(file)
+  if (known?.stamp === stamp) return known.item
+  version++
+  const fileDiff = known?.item.fileDiff ?? parse(file)
+  const item: Item = { id: file.path, type: 'diff', fileDiff, annotations, collapsed, version }
+  made.set(file, { stamp, item })
+  return item
+}
+
+function parse({ path, status, hunks }: FileChange): FileDiffMetadata {
+  const patch = `diff --git a/x b/x\n--- a/x\n+++ b/x\n${hunks ?? ''}`
+  const parsed = processFile(patch, { cacheKey: String(version), isGitDiff: true }) as FileDiffMetadata
+  return { ...parsed, name: path, type: TYPES[status], lang: languageOf(path) }
+}
