@@ -38,7 +38,7 @@ async function expectAccessible({ page }: App) {
   }
 }
 
-test('comments are written by keyboard, follow their code, outlive the page and go as one prompt', async ({
+test('comments are written by key and mouse, follow their code, outlive the page and go as one prompt', async ({
   sandbox,
 }) => {
   const { app, agent } = await appWithClaude(sandbox, 'idle')
@@ -48,7 +48,9 @@ test('comments are written by keyboard, follow their code, outlive the page and 
   await write(app, 'Join these')
   await press(app, 'Control+Enter', 'j', 'j', 'c')
   await write(app, 'Use SVG')
-  await press(app, 'Escape', 'k', 'ArrowDown', 'c')
+  await press(app, 'Escape')
+  await app.page.locator('[data-line]', { hasText: '# shop' }).hover()
+  await app.page.getByRole('button', { name: 'Comment', exact: true }).click()
   await write(app, 'Keep the name')
   await shows(app, '# <b>store</b>')
   await app.page.locator('[data-line] [style*="token-keyword"]').first().waitFor()
@@ -82,7 +84,7 @@ test('new edits wait where the user reads, undo a viewed mark, and show since th
   await openReview(app)
   await press(app, 'v')
   await inTree(app, 'a.ts, added, viewed')
-  const line = app.page.getByText('const long5 = 5', { exact: true })
+  const line = app.page.locator('[data-line]', { hasText: 'const long5 = 5' })
   const top = async () => (await line.boundingBox())?.y
   await expect
     .poll(async () => (await header(app, 'b.ts').boundingBox())?.y)

@@ -18,7 +18,7 @@ const REMEDY = 'Read a part with "muster diff <agent> <folder>", or open the wor
 async function diffTree({ checkout }: Place, span: Span, flags: string[], paths: string[] = []): Promise<string> {
   const args = [...SETTINGS, 'diff-tree', '-r', '--find-renames', ...flags, span.from, span.tree, '--', ...paths]
   const maxOutput = DIFF_LIMITS.patchCharacters
-  const { exit, stdout, stderr } = await git(checkout, args, { expect: 'any', maxOutput, yields: true })
+  const { exit, stdout, stderr } = await git(checkout, args, { expect: 'any', maxOutput })
   if (stdout.length > maxOutput) throw new Error(`The diff is over the limit of ${formatBytes(maxOutput)}. ${REMEDY}`)
   if (exit !== 0) throw new Error(stderr.trim() || 'git was ended before it had made the diff.')
   return stdout

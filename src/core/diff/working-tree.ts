@@ -22,7 +22,7 @@ export function workingTree({ checkout, folder }: Place): Promise<string> {
     if (files.length > 0) {
       const input = ['.', ...large.map(({ path }) => `:(exclude,literal)${path}`)].join('\0')
       const add = ['add', '--all', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul']
-      await git(scratch, add, { input, expect: [0, 1], yields: true })
+      await git(scratch, add, { input, expect: [0, 1] })
     }
     if (large.length > 0) await addStandIns(scratch, large)
     return gitLine(scratch, ['write-tree'])
@@ -32,7 +32,7 @@ export function workingTree({ checkout, folder }: Place): Promise<string> {
 async function uncommittedFiles(scratch: Checkout): Promise<LooseFile[]> {
   const list = ['ls-files', '-z', '--modified', '--others', '--exclude-standard']
   const [changed, unmerged] = await Promise.all([
-    gitList(scratch, list, { yields: true }),
+    gitList(scratch, list),
     gitList(scratch, ['ls-files', '-z', '--unmerged']),
   ])
   const paths = new Set([...changed, ...unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1))])

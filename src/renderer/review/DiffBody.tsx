@@ -1,13 +1,15 @@
-import type { CodeViewLineSelection } from '@pierre/diffs'
+import type { CodeViewLineSelection, SelectionSide } from '@pierre/diffs'
 import { CodeView, WorkerPoolContextProvider, type CodeViewReactOptions } from '@pierre/diffs/react'
+import { Plus } from 'lucide-react'
 import { useEffect, useMemo, useRef, type ReactNode, type RefObject } from 'react'
 import type { AgentView } from '../../shared/agent'
 import type { FileChange } from '../../shared/diff'
+import { IconButton } from '../ui/IconButton'
 import { CommentBox } from './CommentBox'
 import { commentOn, place, type Placed } from './comments'
 import { FileHeader, MAX_COLOURED_LINES } from './FileHeader'
 import { FileTree } from './FileTree'
-import { itemOf } from './items'
+import { anchorOf, itemsOf, type Anchor } from './items'
 import { linesOf, placeOf } from './lines'
 import { changeNotes, useKept, wantComment } from './notes'
 import { openInEditor } from './open'
@@ -34,6 +36,10 @@ const OPTIONS: CodeViewReactOptions<string, undefined> = {
     [data-selected-line]:is([data-line], [data-line-annotation]) {
       --diffs-computed-selected-line-bg: color-mix(in lab, var(--diffs-computed-diff-line-bg) 94%, var(--accent));
     }
+    [data-selected-line]:is([data-column-number], [data-gutter-buffer]) {
+      --diffs-computed-selected-line-bg: color-mix(in lab, var(--surface) 80%, var(--accent));
+      color: var(--text);
+    }
     [data-separator-content] { font-size: 11px }`,
 }
 
@@ -44,24 +50,21 @@ interface Props {
   isViewed: (file: FileChange) => boolean
   viewer: Viewer
   /** Gets the keys that act on files and lines. */
-  keys: RefObject<Keys>
+  keysRef: RefObject<Keys>
 }
 
 /** The tree, and the files with their comments. */
-export function DiffBody({ agent, files, placed, isViewed, viewer, keys }: Props): ReactNode {
+export function DiffBody({ agent, files, placed, isViewed, viewer, keysRef }: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const reader = useReader(viewer, files, isViewed)
   const byPath = useMemo(() => new Map(files.map((file) => [file.path, file])), [files])
-  const items = useMemo(
-    () => files.map((file) => itemOf(file, isViewed(file), file.hunks ? on(placed, file) : [])),
-    [files, placed, isViewed],
-  )
+  // As text, so that typing in a comment does not make thousands of items anew.
+  const anchors = JSON.stringify(placed.map(anchorOf))
+  const items = useMemo(() => itemsOf(files, isViewed, JSON.parse(anchors) as Anchor[]), [files, isViewed, anchors])
   const focusDiff = (): void => scroller.current?.focus()
 
   const setViewed = ({ path, content }: FileChange, isOn: boolean): void =>
-    changeNotes(agent, ({ viewed: { [path]: _, ...others } }) => ({
-      viewed: isOn ? { ...others, [path]: content } : others,
-    }))
+    changeNotes(agent, ({ viewed }) => ({ viewed: { ...viewed, [path]: isOn ? content : undefined } }))
   const comment = (file: FileChange, selection: CodeViewLineSelection | null): void => {
     const fresh = commentOn(file.path, selectedLines(file, selection))
     setViewed(file, false)
@@ -72,6 +75,13 @@ export function DiffBody({ agent, files, placed, isViewed, viewer, keys }: Props
     if (!earlier) changeNotes(agent, ({ comments }) => ({ comments: [...comments, fresh] }))
     wantComment((earlier ?? fresh).id)
   }
+  // The gutter's button stands at the selection if there is one, and else follows the pointer.
+  const commentAtGutter = (id: string, hovered?: { lineNumber: number; side?: SelectionSide }): void => {
+    const file = byPath.get(id)
+    const range = hovered && { start: hovered.lineNumber, end: hovered.lineNumber, side: hovered.side }
+    if (file) comment(file, reader.selection?.id === id ? reader.selection : range ? { id, range } : null)
+    reader.select(null)
+  }
   const edit = (file: FileChange): void => {
     const line = selectedLines(file, reader.selection)[0] ?? linesOf(file).find(({ sign }) => sign !== ' ')
     void openInEditor(agent, { file: file.path, line: line?.after || 1 })
@@ -81,13 +91,10 @@ export function DiffBody({ agent, files, placed, isViewed, viewer, keys }: Props
     scroller.current?.scrollBy({ top: by * 0.9 * scroller.current.clientHeight })
   }
 
-  // New options would draw every file again, so the gutter's button reaches this render's state through a ref.
-  const onGutter = useRef(comment)
   useEffect(() => {
     const { file, selection } = reader
-    onGutter.current = comment
     if (!file) return undefined
-    keys.current = {
+    keysRef.current = {
       j: () => reader.stepFile(1),
       k: () => reader.stepFile(-1),
       arrowdown: (isShifted) => reader.stepLine(1, isShifted),
@@ -102,7 +109,7 @@ export function DiffBody({ agent, files, placed, isViewed, viewer, keys }: Props
         reader.goTo(isViewed(file) ? file : (next ?? file))
       },
     }
-    return () => void (keys.current = {})
+    return () => void (keysRef.current = {})
   })
   useEffect(() => {
     const element = scroller.current
@@ -110,14 +117,7 @@ export function DiffBody({ agent, files, placed, isViewed, viewer, keys }: Props
     if (document.activeElement?.matches('.view')) element?.focus()
   }, [])
   const isSplit = useKept((kept) => kept.isSplit)
-  const options = useMemo(
-    (): typeof OPTIONS => ({
-      ...OPTIONS,
-      diffStyle: isSplit ? 'split' : 'unified',
-      onGutterUtilityClick: (range, { item: { id } }) => onGutter.current(byPath.get(id) as FileChange, { id, range }),
-    }),
-    [isSplit, byPath],
-  )
+  const options = useMemo((): typeof OPTIONS => ({ ...OPTIONS, diffStyle: isSplit ? 'split' : 'unified' }), [isSplit])
 
   return (
     <div className="review-body">
@@ -152,6 +152,16 @@ export function DiffBody({ agent, files, placed, isViewed, viewer, keys }: Props
                 )
               )
             }}
+            renderGutterUtility={(hovered, { id }) => (
+              <IconButton
+                icon={Plus}
+                label="Comment"
+                shortcut="C"
+                className="review-add"
+                tabIndex={-1}
+                onClick={() => commentAtGutter(id, hovered())}
+              />
+            )}
             renderAnnotation={(...[{ metadata: id }]) => {
               const found = placed.find((each) => each.comment.id === id)
               return found && <CommentBox key={id} agent={agent} placed={found} onDone={focusDiff} />

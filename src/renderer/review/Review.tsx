@@ -1,5 +1,5 @@
 import './review.css'
-import { StepForward, Code, Columns2, FileDiff, Globe } from 'lucide-react'
+import { ArrowRight, Code, Columns2, FileDiff, Globe } from 'lucide-react'
 import { useCallback, useEffect, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import type { FileChange } from '../../shared/diff'
@@ -67,8 +67,8 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
         written.map((each) => place(each, fileAt(latest?.files ?? [], each.path))),
       ),
     )
-  const showSinceLook = (isOn: boolean): void => useKept.setState({ isSinceLook: isOn })
-  const toggleSplit = (): void => useKept.setState({ isSplit: !isSplit })
+  const showSinceLook = (isOn: boolean): unknown => useKept.setState({ isSinceLook: isOn })
+  const toggleSplit = (): unknown => useKept.setState({ isSplit: !isSplit })
   const keys: Keys = {
     n: (isShifted) => stepAgent(agent, isShifted ? -1 : 1),
     l: () => look && showSinceLook(!isSinceLook),
@@ -111,7 +111,7 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
       <IconButton icon={Columns2} label="Split view" shortcut="S" aria-pressed={isSplit} onClick={toggleSplit} />
       <IconButton icon={Code} label="Open the worktree in the editor" onClick={() => void openInEditor(agent)} />
       <IconButton icon={Globe} label="Open its dev server" onClick={() => void openDevServer(agent)} />
-      <IconButton icon={StepForward} label="Review the next agent" shortcut="N" onClick={() => stepAgent(agent, 1)} />
+      <IconButton icon={ArrowRight} label="Review the next agent" shortcut="N" onClick={() => stepAgent(agent, 1)} />
     </>
   )
   const trouble = failed?.failure?.message ?? (files.length > 0 && problem)
@@ -134,20 +134,26 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
         </div>
       )}
       {latest && files.length > 0 ? (
-        <DiffBody agent={agent} files={files} placed={placed} isViewed={isViewed} viewer={viewer} keys={bodyKeys} />
+        <DiffBody agent={agent} files={files} placed={placed} isViewed={isViewed} viewer={viewer} keysRef={bodyKeys} />
       ) : problem ? (
         <Empty title="The diff cannot be shown" text={problem}>
-          <Button onClick={() => openInEditor(agent)}>Open in the editor</Button>
+          <Button look="primary" onClick={() => openInEditor(agent)}>
+            Open in the editor
+          </Button>
         </Empty>
       ) : !latest ? (
         <div className="review-loading faint">Comparing…</div>
       ) : isSinceLook ? (
         <Empty title="Nothing new since your last look" text={`New edits appear here as ${agent.name} makes them.`}>
-          <Button onClick={() => showSinceLook(false)}>Show all changes</Button>
+          <Button look="primary" onClick={() => showSinceLook(false)}>
+            Show all changes
+          </Button>
         </Empty>
       ) : (
         <Empty title={`No changes against ${latest.base}`} text={`Edits appear here as ${agent.name} makes them.`}>
-          <Button onClick={() => stepAgent(agent, 1)}>Review the next agent</Button>
+          <Button look="primary" onClick={() => stepAgent(agent, 1)}>
+            Review the next agent
+          </Button>
         </Empty>
       )}
       {strays.length > 0 && (

@@ -40,15 +40,13 @@ export function place(comment: Comment, file: FileChange | undefined): Placed {
       const line = lines[start + offset]
       return line?.text === text && (line.sign === '-') === (sign === '-')
     })
-  const [nearest] = lines
-    .flatMap(({ before, after }, start) =>
-      isAt(start)
-        ? { start, distance: Math.abs(first.sign === '-' ? before - first.before : after - first.after) }
-        : [],
-    )
-    .sort((a, b) => a.distance - b.distance)
-  if (!nearest) return { comment, label: `${label} when written` }
-  const found = lines.slice(nearest.start, nearest.start + length)
+  const side = first.sign === '-' ? 'before' : 'after'
+  const distance = (start: number): number => Math.abs((lines[start]?.[side] ?? Infinity) - first[side])
+  let nearest = -1
+  for (const [start, { text }] of lines.entries())
+    if (text === first.text && distance(start) < distance(nearest) && isAt(start)) nearest = start
+  if (nearest < 0) return { comment, label: `${label} when written` }
+  const found = lines.slice(nearest, nearest + length)
   return { comment, label: nameLines(found), line: found.at(-1) }
 }
 

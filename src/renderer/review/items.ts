@@ -1,11 +1,13 @@
-import { processFile, type CodeViewDiffItem, type FileDiffMetadata } from '@pierre/diffs'
+import { processFile, type CodeViewDiffItem, type DiffLineAnnotation, type FileDiffMetadata } from '@pierre/diffs'
 import type { FileChange } from '../../shared/diff'
 import type { Placed } from './comments'
 import { placeOf } from './lines'
 import { languageOf } from './syntax'
 
-/** Its annotations hold the ids of comments. */
-export type Item = CodeViewDiffItem<string>
+type Item = CodeViewDiffItem<string>
+
+/** Where a comment is drawn. Its metadata is the comment's id. */
+export type Anchor = DiffLineAnnotation<string> & { path: string }
 
 const TYPES = { added: 'new', deleted: 'deleted', modified: 'change', renamed: 'rename-changed' } as const
 // Line 0 stands for the whole file.
@@ -14,9 +16,22 @@ const TOP = { side: 'additions', lineNumber: 0 } as const
 const made = new WeakMap<FileChange, { stamp: string; item: Item }>()
 let version = 0
 
-/** A file as @pierre/diffs takes it, which draws an item again only when its version changes. */
-export function itemOf(file: FileChange, collapsed: boolean, comments: Placed[]): Item {
-  const annotations = comments.map(({ comment, line }) => ({ ...(line ? placeOf(line) : TOP), metadata: comment.id }))
+export function anchorOf({ comment, line }: Placed): Anchor {
+  return { ...(line ? placeOf(line) : TOP), path: comment.path, metadata: comment.id }
+}
+
+/** The files as @pierre/diffs takes them. It draws an item again only when its version changes. */
+export function itemsOf(files: FileChange[], isFolded: (file: FileChange) => boolean, anchors: Anchor[]): Item[] {
+  return files.map((file) =>
+    itemOf(
+      file,
+      isFolded(file),
+      anchors.filter(({ path }) => file.hunks && path === file.path),
+    ),
+  )
+}
+
+function itemOf(file: FileChange, collapsed: boolean, annotations: Anchor[]): Item {
   const stamp = JSON.stringify([collapsed, annotations])
   const known = made.get(file)
   if (known?.stamp === stamp) return known.item

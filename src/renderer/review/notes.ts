@@ -7,7 +7,7 @@ import type { Comment } from './comments'
 export interface Notes {
   comments: Comment[]
   /** The content that each file had when it was marked, by path. */
-  viewed: Record<string, string>
+  viewed: Record<string, string | undefined>
 }
 
 interface Kept {

@@ -5,7 +5,6 @@ import {
   type SupportedLanguages,
 } from '@pierre/diffs'
 import type { WorkerInitializationRenderOptions, WorkerPoolOptions } from '@pierre/diffs/react'
-// oxlint-disable-next-line import/default -- Vite makes this export.
 import SyntaxWorker from '@pierre/diffs/worker/worker.js?worker'
 
 /** Each is loaded when a file first needs it. */
