@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { AxeBuilder } from '@axe-core/playwright'
 import { expect } from 'vitest'
 import { launchApp, type App } from '../support/app'
+import { expectAccessible } from '../support/axe'
 import { desktopTest as test } from '../support/fixtures'
 import { addShop, promptsReceived, spawnScript } from '../support/fleet'
 import { writeFiles } from '../support/sandbox'
@@ -29,15 +29,6 @@ async function write(app: App, text: string) {
   await app.page.keyboard.type(text)
 }
 
-async function expectAccessible({ page }: App) {
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await page.emulateMedia({ colorScheme })
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().include('.view').analyze()
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    expect(serious.flatMap(({ nodes }) => nodes.map(({ html, failureSummary }) => [html, failureSummary]))).toEqual([])
-  }
-}
-
 test('comments are written by key and mouse, follow their code, outlive the page and go as one prompt', async ({
   sandbox,
 }) => {
@@ -54,7 +45,7 @@ test('comments are written by key and mouse, follow their code, outlive the page
   await write(app, 'Keep the name')
   await shows(app, '# <b>store</b>')
   await app.page.locator('[data-line] [style*="token-keyword"]').first().waitFor()
-  await expectAccessible(app)
+  await expectAccessible(app.page)
 
   await app.page.reload()
   await enter(app, 'shop-1', '❯')
@@ -103,7 +94,7 @@ test('new edits wait where the user reads, undo a viewed mark, and show since th
   await expect.poll(async () => (await sandbox.muster('diff', 'shop-1', '--since-look')).stdout).toBe('')
   await press(app, 'n')
   await shows(app, 'No changes against main')
-  await expectAccessible(app)
+  await expectAccessible(app.page)
   writeFiles(worktree, { 'c.ts': code(1) })
   await press(app, 'n')
   await shows(app, '3 files against main')

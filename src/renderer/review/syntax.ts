@@ -5,7 +5,6 @@ import {
   type SupportedLanguages,
 } from '@pierre/diffs'
 import type { WorkerInitializationRenderOptions, WorkerPoolOptions } from '@pierre/diffs/react'
-import SyntaxWorker from '@pierre/diffs/worker/worker.js?worker'
 
 /** Each is loaded when a file first needs it. */
 const GRAMMARS = {
@@ -59,6 +58,10 @@ export function languageOf(path: string): SupportedLanguages {
 
 /** Colouring a long file takes seconds, so none of it is done on the page's thread. */
 export const SYNTAX_POOL: { poolOptions: WorkerPoolOptions; highlighterOptions: WorkerInitializationRenderOptions } = {
-  poolOptions: { workerFactory: () => new SyntaxWorker(), poolSize: 1, mainThreadMaxCharacters: 0 },
+  poolOptions: {
+    workerFactory: () => new Worker(new URL('./syntax-worker.ts', import.meta.url), { type: 'module' }),
+    poolSize: 1,
+    mainThreadMaxCharacters: 0,
+  },
   highlighterOptions: { theme: THEME, preferredHighlighter: 'shiki-js' },
 }
