@@ -4,6 +4,7 @@ import type { ProjectView } from '../shared/board'
 import type { CommandSpec } from '../shared/core-protocol'
 import type { Finding } from '../shared/doctor'
 import { DIGEST_PARTS, summarizeDigest, type Digest, type Hit } from '../shared/history'
+import { headingOf, type InboxEntry } from '../shared/inbox'
 import { describePull, groupPulls, PULL_GROUP_LABELS, type IssueView, type PullView } from '../shared/pulls'
 import { formatAge, formatBytes, oneLine } from '../shared/text'
 import type { TimelineEntry } from '../shared/timeline'
@@ -42,6 +43,8 @@ export async function render(prints: CommandSpec['prints'], value: unknown): Pro
       return harmless((items as Finding[]).map(findingLines).join('\n'))
     case 'pulls':
       return pullsBoard(items as PullView[])
+    case 'inbox':
+      return harmless((items as InboxEntry[]).map(entryLines).join('\n\n')) || 'Nothing needs you.'
     case 'issues':
       return items.length > 0 ? table((items as IssueView[]).map(issueRow)) : 'No open issues.'
     case 'timeline':
@@ -85,6 +88,21 @@ function fieldLines(item: object): string {
     .join('\n')
 }
 
+/** Never cut to the terminal's width, since the user decides on it. */
+function entryLines(entry: InboxEntry): string {
+  const { id, agents, since, request, text, pull, also } = entry
+  const body = [
+    ...(request?.parts.map(({ name, text: part }) => (name ? `${name}: ${part}` : part)) ?? []),
+    text,
+    ...(request?.options.map(({ label, description }, index) => `${index + 1}. ${label}  ${description}`.trim()) ?? []),
+    pull && [oneLine(pull.title), ...describePull(pull), pull.head.slice(0, 7), pull.url].join(' · '),
+    ...also.map(describeAttention),
+  ]
+  const names = agents.map(({ name }) => name).join(', ')
+  const head = `${id}  ${formatAge(since, Date.now())}  ${names}  ${headingOf(entry)}`
+  return [head, ...body].filter(Boolean).join('\n').replaceAll('\n', '\n    ')
+}
+
 function issueRow({ key, takenBy, title, labels }: IssueView): string[] {
   return [key, takenBy ?? '-', [title, ...labels].join(' · ')]
 }
@@ -125,6 +143,7 @@ function agentRow(agent: AgentView): string[] {
   const held = prompts.filter(({ delivery }) => delivery === 'queued').length
   const remarks = [
     attention[0] && describeAttention(attention[0]),
+    agent.snoozed && `Snoozed until ${new Date(agent.snoozed.until).toLocaleString('sv').slice(0, -3)}`,
     agent.cutOff && 'Cut off in a turn',
     held > 0 && `${held} queued`,
     warnings[0],

@@ -8,7 +8,7 @@ import { agentView } from './agents/view'
 // window from drawing the user's typing. The rest, such as an agent's last line, is gathered.
 const STATES_EVERY_MS = 250
 const GATHER_MS = 400
-const NO_ATTENTION = JSON.stringify([[], null])
+const NO_ATTENTION = JSON.stringify([[], null, null])
 
 export interface Client {
   peer: Peer<CoreEvents>
@@ -104,5 +104,8 @@ export class Clients {
 
 function gistOf(agent: Agent): { attention: string; state: string } {
   const { state, attention, owesTurn } = agent.assess()
-  return { attention: JSON.stringify([attention, agent.dialogId()]), state: `${state} ${owesTurn}` }
+  return {
+    attention: JSON.stringify([attention, agent.dialogId(), agent.request()?.id]),
+    state: `${state} ${owesTurn}`,
+  }
 }

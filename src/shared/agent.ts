@@ -1,7 +1,7 @@
 export const AGENT_STATES = ['queued', 'starting', 'working', 'blocked', 'idle', 'asleep', 'exited', 'unknown'] as const
 export type AgentState = (typeof AGENT_STATES)[number]
 
-/** Most urgent first. */
+/** Of one agent's reasons, the earliest here leads. */
 export const ATTENTION_REASONS = [
   'permission',
   'question',
@@ -25,6 +25,18 @@ export interface Attention {
   /** One line of plain text, from the agent. */
   detail: string
   since: string
+}
+
+/** All that an open dialog asks, from the program's own records. Invisible characters are spelt out. */
+export interface Request {
+  /** The same only for the same tool and the same whole input, with paths relative to each worktree. */
+  id: string
+  tool: string
+  /** For a permission, one line. For a question, all of it. */
+  title: string
+  /** The whole input. A part with no name is the command or the edit itself. */
+  parts: { name: string | null; text: string; isDiff: boolean }[]
+  options: { label: string; description: string }[]
 }
 
 export interface Tokens {
@@ -72,6 +84,10 @@ export interface AgentView {
   attention: Attention[]
   /** Names the dialog that is open, for `answer`. */
   dialog: string | null
+  /** Null unless the program's records say beyond doubt what that dialog is for. */
+  request: Request | null
+  /** What the user has put off. `attention` is empty meanwhile. */
+  snoozed: { until: string; attention: Attention[] } | null
   /** Prompts that wait to be sent, or that could not be confirmed or typed. Oldest first. */
   prompts: { id: string; text: string; command: boolean; since: string; delivery: Exclude<Delivery, 'delivered'> }[]
   /** It went to sleep in the middle of a turn. */
@@ -111,37 +127,71 @@ export interface AgentView {
   notes: string[]
 }
 
-const ATTENTION_LABELS: Record<AttentionReason, string> = {
-  permission: 'Needs permission',
-  question: 'Asks',
-  login: 'Needs a login',
-  dialog: 'Has a dialog open',
-  failed: 'Failed',
-  unconfirmed: 'Prompt unconfirmed',
-  message: 'Says',
-  pr: 'Needs you',
-  unsent: 'Unsent',
-  stale: 'Seems stuck',
-  silent: 'Is silent',
-  ready: 'Ready to merge',
-  finished: 'Finished',
+/** What dealing with a reason unblocks, most first. */
+const STAKES = ['turn', 'trouble', 'merge', 'result'] as const
+
+interface AttentionKind {
+  label: string
+  stake: (typeof STAKES)[number]
+  /** A look does not clear it. */
+  stays?: true
+}
+
+export const ATTENTION_KINDS: Record<AttentionReason, AttentionKind> = {
+  permission: { label: 'Needs permission', stake: 'turn', stays: true },
+  question: { label: 'Asks', stake: 'turn', stays: true },
+  login: { label: 'Needs a login', stake: 'turn', stays: true },
+  dialog: { label: 'Has a dialog open', stake: 'turn', stays: true },
+  failed: { label: 'Failed', stake: 'trouble' },
+  unconfirmed: { label: 'Prompt unconfirmed', stake: 'trouble' },
+  message: { label: 'Says', stake: 'trouble' },
+  pr: { label: 'Needs you', stake: 'trouble' },
+  unsent: { label: 'Unsent', stake: 'trouble', stays: true },
+  stale: { label: 'Seems stuck', stake: 'trouble' },
+  silent: { label: 'Is silent', stake: 'trouble' },
+  ready: { label: 'Ready to merge', stake: 'merge' },
+  finished: { label: 'Finished', stake: 'result' },
 }
 
 export function describeAttention({ reason, detail }: Attention): string {
-  return detail ? `${ATTENTION_LABELS[reason]}: ${detail}` : ATTENTION_LABELS[reason]
+  const { label } = ATTENTION_KINDS[reason]
+  return detail ? `${label}: ${detail}` : label
 }
 
-function urgency({ attention: [first] }: AgentView): number {
-  return first ? ATTENTION_REASONS.indexOf(first.reason) : ATTENTION_REASONS.length
+export function attentionKey({ reason, since }: Attention): string {
+  return `${reason} ${since}`
 }
 
-/** Orders agents by how urgent their attention is, then by who has waited longest. */
+/** Snoozed or not. */
+export function allAttention({ attention, snoozed }: Pick<AgentView, 'attention' | 'snoozed'>): Attention[] {
+  return snoozed?.attention ?? attention
+}
+
+function stakeOf({ attention: [first] }: AgentView): number {
+  return first ? STAKES.indexOf(ATTENTION_KINDS[first.reason].stake) : STAKES.length
+}
+
+/** Orders agents by what is at stake, then by who has waited longest. */
 export function byUrgency(a: AgentView, b: AgentView): number {
   return (
-    urgency(a) - urgency(b) || Date.parse(a.attention[0]?.since ?? '') - Date.parse(b.attention[0]?.since ?? '') || 0
+    stakeOf(a) - stakeOf(b) || Date.parse(a.attention[0]?.since ?? '') - Date.parse(b.attention[0]?.since ?? '') || 0
   )
 }
 
+/** Agents that one decision serves. */
+export type Group = [AgentView, ...AgentView[]]
+
+/** The one ranking: by what is at stake, then by how many agents a decision frees, then by the longest wait. */
+export function groupsNeedingAttention(agents: AgentView[]): Group[] {
+  const groups = new Map<string | AgentView, Group>()
+  for (const agent of agents.filter(({ attention }) => attention.length > 0).sort(byUrgency)) {
+    const key = (agent.attention[0]?.reason === 'permission' && agent.request?.id) || agent
+    const others = groups.get(key)
+    groups.set(key, others ? [...others, agent] : [agent])
+  }
+  return [...groups.values()].sort((a, b) => stakeOf(a[0]) - stakeOf(b[0]) || b.length - a.length)
+}
+
 export function agentsNeedingAttention(agents: AgentView[]): AgentView[] {
-  return agents.filter((agent) => agent.attention.length > 0).sort(byUrgency)
+  return groupsNeedingAttention(agents).flat()
 }

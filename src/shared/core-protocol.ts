@@ -53,6 +53,7 @@ export interface CommandSpec {
     | 'archive'
     | 'findings'
     | 'pulls'
+    | 'inbox'
     | 'issues'
     | 'timeline'
     | 'fields'

@@ -8,6 +8,15 @@ export function oneLine(text: string, limit = 300): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : flat
 }
 
+// All that draws nothing, looks like a space or reorders its neighbours, but for the selector that colours an emoji.
+const UNSEEN =
+  /(?![ \n\t]|(?<=\p{Extended_Pictographic})\uFE0F)[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu
+
+/** For text that the user decides on, which must read as what it is. */
+export function spellOut(text: string): string {
+  return text.replace(UNSEEN, (each) => `<U+${each.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}>`)
+}
+
 const AGE_UNITS = [
   ['d', 86_400_000],
   ['h', 3_600_000],

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { allAttention, type Request } from '../../shared/agent'
 import type { HostEvent, Look, TerminalInfo } from '../../shared/host-protocol'
 import { oneLine } from '../../shared/text'
 import { assess, type Assessment } from '../attention/assess'
@@ -8,6 +9,7 @@ import type { Fact } from '../attention/facts'
 import type { Knowledge } from '../attention/knowledge'
 import type { ConfigFile } from '../config/config-file'
 import { gitFolder, liveBranch } from '../git/head'
+import { describeRequest } from '../inbox/request'
 import { OscReader } from '../programs/osc'
 import type { Program } from '../programs/program'
 import { lastWake } from '../system/sleep-watch'
@@ -91,10 +93,19 @@ export class Agent {
 
   /** A key in the terminal may have answered one dialog and shown a next that looks the same, so it changes the id. */
   dialogId(): string | null {
-    const { state, attention } = this.assess()
-    return state === 'blocked'
-      ? `${Date.parse(attention[0]?.since ?? '').toString(36)}-${this.terminal?.keyAt.toString(36)}`
+    const now = this.assess()
+    return now.state === 'blocked'
+      ? `${Date.parse(allAttention(now)[0]?.since ?? '').toString(36)}-${this.terminal?.keyAt.toString(36)}`
       : null
+  }
+
+  /** All that the open dialog asks, where that is beyond doubt. */
+  request(): Request | null {
+    const [first] = allAttention(this.assess())
+    if (first?.reason !== 'permission' && first?.reason !== 'question') return null
+    const { requests, latest } = this.knowledge
+    const [one, ...others] = requests.behind(latest).map((fact) => describeRequest(fact, this.record.worktree))
+    return one && others.every((other) => other?.id === one.id) ? one : null
   }
 
   /** `text` is what the program's adapter saw in the input box. */

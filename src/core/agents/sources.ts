@@ -59,7 +59,7 @@ export class Sources {
         return facts.flatMap((fact): Fact[] => {
           if (id && fact.kind === 'turn')
             return [{ kind: 'subagent', at: fact.at, id, working: fact.phase === 'started' }]
-          return fact.kind === 'usage' || fact.kind === 'subagent' ? [fact] : []
+          return ['usage', 'subagent', 'request', 'settled'].includes(fact.kind) ? [fact] : []
         })
       }),
     )

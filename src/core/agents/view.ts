@@ -7,7 +7,7 @@ import { PORTS_PER_AGENT } from './allocate'
 export function agentView(agent: Agent): AgentView {
   const { record, terminal, knowledge } = agent
   const { exited, slept, mode, title, message, conversation, said, ticket } = knowledge.latest
-  const { state, attention, step } = agent.assess()
+  const { state, attention, snoozed, step } = agent.assess()
   const permissionMode = mode?.mode ?? record.permissionMode
   const summary =
     (title?.byUser ? title.text : said?.summary || ticket?.title || title?.text) ??
@@ -28,6 +28,8 @@ export function agentView(agent: Agent): AgentView {
     state,
     attention,
     dialog: agent.dialogId(),
+    request: agent.request(),
+    snoozed,
     prompts: knowledge.prompts.inStage('held', 'unconfirmed', 'failed').map(({ id, text, command, at, stage }) => ({
       id,
       text,

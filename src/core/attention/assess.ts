@@ -1,4 +1,11 @@
-import { ATTENTION_REASONS, type AgentState, type Attention, type AttentionReason } from '../../shared/agent'
+import {
+  ATTENTION_REASONS,
+  attentionKey,
+  type AgentState,
+  type AgentView,
+  type Attention,
+  type AttentionReason,
+} from '../../shared/agent'
 import type { TerminalInfo } from '../../shared/host-protocol'
 import { oneLine } from '../../shared/text'
 import { workingSubagents, type Knowledge } from './knowledge'
@@ -37,6 +44,7 @@ export interface Evidence {
 export interface Assessment {
   state: AgentState
   attention: Attention[]
+  snoozed: AgentView['snoozed']
   step: string | null
   /** Whether a prompt could be typed, if the input box is free. */
   readiness: 'ready' | 'in-turn' | 'no'
@@ -89,10 +97,16 @@ export function assess(evidence: Evidence, now: number): Assessment {
     .filter(({ at, due }) => !due || at <= now)
     .sort((a, b) => ATTENTION_REASONS.indexOf(a.reason) - ATTENTION_REASONS.indexOf(b.reason))
     .map(({ reason, text, at }) => ({ reason, detail: oneLine(text), since: new Date(at).toISOString() }))
-  const coming = [changesAt ?? 0, turnBeginsBy, ...causes.map(({ at }) => at)].filter((at) => at > now)
+  // Anything new ends a snooze.
+  const { until = 0, keys = [] } = latest.snoozed ?? {}
+  const isSnoozed = now < until && attention.length > 0 && attention.every((each) => keys.includes(attentionKey(each)))
+  const coming = [changesAt ?? 0, turnBeginsBy, isSnoozed ? until : 0, ...causes.map(({ at }) => at)].filter(
+    (at) => at > now,
+  )
   return {
     state,
-    attention,
+    attention: isSnoozed ? [] : attention,
+    snoozed: isSnoozed ? { until: new Date(until).toISOString(), attention } : null,
     step: step ? oneLine(step) : null,
     readiness: now < turnBeginsBy ? 'no' : readiness,
     owesTurn,

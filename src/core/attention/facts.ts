@@ -16,6 +16,8 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('slept', {}),
   fact('note', { text }),
   fact('seen', {}),
+  // Puts off the attention with these keys.
+  fact('snoozed', { until: at, keys: z.array(text) }),
   fact('prompt', {
     id: text,
     text,
@@ -78,6 +80,18 @@ export const factSchema = z.discriminatedUnion('kind', [
   }),
   fact('waiting', { dialog: dialog.nullable(), text: text.optional() }),
   fact('screen', { dialog: dialog.nullable(), text }),
+  // A tool call that a dialog may be about. `line` is how that dialog would be reported, or with `isHint` a part of that.
+  fact('request', {
+    tool: text,
+    input: z.record(z.string(), z.unknown()),
+    line: text,
+    isHint: z.boolean().optional(),
+    cwd: text.optional(),
+    // Only where a `settled` fact will follow.
+    call: text.optional(),
+    bySubagent: z.boolean().optional(),
+  }),
+  fact('settled', { call: text }),
   fact('received', { digest: text }),
   fact('reply', { text }),
   fact('notice', { text, request: text.optional() }),

@@ -1,4 +1,5 @@
 import type { Tokens } from '../../shared/agent'
+import { OpenRequests } from '../inbox/open-requests'
 import { GONE, Ledger } from '../prompts/ledger'
 import type { Fact, FactOf } from './facts'
 
@@ -7,6 +8,7 @@ export interface Knowledge {
   /** The latest fact of each kind that still holds. */
   latest: { [Kind in Fact['kind']]?: FactOf<Kind> }
   prompts: Ledger
+  requests: OpenRequests
   /** When it was launched with a prompt whose turn has not been seen to begin. */
   promptedAt: number | null
   /** When this run first reported its state. */
@@ -50,6 +52,7 @@ export function noKnowledge(): Knowledge {
   return {
     latest: {},
     prompts: new Ledger(),
+    requests: new OpenRequests(),
     promptedAt: null,
     firstReportAt: 0,
     workingSince: 0,
@@ -98,6 +101,7 @@ export function isNews({ latest }: Knowledge, fact: Fact): boolean {
 export function learn(knowledge: Knowledge, fact: Fact): void {
   const { latest } = knowledge
   const forget = (...kinds: Fact['kind'][]): void => kinds.forEach((kind) => delete latest[kind])
+  knowledge.requests.learn(fact, latest)
   switch (fact.kind) {
     case 'launching':
       forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'screen', 'draft', 'resuming')

@@ -31,6 +31,8 @@ export const timeout = z
   .optional()
   .describe('Stop waiting after this many seconds')
 
+export const upTo = z.iso.datetime().optional().describe('Only attention whose "since" is no later than this')
+
 export const issue = z
   .string()
   .trim()

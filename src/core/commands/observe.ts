@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { AGENT_STATES, type AgentView } from '../../shared/agent'
+import { AGENT_STATES, allAttention, type AgentView } from '../../shared/agent'
 import { SCROLLBACK_LINES } from '../../shared/host-protocol'
 import type { Agent } from '../agents/agent'
 import { waitForStates } from '../agents/wait'
@@ -20,7 +20,7 @@ const history = z.strictObject({
 })
 
 /** As of this moment, whatever the file watches have reported. */
-async function freshViews(core: Core, agents: Agent[], call: Call): Promise<AgentView[]> {
+export async function freshViews(core: Core, agents: Agent[], call: Call): Promise<AgentView[]> {
   const [running] = await Promise.all([core.host.running(), ...agents.map((agent) => agent.refresh())])
   for (const info of running) core.fleet.find(info.terminal)?.sawTerminal(info)
   if (call.role === 'user') agents.forEach(noteShown)
@@ -164,14 +164,16 @@ export const observeCommands = {
 
   seen: command({
     description: 'Clear the attention that a look deals with: a finished turn, a failure, a message',
-    input: z.strictObject({ agents: field.agents.min(1) }),
+    input: z.strictObject({ agents: field.agents.min(1), upTo: field.upTo }),
     positional: ['agents'],
     callers: 'user',
     prints: 'nothing',
-    run: ({ fleet }, { agents }) =>
+    run: ({ fleet }, { agents, upTo }) =>
       agents.map((name) => {
         const agent = fleet.get(name)
-        if (agent.assess().attention.length > 0) agent.add({ kind: 'seen', at: Date.now() })
+        const at = Math.min(Date.now(), upTo ? Date.parse(upTo) : Infinity)
+        if (allAttention(agent.assess()).some(({ since }) => Date.parse(since) <= at))
+          agent.add({ kind: 'seen', at: Math.max(at, agent.knowledge.latest.seen?.at ?? 0) })
         return agentView(agent)
       }),
   }),

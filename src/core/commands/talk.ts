@@ -135,13 +135,14 @@ export const talkCommands = {
         .string()
         .optional()
         .describe('The "dialog" of the agent\'s status; by default the one that the CLI showed last'),
+      request: z.string().optional().describe('The id of the "request" in that status, which must then match too'),
     }),
     positional: ['agent', 'answer'],
     callers: 'user',
     prints: 'agents',
-    async run(core, { agent: name, answer, dialog }, call) {
+    async run(core, { agent: name, answer, ...shown }, call) {
       const agent = core.fleet.get(name)
-      await answerDialog(core, agent, answer, dialog, call)
+      await answerDialog(core, agent, answer, shown, call)
       return agentView(agent)
     },
   }),

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { describeAttention } from '../../shared/agent'
+import { allAttention, describeAttention } from '../../shared/agent'
 import type { Agent } from '../agents/agent'
+import type { FactOf } from '../attention/facts'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { visibleText } from './text'
@@ -19,12 +20,18 @@ export function noteShown(agent: Agent): void {
   if (id) shown.set(agent, id)
 }
 
-/** Answers the dialog with that id, by default the one that the user was shown last, and never another. */
+/** What the user had in front of them: the ids of a dialog and, if they saw all of it, of its request. */
+export interface Shown {
+  dialog?: string | null
+  request?: string
+}
+
+/** Answers that dialog, by default the one that the user was shown last, and never another. */
 export async function answerDialog(
   core: Core,
   agent: Agent,
   answer: string,
-  dialog: string | undefined,
+  { dialog, request }: Shown,
   call: Call,
 ): Promise<void> {
   const wanted = dialog ?? shown.get(agent)
@@ -32,13 +39,15 @@ export async function answerDialog(
   for (let drawnAt = Infinity; ; await sleep(POLL_MS)) {
     const look = await core.host.look(agent.name)
     if (look?.typed.includes(call.id)) return
+    if (request) await agent.catchUp()
     if (look && agent.terminal) agent.terminal.keyAt = look.keyAt
     if (look) agent.noteScreen(look)
-    const [attention] = agent.assess().attention
+    const [attention] = allAttention(agent.assess())
     if (!look || !agent.dialogId() || !attention)
       throw new Error(`${agent.name} has no dialog open. Nothing was answered.`)
-    if (agent.dialogId() !== wanted) {
+    if (agent.dialogId() !== wanted || (request && agent.request()?.id !== request)) {
       noteShown(agent)
+      core.clients.changed(agent)
       throw new Error(
         `Nothing was answered, since this is not the dialog that you were shown. ${agent.name} now: ${describeAttention(attention)}`,
       )
@@ -62,12 +71,15 @@ export async function answerDialog(
       })) === 'refused'
     )
       continue
-    return waitUntilTaken(core, agent, look.rows.join('\n'))
+    const { status } = agent.knowledge.latest
+    // So that the next dialog has its final id from the start.
+    const after = await core.host.look(agent.name)
+    if (after && agent.terminal) agent.terminal.keyAt = after.keyAt
+    return waitUntilTaken(core, agent, status, look.rows.join('\n'))
   }
 }
 
-async function waitUntilTaken(core: Core, agent: Agent, screenBefore: string): Promise<void> {
-  const { status } = agent.knowledge.latest
+async function waitUntilTaken(core: Core, agent: Agent, status: FactOf<'status'> | undefined, screenBefore: string): Promise<void> {
   const startedAt = Date.now()
   while (agent.knowledge.latest.status === status && agent.pid) {
     await sleep(POLL_MS)

@@ -70,7 +70,7 @@ export async function findMerged(core: Core, agents: Agent[], note: (text: strin
 
 function isLeftAlone({ config, shells }: Core, agent: Agent): boolean {
   const { knowledge, terminal, record } = agent
-  const { state, attention } = agent.assess()
+  const { state, attention, snoozed } = agent.assess()
   const lastUse = Math.max(knowledge.activeAt, knowledge.latest.seen?.at ?? 0, terminal?.keyAt ?? 0)
   return (
     config.current.projects[record.project ?? '']?.autoCleanup !== false &&
@@ -79,6 +79,7 @@ function isLeftAlone({ config, shells }: Core, agent: Agent): boolean {
     ['idle', 'asleep', 'exited'].includes(state) &&
     Date.now() - lastUse >= config.current.cleanupAfter * 1000 &&
     attention.length === 0 &&
+    !snoozed &&
     !knowledge.latest.draft?.present &&
     knowledge.prompts.inStage('held', 'typing', 'unconfirmed').length === 0 &&
     workingSubagents(knowledge).length === 0 &&

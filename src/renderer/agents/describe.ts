@@ -1,4 +1,4 @@
-import { describeAttention, type AgentView } from '../../shared/agent'
+import { allAttention, describeAttention, type AgentView } from '../../shared/agent'
 
 /** Which colour an agent's state earns. */
 export function toneOf({ attention: [first], state, exit }: AgentView): 'failed' | 'attention' | undefined {
@@ -25,8 +25,9 @@ export function isStopped({ state }: AgentView): boolean {
 }
 
 /** Other dialogs, such as a login, are answered in the terminal. */
-export function canAnswer({ dialog, attention: [first] }: AgentView): boolean {
-  return dialog !== null && (first?.reason === 'permission' || first?.reason === 'question')
+export function canAnswer(agent: AgentView): boolean {
+  const [first] = allAttention(agent)
+  return agent.dialog !== null && (first?.reason === 'permission' || first?.reason === 'question')
 }
 
 export function needYou(count: number): string {

@@ -1,8 +1,9 @@
 import { useEffect, useState, type ReactNode } from 'react'
-import type { AgentView } from '../../shared/agent'
+import { allAttention, type AgentView } from '../../shared/agent'
 import { canAnswer } from '../agents/describe'
 import { LastLines } from '../agents/LastLines'
 import { call } from '../bridge'
+import { RequestParts } from '../inbox/RequestParts'
 import { SUBMIT_KEY } from '../shortcuts'
 import { draftOf, setDraft } from '../state/drafts'
 import { closeDialog } from '../state/store'
@@ -30,7 +31,7 @@ export function AnswerDialog({ agent }: { agent: AgentView }): ReactNode {
 function Request(props: { agent: AgentView; shown: AgentView; showCurrent: () => void }): ReactNode {
   const { agent, shown, showCurrent } = props
   const { name, dialog } = shown
-  const [request] = shown.attention
+  const [request] = allAttention(shown)
   const { busy, failed, run } = useCommands()
   const [armed, setArmed] = useState(false)
   useEffect(() => {
@@ -40,12 +41,15 @@ function Request(props: { agent: AgentView; shown: AgentView; showCurrent: () =>
 
   const isQuestion = request?.reason === 'question'
   const isCurrent = dialog !== null && agent.dialog === dialog
+  // The whole request can be known a moment after its dialog.
+  const [whole, setWhole] = useState(shown.request)
+  if (!whole && isCurrent && agent.request) setWhole(agent.request)
   const disabled = !armed || !isCurrent || busy
   const draft = `answer ${name}`
   const answer = async (words: string): Promise<void> => {
     if (disabled) return
     const isStillShown = await run(async () => {
-      const reply = await call('answer', { agent: name, answer: words, dialog })
+      const reply = await call('answer', { agent: name, answer: words, dialog, request: whole?.id })
       if (isQuestion && !reply.failure) setDraft(draft, null)
       return reply
     })
@@ -87,7 +91,13 @@ function Request(props: { agent: AgentView; shown: AgentView; showCurrent: () =>
       after={failed && <Outcome reply={failed} />}
     >
       <p className={`request ${isQuestion ? '' : 'mono'}`}>{request?.detail}</p>
-      <div className="request-screen">{isCurrent && <LastLines agent={agent} lines={SCREEN_LINES} />}</div>
+      <div className="request-screen">
+        {whole && !isQuestion ? (
+          <RequestParts request={whole} />
+        ) : (
+          isCurrent && <LastLines agent={agent} lines={SCREEN_LINES} />
+        )}
+      </div>
       {isQuestion && (
         <DraftBox
           data-first

@@ -2,6 +2,7 @@ import './status.css'
 import { GitBranch } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { agentsNeedingAttention, type AgentView } from '../../shared/agent'
+import { nothingNeedsYou } from '../../shared/inbox'
 import { perform } from '../actions'
 import { needYou, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
@@ -14,13 +15,17 @@ export function StatusBar(): ReactNode {
   const selected = useStore((state) => selectedPane(state)?.agent)
   const waiting = agentsNeedingAttention(agents)
   const [first] = waiting
-  const working = agents.filter(({ state }) => state === 'working').length
+  const snoozed = agents.filter((agent) => agent.snoozed).length
   const asleep = agents.filter(({ state }) => state === 'asleep').length
   return (
     <footer className="status-bar">
       {first ? (
         <>
-          <button className="need-count" onClick={() => perform('nextAttention')}>
+          <button
+            className="need-count"
+            title={`Open the inbox (${shortcutOf('inbox')})`}
+            onClick={() => perform('inbox')}
+          >
             {needYou(waiting.length)}
           </button>
           <button className="most-urgent" onClick={() => goTo(first.name)}>
@@ -31,7 +36,12 @@ export function StatusBar(): ReactNode {
           <kbd>{shortcutOf('nextAttention')}</kbd>
         </>
       ) : (
-        <span>Nothing needs you.{working > 0 && ` ${working} working.`}</span>
+        <span>{nothingNeedsYou(agents)}</span>
+      )}
+      {snoozed > 0 && (
+        <button className="link" onClick={() => perform('inbox')}>
+          {snoozed} snoozed
+        </button>
       )}
       {asleep > 0 && (
         <button className="link" onClick={() => perform('resumeAll')}>

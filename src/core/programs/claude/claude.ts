@@ -9,10 +9,11 @@ import type { Program } from '../program'
 import { asWords } from '../words'
 import { input, readPage } from './input'
 import { readLog } from './log'
+import { requestFacts } from './requests'
 import { modeFact, readTranscript, receivedFact } from './transcript'
 import { trustFolder } from './trust'
 
-const HOOKED = ['SessionStart', 'UserPromptSubmit', 'Stop']
+const HOOKED = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'Stop']
 const HOOK = [{ hooks: [{ type: 'command', command: '"$MUSTER_HOME/bin/muster" hook' }] }]
 // These merge with the user's own hooks, for this launch only.
 const hooks = Object.fromEntries(HOOKED.map((event) => [event, HOOK]))
@@ -77,11 +78,18 @@ const hook = z.object({
   agent_id: z.string().optional(),
   permission_mode: z.string().optional(),
   prompt: z.string().optional(),
+  cwd: z.string().optional(),
+  tool_name: z.string().default(''),
+  tool_input: z.record(z.string(), z.unknown()).default({}),
   last_assistant_message: z.string().nullish(),
 })
 
 function readHook(line: Buffer, at: number): Fact[] {
   const event = parseJson(hook, line)
+  if (event?.hook_event_name === 'PermissionRequest') {
+    const { tool_name: tool, tool_input: given, cwd, agent_id: subagent } = event
+    return requestFacts({ kind: 'request', at, tool, input: given, cwd, bySubagent: subagent !== undefined })
+  }
   if (!event || event.agent_id) return []
   const facts = modeFact(event.permission_mode, at)
   if (event.hook_event_name === 'SessionStart')

@@ -4,6 +4,7 @@ import type { Fact } from '../../attention/facts'
 import { digestOf } from '../../prompts/text'
 import { parseJson } from '../../system/files'
 import { modeOf } from './modes'
+import { callFacts, toolCall } from './requests'
 
 const count = z.number().catch(0)
 export const texts = z
@@ -31,6 +32,7 @@ const timestamp = z.string().optional()
 // Records of any other type or shape are skipped.
 const transcriptRecord = z.discriminatedUnion('type', [
   z.object({ type: z.literal('event_msg'), timestamp, payload: event }),
+  z.object({ type: z.literal('response_item'), timestamp, payload: toolCall }),
   z.object({
     type: z.literal('turn_context'),
     timestamp,
@@ -64,6 +66,8 @@ export function readTranscript(line: Buffer, readAt: number): Fact[] {
   switch (record.type) {
     case 'event_msg':
       return eventFacts(record.payload, at)
+    case 'response_item':
+      return callFacts(record.payload, at)
     case 'turn_context': {
       const { sandbox_policy: sandbox, approval_policy: approval, approvals_reviewer: reviewer } = record.payload
       return [{ kind: 'mode', at, mode: modeOf({ sandbox: sandbox.type, approval, reviewer }) }]

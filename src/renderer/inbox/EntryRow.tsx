@@ -1,0 +1,46 @@
+import { Check } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { ATTENTION_KINDS } from '../../shared/agent'
+import { StateGlyph } from '../agents/StateGlyph'
+import { useStore } from '../state/store'
+import { Age } from '../ui/Age'
+import { useReveal } from '../ui/use-reveal'
+import { needOf, useDecisions } from './decisions'
+import type { Row } from './places'
+
+export function EntryRow({
+  row,
+  isCurrent,
+  onClick,
+}: {
+  row: Row
+  isCurrent: boolean
+  onClick: () => void
+}): ReactNode {
+  const { agents, reason, detail, since } = row.entry
+  const agent = useStore(({ board }) => board.agents.find(({ name }) => name === agents[0]?.name))
+  const hasFailed = useDecisions(({ failures }) => agents.some(({ name }) => failures[needOf(name)]))
+  const element = useReveal<HTMLDivElement>(isCurrent)
+  const isGroup = agents.length > 1
+  const gone = agent?.attention.length ? 'Joined another entry' : 'Dealt with'
+  const label = row.isGone ? gone : hasFailed ? 'Did not go through' : ATTENTION_KINDS[reason].label
+  return (
+    <div
+      ref={element}
+      id={`inbox-row-${row.key}`}
+      className="inbox-row"
+      role="option"
+      aria-selected={isCurrent}
+      data-gone={row.isGone}
+      onClick={onClick}
+    >
+      {agent && !row.isGone ? <StateGlyph agent={agent} /> : <Check size={14} />}
+      <span className="cut">
+        <b>{isGroup ? `${agents.length} agents` : agents[0]?.name}</b>{' '}
+        <span className={hasFailed ? 'failed' : 'muted'}>{isGroup && !row.isGone && !hasFailed ? 'want' : label}</span>
+      </span>
+      <Age since={since} />
+      <span className={`cut detail ${reason === 'permission' ? 'mono' : ''}`}>{detail}</span>
+    </div>
+  )
+}

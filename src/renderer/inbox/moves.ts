@@ -1,0 +1,93 @@
+import { ATTENTION_KINDS } from '../../shared/agent'
+import type { Reply } from '../../shared/core-protocol'
+import type { InboxEntry } from '../../shared/inbox'
+import { call } from '../bridge'
+import { STEP_LABELS, stepsOf } from '../pulls/steps'
+import { TAKE_STEP } from '../pulls/take-step'
+import { draftOf, setDraft } from '../state/drafts'
+import { goTo, openView } from '../state/store'
+import type { Member } from './decisions'
+
+type Settle = (member: Member) => Promise<Reply>
+
+/** What a key does to an entry: it settles it, for each of its agents, or only shows something. */
+export type Move = { key: string; label: string; isMain?: boolean } & ({ settle: Settle } | { show: () => unknown })
+
+const dismiss: Settle = ({ name, upTo }) => call('seen', { agents: [name], upTo })
+
+/** Once this has worked, the entry is dealt with. */
+function thenDismiss(settle: Settle): Settle {
+  return async (member) => {
+    const reply = await settle(member)
+    return reply.failure ? reply : dismiss(member)
+  }
+}
+
+function answer({ request }: InboxEntry, words: string): Settle {
+  return ({ name, dialog }) => call('answer', { agent: name, answer: words, dialog: dialog ?? '', request: request?.id || undefined })
+}
+
+export function optionMoves(entry: InboxEntry): Move[] {
+  return (entry.request?.options.slice(0, 9) ?? []).map(({ label }, index) => ({
+    key: String(index + 1),
+    label,
+    settle: answer(entry, label),
+  }))
+}
+
+/** The moves that only this kind of entry has. */
+function ownMoves(entry: InboxEntry, name: string): (Move | false)[] {
+  const { reason, agents, pull } = entry
+  const all = ['', '', ' both'][agents.length] ?? ` all ${agents.length}`
+  if (reason === 'permission')
+    return [
+      { key: 'A', label: `Allow${all || ' once'}`, isMain: true, settle: answer(entry, 'allow') },
+      { key: 'D', label: `Deny${all}`, settle: answer(entry, 'deny') },
+    ]
+  const review = { key: 'V', label: 'Review', show: () => openView({ kind: 'review', agent: name }) }
+  if (!pull) return [reason === 'finished' && review]
+  const { next } = stepsOf(pull)
+  const merge: Settle = () => call('merge', { pr: pull.url, commit: pull.head })
+  const fix = thenDismiss(() => call('review-check', { agents: [name] }))
+  return [
+    next === 'merge' && { key: 'M', label: `Merge ${pull.head.slice(0, 7)}`, isMain: true, settle: merge },
+    next === 'fix' && { key: 'F', label: STEP_LABELS.fix, isMain: true, settle: fix },
+    next === 'comments' && { key: 'C', label: STEP_LABELS.comments, show: () => TAKE_STEP.comments(pull) },
+    review,
+  ]
+}
+
+export function movesOf(entry: InboxEntry, snoozeMinutes: number): Move[] {
+  const name = entry.agents[0]?.name ?? ''
+  const snooze: Settle = ({ name: each, upTo }) => call('snooze', { agents: [each], minutes: snoozeMinutes, upTo })
+  return [
+    ...ownMoves(entry, name),
+    !ATTENTION_KINDS[entry.reason].stays && { key: 'E', label: 'Dismiss', settle: dismiss },
+    { key: 'S', label: 'Snooze', settle: snooze },
+    { key: 'O', label: 'Open', show: () => goTo(name) },
+  ].filter((move) => move !== false)
+}
+
+export function takesReply({ reason }: InboxEntry): boolean {
+  return reason === 'question' || !ATTENTION_KINDS[reason].stays
+}
+
+export function draftKey({ reason, agents }: InboxEntry): string {
+  return `${reason === 'question' ? 'answer' : 'reply'} ${agents[0]?.name}`
+}
+
+/** Sends what is in the entry's box, which gets it back if that fails. */
+export function sendReply(entry: InboxEntry): Settle {
+  const draft = draftKey(entry)
+  const text = draftOf(draft)
+  const send =
+    entry.reason === 'question'
+      ? answer(entry, text.trim())
+      : thenDismiss(({ name }) => call('tell', { agent: name, text }))
+  return async (member) => {
+    setDraft(draft, null)
+    const reply = await send(member)
+    if (reply.failure) setDraft(draft, text + draftOf(draft))
+    return reply
+  }
+}

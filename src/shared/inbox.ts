@@ -1,0 +1,97 @@
+import {
+  ATTENTION_KINDS,
+  groupsNeedingAttention,
+  type AgentView,
+  type Attention,
+  type AttentionReason,
+  type Group,
+  type Request,
+} from './agent'
+import type { PullView } from './pulls'
+import { spellOut } from './text'
+
+/** One decision, with all that it takes. */
+export interface InboxEntry {
+  /** Changes with its agents, and with anything that a decision on it rests on. */
+  id: string
+  /** Several only for identical permissions. `stamp` is that agent's share of `id`. */
+  agents: { name: string; dialog: string | null; stamp: string; upTo: string }[]
+  reason: AttentionReason
+  /** Of the agent that has waited longest. */
+  since: string
+  /** In one line. */
+  detail: string
+  request: Request | null
+  /** The question or the message, whole where that is known. */
+  text: string
+  pull: PullView | null
+  /** The further reasons of its agents. */
+  also: Attention[]
+}
+
+export function inboxOf(agents: AgentView[], pulls: PullView[]): InboxEntry[] {
+  return groupsNeedingAttention(agents).flatMap((group) => entryOf(group, pulls) ?? [])
+}
+
+function entryOf(group: Group, pulls: PullView[]): InboxEntry | null {
+  const [first] = group
+  const [lead] = first.attention
+  if (!lead) return null
+  const { reason, since } = lead
+  const number = Number(/^#(\d+)/.exec(lead.detail)?.[1] ?? first.pr?.number)
+  const isAboutPull = reason === 'pr' || reason === 'ready'
+  const pull = (isAboutPull && pulls.find((each) => each.agent === first.name && each.number === number)) || null
+  const request = first.request ?? (reason === 'question' ? questionIn(lead.detail) : null)
+  const agents = group.map(({ name, dialog, attention }) => ({
+    name,
+    dialog,
+    stamp: JSON.stringify([name, dialog, attention.map((each) => each.since), reason, request?.id, pull?.head]),
+    upTo: attention.reduce((latest, each) => (each.since > latest ? each.since : latest), since),
+  }))
+  return {
+    id: shortId(agents.map(({ stamp }) => stamp).join()),
+    agents,
+    reason,
+    since,
+    detail: request?.title ?? lead.detail,
+    request,
+    text: request ? (reason === 'question' ? request.title : '') : spellOut(wholeText(first, lead)),
+    pull,
+    also: group.flatMap(({ attention }) => attention.slice(1)),
+  }
+}
+
+function wholeText({ lastMessage, prompts, exit }: AgentView, { reason, detail }: Attention): string {
+  if (reason === 'unconfirmed') {
+    const prompt = prompts.findLast(({ delivery }) => delivery !== 'queued')
+    return prompt && detail.endsWith('…') ? `${detail}\n\n${prompt.text}` : detail
+  }
+  // The transcript trails the report, so its last message may still be an earlier one.
+  const bare = (text: string): string => text.replace(/[\s\p{C}…]/gu, '')
+  return reason === 'finished' && !exit && lastMessage && bare(lastMessage).startsWith(bare(detail))
+    ? lastMessage
+    : detail
+}
+
+/** For a question that only its one line tells of: "Which? (This · That)". */
+function questionIn(detail: string): Request | null {
+  const [, title, labels] = /^(.*) \(([^()]+ · [^()]+)\)$/.exec(spellOut(detail)) ?? []
+  const options = labels?.split(' · ').map((label) => ({ label, description: '' })) ?? []
+  return title ? { id: '', tool: 'question', title, parts: [], options } : null
+}
+
+/** FNV-1a, short enough to type. It only names an entry: answers are checked against the dialogs themselves. */
+function shortId(text: string): string {
+  let hash = 0x811c9dc5
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x1000193)
+  return (hash >>> 0).toString(16).padStart(8, '0')
+}
+
+export function headingOf({ agents, reason, detail }: InboxEntry): string {
+  return agents.length > 1 ? `${agents.length} agents want \`${detail}\`` : ATTENTION_KINDS[reason].label
+}
+
+export function nothingNeedsYou(agents: AgentView[]): string {
+  const working = agents.filter(({ state }) => state === 'working').length
+  return `Nothing needs you.${working > 0 ? ` ${working} working.` : ''}`
+}
