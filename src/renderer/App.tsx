@@ -13,7 +13,8 @@ import { Welcome } from './welcome/Welcome'
 export function App(): ReactNode {
   const loaded = useStore((state) => state.loaded)
   const sidebarOpen = useStore((state) => state.layout.sidebarOpen)
-  const pullsOpen = useStore(showsPulls)
+  // The inbox needs the room, and has the PRs that call for a decision.
+  const pullsOpen = useStore((state) => showsPulls(state) && state.view?.kind !== 'inbox')
   const hasPanes = useStore((state) => state.panes.length > 0)
   const view = useStore((state) => state.view)
   if (!loaded) return null

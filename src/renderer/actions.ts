@@ -65,6 +65,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
     focusSelected()
   },
   focusPulls: (state) => {
+    if (state.view?.kind === 'inbox') store.setState({ view: null })
     if (!showsPulls(state)) arrange({ pullsOpen: true })
     focusFirst('.pulls [aria-current="true"] [data-row]', '.pulls [data-row]', '.pulls button')
   },

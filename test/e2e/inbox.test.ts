@@ -78,7 +78,7 @@ test('twenty mixed entries are cleared with no mouse, and one key each beside a 
     const text = await armed(app)
     const [, key] = keys.find(([words]) => text.includes(words)) ?? []
     if (text.includes('Done.')) await keyboard.press('e')
-    else     await keyboard.press(key ?? `no key for ${text}`)
+    else await keyboard.press(key ?? `no key for ${text}`)
     if (key !== 'r' || text.includes('Done.')) continue
     await keyboard.type('Yes, and add a test')
     await keyboard.press('Enter')
@@ -87,7 +87,12 @@ test('twenty mixed entries are cleared with no mouse, and one key each beside a 
   await app.page.locator('.view').getByText('Nothing needs you.').waitFor()
   await expectAccessible(app)
   await expect.poll(() => inbox(sandbox)).toEqual([])
-  expect([...group.map(made('tested')), made('total.ts')(editor), made('published')(denied)]).toEqual([true, true, true, false])
+  expect([...group.map(made('tested')), made('total.ts')(editor), made('published')(denied)]).toEqual([
+    true,
+    true,
+    true,
+    false,
+  ])
   expect((await sandbox.muster('log', 'shop-4', '--full')).stdout).toContain('="After a year"')
   expect(promptsReceived(sandbox)).toContain('Yes, and add a test')
   await expect.poll(prs).toContainEqual(expect.objectContaining({ agent: ready.agent.name, state: 'merged' }))
@@ -113,7 +118,9 @@ test('a key acts only on what was in front of the user', async ({ sandbox }) => 
   await keyboard.down('a')
   await expect.poll(() => made('a')(first)).toBe(true)
   await expectAsking(sandbox, 2)
-  await expect.poll(() => rows(app).allInnerTexts()).toMatchObject([/shop-4.*touch a/s, /Look/, /shop-3.*touch b/s].map((text) => expect.stringMatching(text)))
+  await expect
+    .poll(() => rows(app).allInnerTexts())
+    .toMatchObject([/shop-4.*touch a/s, /Look/, /shop-3.*touch b/s].map((text) => expect.stringMatching(text)))
 
   // The key is still down, and repeats.
   expect(await armed(app)).toMatch(/shop-4.*touch a/s)

@@ -8,6 +8,8 @@ interface Reports {
 }
 
 const KEPT = 50
+// Claude Code cuts a long report with no mark.
+const MAY_BE_CUT = 500
 // Reports leave out the agent's own folder, and may shorten others.
 const FOLDERS = /(?<![^\s"'=:])[^\s"'=:]*\//g
 const CUT = /\[?….*/s
@@ -16,7 +18,7 @@ const CUT = /\[?….*/s
 function fits({ line, isHint }: FactOf<'request'>, text: string): boolean {
   const [expected = '', reported = ''] = [line, text].map((each) => essence(each.replace(FOLDERS, '')))
   if (isHint) return reported.toLowerCase().includes(expected.toLowerCase())
-  if (!CUT.test(text)) return reported === expected
+  if (!CUT.test(text) && text.length < MAY_BE_CUT) return reported === expected
   // The cut may have fallen in a path, so the last word does not count.
   return expected.startsWith(
     essence(

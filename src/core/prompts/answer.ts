@@ -79,7 +79,12 @@ export async function answerDialog(
   }
 }
 
-async function waitUntilTaken(core: Core, agent: Agent, status: FactOf<'status'> | undefined, screenBefore: string): Promise<void> {
+async function waitUntilTaken(
+  core: Core,
+  agent: Agent,
+  status: FactOf<'status'> | undefined,
+  screenBefore: string,
+): Promise<void> {
   const startedAt = Date.now()
   while (agent.knowledge.latest.status === status && agent.pid) {
     await sleep(POLL_MS)

@@ -54,7 +54,7 @@ export function EntryCard({ entry, live, isStale, isArmed, moves, take, children
   )
   const options = optionMoves(entry)
   const isGroup = names.length > 1
-  const failure = [...new Set(names.flatMap((name) => failures[needOf(name)] ?? []))].join('\n')
+  const failure = [...new Set(names.flatMap((name) => failures[needOf(name)] || []))].join('\n')
   return (
     <article className="inbox-entry" aria-label="Entry" data-armed={isArmed && !isStale} data-stale={isStale}>
       <header>

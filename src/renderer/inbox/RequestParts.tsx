@@ -18,16 +18,16 @@ export function RequestParts({ request: { tool, parts } }: { request: Request })
   const fields = [{ name: 'tool', text: tool }, ...parts.filter((part) => part !== main)]
   return (
     <div className="request-parts">
-        <dl>
-          {fields.map(({ name, text }, index) => (
-            <Fragment key={index}>
-              <dt>{name}</dt>
-              <dd className="mono">
-                <Marked text={text} />
-              </dd>
-            </Fragment>
-          ))}
-        </dl>
+      <dl>
+        {fields.map(({ name, text }, index) => (
+          <Fragment key={index}>
+            <dt>{name}</dt>
+            <dd className="mono">
+              <Marked text={text} />
+            </dd>
+          </Fragment>
+        ))}
+      </dl>
       {main && (
         <div className="mono">
           {(main.isDiff ? (main.text.match(RUNS) ?? []) : [main.text]).map((run, index) => (

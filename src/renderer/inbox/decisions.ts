@@ -39,7 +39,7 @@ export function undecided(): InboxEntry[] {
 export async function decide(member: Member, command: (member: Member) => Promise<Reply>): Promise<void> {
   const need = needOf(member.name)
   const release = (): void => useDecisions.setState(({ sent }) => ({ sent: sent.filter((each) => each !== need) }))
-  useDecisions.setState(({ sent, failures: { [need]: _, ...failures } }) => ({ sent: [...sent, need], failures }))
+  useDecisions.setState(({ sent, failures }) => ({ sent: [...sent, need], failures: { ...failures, [need]: '' } }))
   const reply = await command(member)
   const { failure } = reply
   if (!failure) return void setTimeout(release, TRAILS_MS)

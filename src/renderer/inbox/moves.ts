@@ -24,7 +24,8 @@ function thenDismiss(settle: Settle): Settle {
 }
 
 function answer({ request }: InboxEntry, words: string): Settle {
-  return ({ name, dialog }) => call('answer', { agent: name, answer: words, dialog: dialog ?? '', request: request?.id || undefined })
+  return ({ name, dialog }) =>
+    call('answer', { agent: name, answer: words, dialog: dialog ?? '', request: request?.id || undefined })
 }
 
 export function optionMoves(entry: InboxEntry): Move[] {
