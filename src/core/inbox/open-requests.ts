@@ -8,8 +8,9 @@ interface Reports {
 }
 
 const KEPT = 50
-// Claude Code cuts a long report with no mark.
-const MAY_BE_CUT = 500
+// All that Claude Code reports of a command that is too long for its dialog.
+const UNSHOWN = 'permission prompt'
+const LONG = 1000
 // Reports leave out the agent's own folder, and may shorten others.
 const FOLDERS = /(?<![^\s"'=:])[^\s"'=:]*\//g
 const CUT = /\[?….*/s
@@ -18,7 +19,7 @@ const CUT = /\[?….*/s
 function fits({ line, isHint }: FactOf<'request'>, text: string): boolean {
   const [expected = '', reported = ''] = [line, text].map((each) => essence(each.replace(FOLDERS, '')))
   if (isHint) return reported.toLowerCase().includes(expected.toLowerCase())
-  if (!CUT.test(text) && text.length < MAY_BE_CUT) return reported === expected
+  if (!CUT.test(text)) return reported === expected
   // The cut may have fallen in a path, so the last word does not count.
   return expected.startsWith(
     essence(
@@ -37,6 +38,7 @@ export class OpenRequests {
   /** Those that fit the dialog, oldest first. */
   behind({ status, screen }: Reports): FactOf<'request'>[] {
     const text = status?.state === 'blocked' && (screen?.text || status.text)
+    if (text === UNSHOWN) return this.open.some(({ line }) => line.length > LONG) ? this.open : []
     return text ? this.open.filter((request) => fits(request, text)) : []
   }
 
