@@ -133,7 +133,7 @@ test('an answer goes to the dialog that is on show, and to no other', async ({ s
   const made = () => ['a', 'b', 'c', 'd'].filter((file) => existsSync(join(agent.worktree, file)))
   const allow = app.button('Allow once')
   await app.pane('shop-1').getByRole('button', { name: 'Answer…' }).click()
-  await expect.poll(() => dialogText(app)).toMatch(/touch a.*Do you want to proceed/s)
+  await expect.poll(() => dialogText(app)).toMatch(/tool\s+Bash\s+touch a/)
   await expect.poll(() => allow.isEnabled()).toBe(true)
   for (const key of ['Enter', 'Control+Enter', 'Space']) await app.page.keyboard.press(key)
   const place = await allow.boundingBox()
