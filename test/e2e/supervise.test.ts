@@ -133,6 +133,7 @@ test('the overview filters, groups and acts on several agents, and sums up an ab
   await page.getByRole('dialog').getByRole('textbox').fill('Carry on')
   await keyboard.press('Control+Enter')
   await expect.poll(() => promptsReceived(sandbox)).toEqual(['Add a cart', 'Carry on'])
+  await keyboard.press('Escape')
   await page.getByRole('dialog').waitFor({ state: 'detached' })
 
   await page.getByLabel('Filter').fill('says')
