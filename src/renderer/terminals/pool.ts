@@ -34,7 +34,9 @@ export function showTerminal(id: string, container: HTMLElement): () => void {
   const view = terminalView(id)
   view.show(container)
   const hidden = [...views].filter(([, each]) => !each.isShown)
-  for (const [oldId, old] of hidden.slice(0, -MAX_HIDDEN)) {
+  const { panes } = store.getState()
+  for (const [index, [oldId, old]] of hidden.entries()) {
+    if (index >= hidden.length - MAX_HIDDEN && panes.some(({ terminal }) => terminal === oldId)) continue
     old.dispose()
     views.delete(oldId)
   }

@@ -36,7 +36,12 @@ export class TerminalView {
   private readonly fit = new FitAddon()
   private readonly element = document.createElement('div')
   private settling: number | undefined
-  private readonly observer = new ResizeObserver(() => this.settle())
+  private isMeasured = false
+  private readonly observer = new ResizeObserver(() => {
+    if (this.isMeasured) this.settle()
+    else this.reportRoom()
+    this.isMeasured = true
+  })
 
   constructor() {
     const { xterm, element } = this
@@ -63,7 +68,8 @@ export class TerminalView {
   show(container: HTMLElement): void {
     container.append(this.element)
     this.applyFont()
-    this.observer.observe(this.element)
+    // Measuring here lays out the page once more, which pays only when a snapshot can then come in the right size.
+    if (this.frames.position === null) this.reportRoom()
     this.watch()
     // After the first paint, since asking for a context blocks until the GPU process answers.
     requestIdleCallback(() => void drawOnGpu(this.xterm, () => this.reportRoom()), { timeout: 500 })
@@ -80,7 +86,10 @@ export class TerminalView {
   watch(): void {
     if (document.hidden) return bridge.unwatch(this.id)
     bridge.watch(this.id, this.frames.position)
-    this.reportRoom()
+    // An observer that starts reports once, when the page is laid out anyway.
+    this.isMeasured = false
+    this.observer.disconnect()
+    this.observer.observe(this.element)
   }
 
   /** Only while it is shown, since it measures the font in the page. */
