@@ -10,7 +10,7 @@ export const ELECTRON_LIBRARIES = [
 
 export const TEST_DESKTOP = [
   ...ELECTRON_LIBRARIES,
-  ...'git xvfb xauth openbox dbus-x11 dunst trayer xdotool x11-utils imagemagick'.split(' '),
+  ...'git xvfb xauth openbox dbus-x11 dunst trayer xdotool xdg-utils x11-utils imagemagick'.split(' '),
   ...'fonts-dejavu-core fonts-wqy-microhei fonts-noto-color-emoji'.split(' '),
 ]
 

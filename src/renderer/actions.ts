@@ -83,7 +83,8 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   paste: () => bridge.paste(),
   resumeAll: async () => report(await call('resume', { all: true })),
   resume: (state, pane) => resumeAgents(chosenAgents(state, pane).filter(isStopped)),
-  tell: (state, pane) => pane && openDialog({ kind: 'tell', named: namesOf(chosenAgents(state, pane)) }),
+  tell: (state, pane) =>
+    (pane || state.marked.length > 0) && openDialog({ kind: 'tell', named: namesOf(chosenAgents(state, pane)) }),
   broadcast: () => openDialog({ kind: 'tell', named: [] }),
   heldPrompts: (_state, pane) => pane && openDialog({ kind: 'held', agent: pane.agent.name }),
   answer: (_state, pane) => pane && canAnswer(pane.agent) && openDialog({ kind: 'answer', agent: pane.agent.name }),

@@ -1,4 +1,3 @@
-import { AxeBuilder } from '@axe-core/playwright'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -7,6 +6,7 @@ import { expect } from 'vitest'
 import { parse } from 'yaml'
 import { electronArgs, findElectron } from '../../src/cli/electron-runtime'
 import { launchApp, windowOf, type App } from '../support/app'
+import { expectAccessible } from '../support/axe'
 import { desktopTest as test } from '../support/fixtures'
 import { addShop, spawnOne } from '../support/fleet'
 import { APP_ROOT } from '../support/paths'
@@ -51,14 +51,6 @@ function editConfig(sandbox: Sandbox, settings: object) {
   })
 }
 
-async function seriousFindings({ page }: App) {
-  // What a program prints, and in which colours, is not Muster's to mend.
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().exclude('.xterm-rows').analyze()
-  return violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .map(({ id, nodes }) => [id, nodes.map(({ html }) => html)])
-}
-
 test('tabs and dividers move by pointer and by key, and stay so after a restart', async ({ sandbox }) => {
   await twoProjects(sandbox)
   let app = await launchApp(sandbox)
@@ -96,7 +88,7 @@ test('tabs and dividers move by pointer and by key, and stay so after a restart'
   await page.locator('.divider:focus').waitFor()
   await page.keyboard.press('ArrowLeft')
   await expect.poll(() => divider.getAttribute('aria-valuenow')).toBe(String(dragged - 2))
-  expect(await seriousFindings(app)).toEqual([])
+  await expectAccessible(page)
   await page.keyboard.press('Escape')
   await expectKeyboardIn(app, 'api-1')
   const { width } = await boxOf(app.pane('shop-3'))
@@ -147,6 +139,7 @@ test('a second window has its project alone, gets its calls, comes back, and giv
 
   await notify(sandbox, 'api-1', 'Here')
   await shop.page.getByRole('button', { name: 'Inbox 1' }).waitFor()
+  await expectAccessible(main.page)
   await clickNotification()
   await expectKeyboardIn(main, 'api-1')
   await main.row('shop-2').click()
@@ -199,7 +192,6 @@ test('settings from config.yaml apply as it is edited', async ({ sandbox }) => {
   await expectKeyboardIn(app, 'api-1')
   await notify(sandbox, 'shop-2', 'Look')
   await page.getByRole('button', { name: 'Inbox 1' }).waitFor()
-  expect(await seriousFindings(app)).toEqual([])
   expect(await notificationCount()).toBe(0)
 
   await putWindowAway(app, 'closed')
