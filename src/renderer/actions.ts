@@ -132,7 +132,7 @@ function toggleView(state: State, view: View): void {
 
 export function showGrid(grid: GridSize): void {
   arrange({ grid, gridProject: null, zoomed: false })
-  focusSelected()
+  openView(null)
 }
 
 export function goToPane(pane: Pane | undefined): void {
