@@ -1,0 +1,97 @@
+import { appendFileSync, mkdirSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { listFolder, parseJson } from '../system/files'
+import { Tail } from '../system/tail'
+import { placeOf } from './places'
+import { stepSchema, type NewStep, type Step } from './steps'
+import { advance, type Task } from './task'
+import type { Team } from './team'
+
+/** A team in a project. Its log is the truth, and the queue's folders are a picture of it. */
+export class Run {
+  team!: Team
+  queue = ''
+  isRunning = false
+  readonly tasks = new Map<string, Task>()
+  /** The steps that served a request, by its id. */
+  readonly served = new Map<string, Step>()
+  /** Those that the queue's files do not show yet. */
+  unfiled: Step[] = []
+  /** Each task's file as it was last filed, relative to the queue. */
+  readonly filed = new Map<string, string | null>()
+  problem: string | null = null
+  private count = 0
+
+  constructor(
+    readonly project: string,
+    private readonly path: string,
+  ) {
+    const tail = new Tail(path)
+    for (let lines; (lines = tail.read());)
+      for (const step of lines.flatMap((line) => parseJson(stepSchema, line) ?? [])) this.apply(step)
+  }
+
+  get isLoaded(): boolean {
+    return this.queue !== ''
+  }
+
+  /** Once this returns, the step has happened, whatever crashes. */
+  take(step: NewStep): void {
+    const whole = { ...step, at: Date.now() }
+    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 })
+    // It begins with a line break, so that a line that a crash cut short costs only itself.
+    appendFileSync(this.path, `\n${JSON.stringify(whole)}\n`, { flush: step.kind === 'handed' || step.kind === 'added' })
+    this.apply(whole)
+  }
+
+  private apply(step: Step): void {
+    this.count++
+    if (step.kind === 'started') Object.assign(this, { team: step.team, queue: step.queue, isRunning: true })
+    else if (step.kind === 'stopped') this.isRunning = false
+    else if (step.kind === 'filed') {
+      for (const each of this.unfiled) {
+        const task = 'task' in each && this.tasks.get(each.task)
+        if (task) this.filed.set(task.id, placeOf(this.team, task))
+      }
+      this.unfiled = []
+    } else if (this.isLoaded) {
+      advance(this.team, this.tasks, step, this.count)
+      if (step.kind === 'added') this.filed.set(step.task, `incoming/${step.file}`)
+      if (step.request) this.served.set(step.request, step)
+      if (!['claimed', 'released', 'reminded', 'refused'].includes(step.kind)) this.unfiled.push(step)
+    }
+  }
+}
+
+export class Runs {
+  readonly all: Run[] = []
+  private readonly folder: string
+
+  constructor(
+    home: string,
+  ) {
+    this.folder = join(home, 'pipelines')
+  }
+
+  load(): void {
+    for (const project of listFolder(this.folder))
+      for (const file of listFolder(join(this.folder, project)).filter((name) => name.endsWith('.jsonl')))
+        this.admit(new Run(project, join(this.folder, project, file)))
+  }
+
+  find(project: string | null, team: string | undefined): Run | undefined {
+    return this.all.find((run) => run.project === project && run.team.name.toLowerCase() === team?.toLowerCase())
+  }
+
+  start(project: string, team: Team, queue: string): Run {
+    const known = this.find(project, team.name)
+    const run = known ?? new Run(project, join(this.folder, project, `${team.name}.jsonl`))
+    run.take({ kind: 'started', format: 1, team, queue })
+    if (!known) this.admit(run)
+    return run
+  }
+
+  private admit(run: Run): void {
+    if (run.isLoaded) this.all.push(run)
+  }
+}
