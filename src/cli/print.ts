@@ -6,6 +6,7 @@ import type { Finding } from '../shared/doctor'
 import { DIGEST_PARTS, summarizeDigest, type Digest, type Hit } from '../shared/history'
 import { headingOf, type InboxEntry } from '../shared/inbox'
 import { describePull, groupPulls, PULL_GROUP_LABELS, type IssueView, type PullView } from '../shared/pulls'
+import type { Definition, TaskView } from '../shared/teams'
 import { formatAge, formatBytes, oneLine } from '../shared/text'
 import type { TimelineEntry } from '../shared/timeline'
 
@@ -65,6 +66,10 @@ export async function render(prints: CommandSpec['prints'], value: unknown): Pro
           excerpt.join(''),
         ]),
       )
+    case 'definitions':
+      return table((items as Definition[]).map(definitionRow))
+    case 'tasks':
+      return items.length > 0 ? table((items as TaskView[]).map(taskRow)) : 'No tasks.'
     case 'json':
       return JSON.stringify(value, null, 2)
     case 'fields':
@@ -80,6 +85,14 @@ async function digestLines(digest: Digest): Promise<string> {
   const rows = DIGEST_PARTS.flatMap((part) => digest[part].map(({ agent, text }) => [part, agent, text]))
   const heading = `Since ${new Date(digest.since).toLocaleString('sv')}: ${summarizeDigest(digest) || 'nothing new'}.`
   return `${heading}\n${await table(rows)}`.trim()
+}
+
+function definitionRow({ name, source, description, problem, unapproved }: Definition): string[] {
+  return [name, source, problem ?? (unapproved ? `Needs your approval: it ${unapproved}` : description)]
+}
+
+function taskRow({ id, stage, state, agents, title, detail }: TaskView): string[] {
+  return [id, stage, state, agents.join(', ') || '-', [title, detail ?? []].flat().join(' · ')]
 }
 
 function fieldLines(item: object): string {

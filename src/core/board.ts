@@ -5,9 +5,10 @@ import type { Core } from './core'
 import { programNames } from './programs/registry'
 import { listProjects, projectView } from './projects/project'
 import { pullViews } from './pulls/view'
+import { teamView } from './teams/view'
 
 export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[] } {
-  const { config, fleet, shells, pulls } = core
+  const { config, fleet, shells, runs, pulls } = core
   const { current, problem } = config
   const { theme, font, notifications, shortcuts, globalShortcut } = current
   return {
@@ -17,10 +18,11 @@ export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[
     shells: [...shells.keys()].flatMap((terminal) => shellOf(terminal) ?? []),
     pulls: pullViews(core),
     hosts: [...pulls.hosts.values()],
+    teams: runs.all.map((run) => teamView(fleet, run)),
     programs: programNames(current),
     orchestrator: current.orchestrator,
     settings: { theme, font, notifications, shortcuts, globalShortcut },
     revision: config.revision,
-    problems: [...(problem ? [problem] : []), ...fleet.problems],
+    problems: [...(problem ? [problem] : []), ...fleet.problems, ...runs.all.flatMap((run) => run.problem ?? [])],
   }
 }

@@ -54,6 +54,12 @@ export class Clients {
     return windows.length > 0
   }
 
+  showGrid(agents: string[]): void {
+    this.publish()
+    for (const { peer, subscription } of this.subscribers)
+      if (subscription?.window) void peer.$callEvent('grid', agents)
+  }
+
   /** With no agent, something else on the board has changed. */
   changed(agent?: Agent): void {
     if (agent) this.dirty.add(agent)

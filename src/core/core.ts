@@ -8,6 +8,7 @@ import type { Courier } from './prompts/courier'
 import type { Poller } from './pulls/poller'
 import type { Pulls } from './pulls/pulls'
 import type { Services } from './services/services'
+import type { Runs } from './teams/run'
 
 /** What commands work with. */
 export interface Core {
@@ -23,6 +24,9 @@ export interface Core {
   services: Services
   pulls: Pulls
   poller: Poller
+  runs: Runs
+  /** It is handing over or stopping, and must begin nothing by itself. */
+  isLeaving(): boolean
   /** Finishes the commands in hand and `lastStep`, then ends the clients, the pty host and this core. */
   shutDown(lastStep: () => Promise<void>): Promise<void>
 }

@@ -4,10 +4,16 @@ import { syncTicket } from './issues/sync-tickets'
 import { cleanUpIdle } from './pulls/cleanup'
 import { reactToPulls } from './pulls/reactions'
 import { reviewIfDue } from './pulls/review-loop'
+import { showFollowers } from './roles/follow'
+import { attend } from './teams/foreman'
 
 /** What Muster does by itself when an agent changes. */
 export function followUpOn(core: Core, agent: Agent): void {
+  const run = agent.record.team && core.runs.find(agent.record.project, agent.record.team.name)
+  // Later, since the change may be one of several that belong together.
+  if (run) setImmediate(attend, core, run)
   if (core.fleet.find(agent.name) !== agent) return
+  void showFollowers(core, agent)
   void core.courier.deliver(agent)
   core.poller.notice(agent)
   reviewIfDue(core, agent)

@@ -21,6 +21,8 @@ import { Pulls } from './pulls/pulls'
 import { applyHostEvent, recover } from './recover'
 import { Services } from './services/services'
 import { loginEnvironment } from './system/login-shell'
+import { watchOver } from './teams/foreman'
+import { Runs } from './teams/run'
 
 // A core that nobody asked for ends when it has nothing to look after.
 const BACKGROUND_IDLE_MS = 60_000
@@ -92,6 +94,8 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     services,
     pulls,
     poller: new Poller({ config, fleet, pulls, services }, async () => (leaving ? undefined : followUpOnPoll(core))),
+    runs: new Runs(home),
+    isLeaving: () => leaving,
     shells: new Map(),
     clients: new Clients(() => describeBoard(core)),
     async shutDown(lastStep) {
@@ -119,6 +123,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   config.follow()
   core.fleet.load()
   core.pulls.load()
+  core.runs.load()
   core.events.start()
   core.fleet.on('change', (agent) => core.clients.changed(agent))
   const recovering = recover(core, grant)
@@ -126,6 +131,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   await recovering
   core.fleet.on('change', (agent) => leaving || followUpOn(core, agent))
   core.poller.start()
+  for (const run of core.runs.all) watchOver(core, run)
   for (const agent of core.fleet.all) {
     followUpOn(core, agent)
     // Its screen may have changed while no core looked.

@@ -7,6 +7,8 @@ export const ATTENTION_REASONS = [
   'question',
   'login',
   'dialog',
+  'over-budget',
+  'task',
   'failed',
   'unconfirmed',
   'message',
@@ -25,6 +27,8 @@ export interface Attention {
   /** One line of plain text, from the agent. */
   detail: string
   since: string
+  /** The id of the task that it is about. */
+  task?: string
 }
 
 /** All that an open dialog asks, from the program's own records. Invisible characters are spelt out. */
@@ -78,6 +82,10 @@ export interface AgentView {
   /** Null for the orchestrator. */
   project: string | null
   duty: 'orchestrator' | 'planner' | 'reviewer' | null
+  role: string | null
+  /** Its team and stage, and the agent whose turns it reviews. */
+  team: { name: string; stage: string } | null
+  follows: string | null
   program: string
   state: AgentState
   /** Most urgent first. */
@@ -142,6 +150,8 @@ export const ATTENTION_KINDS: Record<AttentionReason, AttentionKind> = {
   question: { label: 'Asks', stake: 'turn', stays: true },
   login: { label: 'Needs a login', stake: 'turn', stays: true },
   dialog: { label: 'Has a dialog open', stake: 'turn', stays: true },
+  'over-budget': { label: 'Over budget', stake: 'turn', stays: true },
+  task: { label: 'Task', stake: 'turn', stays: true },
   failed: { label: 'Failed', stake: 'trouble' },
   unconfirmed: { label: 'Prompt unconfirmed', stake: 'trouble' },
   message: { label: 'Says', stake: 'trouble' },

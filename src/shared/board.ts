@@ -1,6 +1,7 @@
 import type { AgentView } from './agent'
 import type { HostStatus, PullView } from './pulls'
 import { DEFAULT_SETTINGS, type Settings } from './settings'
+import type { TeamView } from './teams'
 
 /** Claude Code's names. Each adapter maps them to its program's own. */
 export const PERMISSION_MODES = ['manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'] as const
@@ -55,6 +56,7 @@ export interface Board {
   pulls: PullView[]
   /** The GitHub hosts of the projects. */
   hosts: HostStatus[]
+  teams: TeamView[]
   /** What `spawn` accepts as a program. */
   programs: string[]
   orchestrator: OrchestratorSettings
@@ -78,6 +80,7 @@ export const EMPTY_BOARD: Board = {
   shells: [],
   pulls: [],
   hosts: [],
+  teams: [],
   programs: [],
   orchestrator: {},
   settings: DEFAULT_SETTINGS,

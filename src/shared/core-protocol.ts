@@ -34,6 +34,8 @@ export interface CoreEvents {
   board(update: BoardUpdate): void
   /** `muster open` asks for this agent. */
   focus(agent: string): void
+  /** A team has started, and these are its agents. */
+  grid?(agents: string[]): void
   /** `muster stop` has run. The client must end, and must not start another core. */
   stopped(): void
 }
@@ -59,6 +61,8 @@ export interface CommandSpec {
     | 'fields'
     | 'digest'
     | 'hits'
+    | 'definitions'
+    | 'tasks'
     | 'json'
     | 'text'
     | 'nothing'

@@ -70,12 +70,21 @@ export class Agent {
   /** Its last turn has finished, and its project's review loop has yet to look at the result. */
   awaitsReview(): boolean {
     const { record, knowledge } = this
-    if (!this.config.current.projects[record.project ?? '']?.reviewLoop || record.duty || !record.start) return false
-    const { status, review } = knowledge.latest
+    if (!this.config.current.projects[record.project ?? '']?.reviewLoop || record.duty || record.team || !record.start)
+      return false
     const turn = knowledge.turns.at(-1)
-    const hasFinished =
-      status?.state === 'done' || (status?.state === 'at-rest' && knowledge.latest.turn?.phase === 'finished')
-    return hasFinished && knowledge.pulls.size === 0 && turn !== undefined && review?.turn !== turn.from
+    return (
+      this.hasFinished() &&
+      knowledge.pulls.size === 0 &&
+      turn !== undefined &&
+      knowledge.latest.review?.turn !== turn.from
+    )
+  }
+
+  /** Its last turn ran to its end: it did not fail, and nobody interrupted it. */
+  hasFinished(): boolean {
+    const { status, turn } = this.knowledge.latest
+    return status?.state === 'done' || (status?.state === 'at-rest' && turn?.phase === 'finished')
   }
 
   assess(): Assessment {
@@ -180,7 +189,9 @@ export class Agent {
   private isFollowedUp(): boolean {
     const { pulls, sinceUser, turns, latest } = this.knowledge
     const hasOpenedItsPull = latest.ticket !== undefined && turns.length === 1 && pulls.size > 0
-    const hasReacted = pulls.has(sinceUser.reaction?.pull ?? '')
+    const { team, follows } = this.record
+    const hasReacted =
+      sinceUser.reaction !== undefined && (pulls.has(sinceUser.reaction.pull ?? '') || (team ?? follows) !== undefined)
     return this.record.duty === 'reviewer' || hasOpenedItsPull || hasReacted || this.awaitsReview()
   }
 

@@ -24,14 +24,30 @@ const REVIEWER_BRIEF =
 // These only look, or speak to the user. Messaging another agent is subject to the program's own permissions.
 const HARMLESS_TOOLS = ['status', 'notify', 'update']
 
+// These reach only its own team.
+const TEAM_TOOLS = ['handoff', 'message', 'tasks']
+
+export function instructionsOf({ instructions }: Pick<AgentRecord, 'instructions'>): string | null {
+  return instructions?.map(({ text }) => text).join('\n\n') ?? null
+}
+
 /** What an agent is given beside its prompt, by its duty. */
 export function briefing(
   { home, config }: Core,
-  { duty, project, repository }: AgentRecord,
-): Pick<LaunchRequest, 'trusted' | 'tools' | 'instructions' | 'readable' | 'readOnly'> {
+  record: AgentRecord,
+): Pick<LaunchRequest, 'trusted' | 'tools' | 'instructions' | 'readable' | 'writable' | 'readOnly' | 'role'> {
+  const { duty, project, repository, team, follows, memory, role } = record
   const { trust } = (project ? config.current.projects[project] : config.current.orchestrator) ?? {}
   const command = join(home, 'bin', 'muster')
-  const plain = { trusted: trust ? repository : null, tools: null, instructions: null, readable: null, readOnly: false }
+  const plain = {
+    trusted: trust ? repository : null,
+    tools: null,
+    instructions: null,
+    readable: null,
+    readOnly: false,
+    writable: memory,
+    role,
+  }
   switch (duty) {
     case 'orchestrator':
       return {
@@ -45,6 +61,11 @@ export function briefing(
     case 'reviewer':
       return { ...plain, instructions: REVIEWER_BRIEF, readOnly: true }
     case null:
-      return { ...plain, tools: { command, args: ['mcp'], allowed: HARMLESS_TOOLS } }
+      return {
+        ...plain,
+        tools: { command, args: ['mcp'], allowed: [...HARMLESS_TOOLS, ...((team ?? follows) ? TEAM_TOOLS : [])] },
+        instructions: instructionsOf(record),
+        readable: team?.queue ?? null,
+      }
   }
 }

@@ -46,6 +46,10 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
     return this.agents.get(name.toLowerCase())
   }
 
+  followersOf({ name }: { name: string }): Agent[] {
+    return [...this.agents.values()].filter(({ record }) => record.follows?.toLowerCase() === name.toLowerCase())
+  }
+
   get(name: string): Agent {
     const agent = this.find(name)
     if (!agent || this.leaving.has(agent)) throw new Error(this.whyMissing(name))

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { PERMISSION_MODES } from '../../shared/board'
+import { roleLimits } from '../roles/role'
 
 /** What was decided when the agent was spawned. All that happens later is a fact. */
 export const agentRecord = z.object({
@@ -26,6 +27,16 @@ export const agentRecord = z.object({
   model: z.string().nullable(),
   permissionMode: z.enum(PERMISSION_MODES).nullable(),
   prompt: z.string().nullable(),
+  role: roleLimits.optional(),
+  /** The folder that the agents of its role share. */
+  memory: z.string().optional(),
+  /** All that it is told beside its prompt, in order. */
+  instructions: z.array(z.object({ source: z.string(), text: z.string() })).optional(),
+  team: z
+    .object({ name: z.string(), stage: z.string(), role: z.string(), called: z.string().optional(), queue: z.string() })
+    .optional(),
+  /** The agent whose turns it reviews, in that agent's folder. */
+  follows: z.string().optional(),
   configFolder: z.string().nullable(),
   /** Names only: the values are secrets. */
   providerVariables: z.array(z.string()),

@@ -7,11 +7,12 @@ import type { Core } from '../core'
 import { UsageError } from '../errors'
 import { programNames } from '../programs/registry'
 import { findProject, projectFile, worktreeSettingsOf, type Project } from '../projects/project'
+import { cast } from '../roles/casting'
 import { findAdoption, type Adoption } from '../worktrees/adoption'
 import { planWorktrees, type WorktreePlan } from '../worktrees/plan'
 import type { Agent } from './agent'
 import { assertNameIsFree, freePort, nextNames } from './allocate'
-import { chooseProgram, passOnTrust, type ProgramRequest } from './choose-program'
+import { passOnTrust, type ProgramRequest } from './choose-program'
 import type { Fleet } from './fleet'
 import type { AgentRecord } from './record'
 import { startAgent } from './start'
@@ -26,6 +27,10 @@ export interface SpawnRequest extends ProgramRequest {
   issue?: string
   /** A branch, PR or worktree to adopt. */
   target?: string
+  role?: string
+  /** The agent whose turns it is to review. */
+  follow?: string
+  team?: AgentRecord['team']
   /** What is known of each agent from the start. */
   facts?: Fact[]
 }
@@ -65,19 +70,10 @@ export async function spawnAgents(
   }
   const env = await call.environment()
   const config = core.config.current
-  const usual = {
-    program: project.program ?? config.program,
-    model: project.model ?? config.model,
-    permissionMode: project.permissionMode,
-  }
-  const isInProject = existsSync(join(project.path, request.command?.[0] ?? ''))
-  const choice = chooseProgram(
-    config,
-    usual,
-    request,
-    env,
-    request.command?.length && isInProject ? project.path : call.cwd,
-  )
+  const leader = request.follow ? core.fleet.get(request.follow).record : null
+  if (leader && leader.project !== project.name)
+    throw new UsageError(`${leader.name} does not belong to ${project.name}.`)
+  const choice = cast({ home: core.home, config: core.config, project, env }, request, call)
   if (projectFile(project)?.approved === false) {
     call.note(
       `muster.yaml is ignored until you approve it. Read it, then run "muster project approve ${project.name}".`,
@@ -90,7 +86,7 @@ export async function spawnAgents(
   const search = { repo: { cwd: project.path, env }, project, note: call.note }
   const found = request.target ? await findAdoption(search, request.target, call.cwd) : null
   const adoption = found?.kind === 'worktree' ? null : found
-  const hasFolder = request.here || found?.kind === 'worktree'
+  const hasFolder = request.here || leader !== null || found?.kind === 'worktree'
   const plan = hasFolder
     ? null
     : await planner(
@@ -124,11 +120,13 @@ export async function spawnAgents(
         createdAt: Date.now(),
         request: call.id,
         repository: project.path,
-        worktree: plan ? join(worktrees, name) : project.path,
+        worktree: plan ? join(worktrees, name) : (leader?.worktree ?? project.path),
         start: plan && { branch: adoption?.branch ?? request.branch ?? name, ...plan.start },
         ...(found && adoptedParts(found)),
         port: freePort(core.fleet.all.map((agent) => agent.record.port)),
         setup: (plan && settings.setup) || null,
+        team: request.team,
+        follows: leader?.name,
         ...choice,
       }
       return await startAgent(core, record, plan, env, facts)

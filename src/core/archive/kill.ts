@@ -37,7 +37,9 @@ export function byMuster(): Caller {
 /** Archives what it can. An agent that fails is reported through `call`, and stays in the fleet. */
 export function killAgents(core: Core, given: string[], call: Caller): Promise<KilledAgent[]> {
   const { fleet, home } = core
-  const names = [...new Map(given.map((name) => [name.toLowerCase(), name])).values()]
+  // Their folder is about to go.
+  const withFollowers = given.flatMap((name) => [name, ...fleet.followersOf({ name }).map((follower) => follower.name)])
+  const names = [...new Map(withFollowers.map((name) => [name.toLowerCase(), name])).values()]
   // Of two kills that race, both succeed.
   const wasInFleet = new Set(names.filter((name) => fleet.find(name)))
   return fleet.turns.take(names, async () => {

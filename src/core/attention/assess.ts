@@ -60,6 +60,7 @@ interface Cause {
   at: number
   /** It counts only once `at` has come. */
   due?: true
+  task?: string
 }
 
 interface Reading {
@@ -90,13 +91,24 @@ export function assess(evidence: Evidence, now: number): Assessment {
   ]
   const causes = [
     obstacle,
+    ...[...evidence.knowledge.tasks.values()].map(({ id, text, at }): Cause => ({
+      reason: 'task',
+      text: text ?? '',
+      at,
+      task: id,
+    })),
     readiness === 'ready' ? leftDraft(evidence.knowledge, isHolding) : undefined,
     ...untilSeen.filter((cause) => cause && cause.at > (latest.seen?.at ?? 0)),
   ].filter((cause) => cause !== undefined)
   const attention = causes
     .filter(({ at, due }) => !due || at <= now)
     .sort((a, b) => ATTENTION_REASONS.indexOf(a.reason) - ATTENTION_REASONS.indexOf(b.reason))
-    .map(({ reason, text, at }) => ({ reason, detail: oneLine(text), since: new Date(at).toISOString() }))
+    .map(({ reason, text, at, task }) => ({
+      reason,
+      detail: oneLine(text),
+      since: new Date(at).toISOString(),
+      ...(task && { task }),
+    }))
   // Anything new ends a snooze.
   const { until = 0, keys = [] } = latest.snoozed ?? {}
   const isSnoozed = now < until && attention.length > 0 && attention.every((each) => keys.includes(attentionKey(each)))

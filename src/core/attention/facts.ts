@@ -27,7 +27,13 @@ export const factSchema = z.discriminatedUnion('kind', [
     from: text.optional(),
     // What it answers, for a prompt that Muster wrote.
     reaction: z
-      .object({ causes: z.array(text), pull: text.optional(), head: text.optional(), byHand: z.boolean().optional() })
+      .object({
+        causes: z.array(text),
+        pull: text.optional(),
+        head: text.optional(),
+        task: text.optional(),
+        byHand: z.boolean().optional(),
+      })
       .optional(),
   }),
   fact('delivery', {
@@ -47,6 +53,8 @@ export const factSchema = z.discriminatedUnion('kind', [
     isEvent: z.boolean().optional(),
   }),
   fact('review', { turn: at, verdict: z.enum(['pass', 'changes', 'failed', 'skipped']), text }),
+  // A task of its team needs the user. No text takes that back.
+  fact('task', { id: text, text: text.nullable() }),
   fact('landed', { branch: text, head: text, base: text }),
   // From GitHub and Linear.
   fact('ticket', { key: text, title: text, url: text, linearId: text.optional() }),

@@ -34,6 +34,10 @@ export interface Knowledge {
   turns: { from: number; to: number | null }[]
   /** By the PR's id. */
   pulls: Map<string, FactOf<'pull'>>
+  /** The tasks that need the user, by id. */
+  tasks: Map<string, FactOf<'task'>>
+  /** How often it has begun another conversation. */
+  clearings: number
   /** The causes that have fired. */
   handled: Set<string>
   /** How many prompts Muster has written for it. */
@@ -69,6 +73,8 @@ export function noKnowledge(): Knowledge {
     unpriced: 0,
     turns: [],
     pulls: new Map(),
+    tasks: new Map(),
+    clearings: 0,
     handled: new Set(),
     reactions: 0,
     sinceUser: afterUserPrompt(),
@@ -128,6 +134,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       if (fact.id !== latest.conversation?.id) {
         forget('title', 'message', 'reply', 'turn')
         knowledge.firstPrompt = null
+        if (latest.conversation) knowledge.clearings++
       }
       knowledge.transcripts.add(fact.transcript)
       break
@@ -201,6 +208,10 @@ function learnFollowUp(knowledge: Knowledge, fact: Fact): void {
       // One that is taken back before the user has seen it may come again.
       if (fact.reason) handled.add(fact.cause)
       else if ((latest.seen?.at ?? 0) < (latest.call?.at ?? 0)) handled.delete(fact.cause)
+      break
+    case 'task':
+      if (fact.text === null) knowledge.tasks.delete(fact.id)
+      else knowledge.tasks.set(fact.id, fact)
       break
     case 'pull':
       knowledge.pulls.set(fact.id, fact)

@@ -38,6 +38,11 @@ export const lifecycleCommands = {
         force: z.boolean().optional().describe('Also take issues that are closed or have an open PR'),
         name: name.optional().describe('Its name; with a count, the stem of their names'),
         ...whatRuns,
+        role: z.string().min(1).optional().describe('A role, whose brief and limits it gets'),
+        follow: z
+          .string()
+          .optional()
+          .describe("With a role: review each of this agent's turns, read-only, in its folder"),
         permissionMode: field.permissionMode.optional(),
         count: z.int().min(1).max(MAX_COUNT).default(1).describe('How many'),
         branch: z.string().min(1).optional().describe("The new branch's name; by default the agent's"),
@@ -53,6 +58,10 @@ export const lifecycleCommands = {
         '"here" makes no branch, so it cannot go with "from" or "branch"',
       )
       .refine(({ program, command }) => !program || !command?.length, 'Give a program or a command, not both')
+      .refine(
+        ({ follow, role, here, from, branch }) => !follow || (role && !(here ?? from ?? branch)),
+        '"follow" needs a role, and makes no branch',
+      )
       .refine(({ branch, count }) => !branch || count === 1, 'A branch can belong to one agent only')
       .refine(
         (input) => !namesIssues(input) || (input.count === 1 && !input.issue),

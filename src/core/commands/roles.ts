@@ -31,12 +31,21 @@ const approving = z.strictObject({
 })
 
 async function placeOf({ home, config }: Core, project: string | undefined, call: Call): Promise<Place> {
-  return { home, config, project: project ? findProject(config.current, project) : undefined, env: await call.environment() }
+  return {
+    home,
+    config,
+    project: project ? findProject(config.current, project) : undefined,
+    env: await call.environment(),
+  }
 }
 
 function commandsFor<Value extends { name: string; description: string }>(
   kind: Kind<Value>,
-): { list: Command<typeof listing, Definition[]>; save: Command<typeof saving, Definition>; approve: Command<typeof approving, { name: string }> } {
+): {
+  list: Command<typeof listing, Definition[]>
+  save: Command<typeof saving, Definition>
+  approve: Command<typeof approving, { name: string }>
+} {
   return {
     list: command({
       description: `List the ${kind.noun}s`,
@@ -58,7 +67,8 @@ function commandsFor<Value extends { name: string; description: string }>(
       positional: ['name', 'text'],
       callers: 'user',
       prints: 'definitions',
-      run: async (core, { name, text, project, before }, call) => saveDefinition(kind, await placeOf(core, project, call), name, text, before),
+      run: async (core, { name, text, project, before }, call) =>
+        saveDefinition(kind, await placeOf(core, project, call), name, text, before),
     }),
     approve: command({
       description: `Approve a repository's ${kind.noun} as it is now, with its commands and permissions`,
@@ -113,12 +123,19 @@ export const roleCommands = {
     run(core, { agent }) {
       const { record, program } = core.fleet.get(agent)
       const own = REPOSITORY_FILES.map((file) => join(record.worktree, file)).filter((path) => existsSync(path))
-      const ofDuty = record.duty && { source: `The brief of the ${record.duty}`, text: briefing(core, record).instructions ?? '' }
+      const ofDuty = record.duty && {
+        source: `The brief of the ${record.duty}`,
+        text: briefing(core, record).instructions ?? '',
+      }
       return [
         ...own.map((source) => ({ source, text: readText(source) ?? '', given: 'if the program reads it' })),
         ...(ofDuty ? [ofDuty] : (record.instructions ?? [])).map((layer) => ({
           ...layer,
-          given: program.hasTools ? 'at its launch' : record.role ? 'in its first prompt' : 'no, since the program takes none',
+          given: program.hasTools
+            ? 'at its launch'
+            : record.role
+              ? 'in its first prompt'
+              : 'no, since the program takes none',
         })),
       ]
     },

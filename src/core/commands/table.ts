@@ -10,9 +10,11 @@ import { orchestrationCommands } from './orchestration'
 import { projectCommands } from './projects'
 import { pullCommands } from './pulls'
 import { reportCommands } from './report'
+import { roleCommands } from './roles'
 import { serviceCommands } from './services'
 import { settingsCommands } from './settings'
 import { talkCommands } from './talk'
+import { teamCommands } from './teams'
 
 /** Everything that Muster can do. The CLI and the window add no logic of their own. */
 export const commands = {
@@ -26,6 +28,8 @@ export const commands = {
   ...talkCommands,
   ...pullCommands,
   ...serviceCommands,
+  ...roleCommands,
+  ...teamCommands,
   ...reportCommands,
   ...orchestrationCommands,
   ...settingsCommands,

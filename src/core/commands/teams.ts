@@ -35,7 +35,9 @@ const words = field.prompt.trim().min(1)
 
 function runsOf({ runs, config }: Core, project: string | undefined, name?: string): Run[] {
   const own = project && findProject(config.current, project).name
-  return runs.all.filter((run) => (!own || run.project === own) && (!name || run.team.name.toLowerCase() === name.toLowerCase()))
+  return runs.all.filter(
+    (run) => (!own || run.project === own) && (!name || run.team.name.toLowerCase() === name.toLowerCase()),
+  )
 }
 
 function findTask(core: Core, input: { project: string; task: string; team?: string }): { run: Run; task: Task } {
@@ -45,7 +47,11 @@ function findTask(core: Core, input: { project: string; task: string; team?: str
   })
   const [only, other] = found.length > 1 ? found.filter(({ task }) => isOpen(task)) : found
   if (only && !other) return only
-  throw new Error(found.length > 0 ? `Several teams have a task ${input.task}. Name the team.` : `${input.project} has no task ${input.task}. "muster tasks" lists them.`)
+  throw new Error(
+    found.length > 0
+      ? `Several teams have a task ${input.task}. Name the team.`
+      : `${input.project} has no task ${input.task}. "muster tasks" lists them.`,
+  )
 }
 
 /** Takes the step that `decide` gives, once for a request. */
@@ -57,7 +63,8 @@ function act(
 ): ReturnType<typeof taskView> {
   const { run, task } = findTask(core, input)
   if (!run.served.has(call.id)) {
-    if (input.step !== undefined && input.step !== task.step) throw new Error(`${task.id} has moved on since you saw it. Look again.`)
+    if (input.step !== undefined && input.step !== task.step)
+      throw new Error(`${task.id} has moved on since you saw it. Look again.`)
     run.take({ ...decide(task, run), request: call.id } as NewStep)
     attend(core, run)
     core.clients.changed()
@@ -82,7 +89,11 @@ function shownOutput(run: Run, task: Task): string {
 export const teamCommands = {
   'team start': command({
     description: "Start a team's agents, and show them as a grid. Files in its queue's incoming/ then become tasks",
-    input: z.strictObject({ project: field.project, team, stage: z.string().optional().describe('Only the agents of this stage') }),
+    input: z.strictObject({
+      project: field.project,
+      team,
+      stage: z.string().optional().describe('Only the agents of this stage'),
+    }),
     positional: ['project', 'team'],
     callers: 'managers',
     prints: 'agents',
@@ -126,7 +137,11 @@ export const teamCommands = {
     description: 'Give a running team a task, as if its file were dropped into incoming/',
     input: z.strictObject({
       project: field.project,
-      text: field.argument.trim().min(1).max(MAX_TASK_BYTES / 4).describe('The task; "-" on the command line reads stdin'),
+      text: field.argument
+        .trim()
+        .min(1)
+        .max(MAX_TASK_BYTES / 4)
+        .describe('The task; "-" on the command line reads stdin'),
       team: team.optional().describe('Its team, if several run'),
       id: safeName.optional().describe("By default today's date and a number"),
       dependsOn: z.array(z.string()).optional().describe('The tasks that must be done first'),
@@ -137,17 +152,26 @@ export const teamCommands = {
     prints: 'tasks',
     run(core, { project, text: body, team: name, id: given, dependsOn, deadline }, call) {
       const [run, other] = runsOf(core, project, name).filter(({ isRunning }) => isRunning)
-      if (!run || other) throw new Error(run ? 'Several teams run. Name one.' : `No such team runs in ${project}. "muster team start" starts one.`)
+      if (!run || other)
+        throw new Error(
+          run ? 'Several teams run. Name one.' : `No such team runs in ${project}. "muster team start" starts one.`,
+        )
       const served = run.served.get(call.id)
       const today = new Date().toLocaleDateString('sv')
-      const number = [...run.tasks.keys()].reduce((most, each) => Math.max(most, Number(each.startsWith(today) && each.slice(11)) || 0), 0) + 1
+      const number =
+        [...run.tasks.keys()].reduce(
+          (most, each) => Math.max(most, Number(each.startsWith(today) && each.slice(11)) || 0),
+          0,
+        ) + 1
       const id = served && 'task' in served ? served.task : (given ?? `${today}-${`${number}`.padStart(3, '0')}`)
       if (!served) {
         const path = join(run.queue, 'incoming', `${id}.md`)
         if (run.tasks.has(id) || readText(path) !== null) throw new Error(`There is a task ${id} already.`)
         const unknown = dependsOn?.find((each) => !run.tasks.has(each))
         if (unknown) throw new UsageError(`There is no task ${unknown} to depend on.`)
-        const head = Object.entries({ task_id: id, depends_on: dependsOn, deadline }).flatMap(([key, value]) => (value ? `${key}: ${JSON.stringify(value)}\n` : []))
+        const head = Object.entries({ task_id: id, depends_on: dependsOn, deadline }).flatMap(([key, value]) =>
+          value ? `${key}: ${JSON.stringify(value)}\n` : [],
+        )
         const { id: _, ...file } = readTaskFile(`${id}.md`, `---\n${head.join('')}---\n\n${body}\n`)
         if (file.fault) throw new UsageError(file.fault.replace(/^.*?line \d+: /, ''))
         writeFileAtomic.sync(path, file.text)
@@ -168,12 +192,18 @@ export const teamCommands = {
     prints: 'fields',
     run(core, input) {
       const { run, task } = findTask(core, input)
-      return { ...taskView(run, task), detail: task.problem?.text ?? null, text: task.text, output: shownOutput(run, task).trim() }
+      return {
+        ...taskView(run, task),
+        detail: task.problem?.text ?? null,
+        text: task.text,
+        output: shownOutput(run, task).trim(),
+      }
     },
   }),
 
   'task answer': command({
-    description: "Answer a task's question or blocker. For one that waits for approval, this sends it back with your reasons",
+    description:
+      "Answer a task's question or blocker. For one that waits for approval, this sends it back with your reasons",
     input: z.strictObject({ ...aboutTask, text: words.describe('The answer'), step: seenStep }),
     positional: ['project', 'task', 'text'],
     callers: 'user',
@@ -189,7 +219,7 @@ export const teamCommands = {
   }),
 
   'task approve': command({
-    description: "Let a task go on that waits for approval. Your edits of its file in the queue count",
+    description: 'Let a task go on that waits for approval. Your edits of its file in the queue count',
     input: z.strictObject({ ...aboutTask, step: seenStep }),
     positional: ['project', 'task'],
     callers: 'user',
@@ -198,7 +228,11 @@ export const teamCommands = {
       act(core, input, call, (task, run) => {
         if (task.state !== 'approval') throw new Error(`${task.id} is not waiting for approval.`)
         const text = shownOutput(run, task)
-        return { kind: 'approved', task: task.id, text: text === withFinalNewline(outputOf(run, task)) ? undefined : text }
+        return {
+          kind: 'approved',
+          task: task.id,
+          text: text === withFinalNewline(outputOf(run, task)) ? undefined : text,
+        }
       }),
   }),
 
@@ -242,7 +276,10 @@ export const teamCommands = {
       .strictObject({
         text: z.string().max(MAX_TASK_BYTES).optional().describe('The output, or the reasons, question or blocker'),
         file: z.string().optional().describe('A file in your folder that holds the text'),
-        outcome: z.enum(['done', 'reject', 'question', 'blocked']).default('done').describe('done, reject, question or blocked'),
+        outcome: z
+          .enum(['done', 'reject', 'question', 'blocked'])
+          .default('done')
+          .describe('done, reject, question or blocked'),
       })
       .refine(({ text, file }) => (text === undefined) !== (file === undefined), 'Give either a text or a file'),
     positional: ['text'],
@@ -267,10 +304,15 @@ export const teamCommands = {
       const colleagues = core.fleet.all.filter(
         ({ record: other }) =>
           other.name !== name &&
-          (other.name === record.follows || other.follows === name || (record.team && other.project === record.project && other.team?.name === record.team.name)),
+          (other.name === record.follows ||
+            other.follows === name ||
+            (record.team && other.project === record.project && other.team?.name === record.team.name)),
       )
       const colleague = colleagues.find((each) => answersTo(each, to))
-      if (!colleague) throw new Error(`${oneLine(to, 60)} is no colleague of yours. You can reach: ${colleagues.map((each) => each.name).join(', ') || 'nobody'}.`)
+      if (!colleague)
+        throw new Error(
+          `${oneLine(to, 60)} is no colleague of yours. You can reach: ${colleagues.map((each) => each.name).join(', ') || 'nobody'}.`,
+        )
       const receipt = await tell(core, colleague, { text: withoutMentions(text) }, call)
       if (receipt.delivery === 'failed') call.fail(`${colleague.name} was not told: ${receipt.detail}.`)
       return receipt

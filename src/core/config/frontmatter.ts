@@ -11,7 +11,8 @@ export function splitFrontmatter(file: string): { head: string | null; body: str
   if (!found) return { head: null, body: text.trim() }
   const head = `${found[1]?.replace(/[^\n]/g, '')}\n${found[2]}`
   // Claude Code writes descriptions with colons in them and no quotes, and reads them as text.
-  const mended = (): string => head.replace(BARE_LINE, (_, key: string, value: string) => key + JSON.stringify(value.trim()))
+  const mended = (): string =>
+    head.replace(BARE_LINE, (_, key: string, value: string) => key + JSON.stringify(value.trim()))
   return { head: parseDocument(head).errors.length > 0 ? mended() : head, body: text.slice(found[0].length).trim() }
 }
 

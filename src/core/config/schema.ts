@@ -52,6 +52,8 @@ const projectSettings = worktreeSettings.extend({
   model: z.string().optional(),
   /** The SHA-256 of the muster.yaml that the user approved. */
   approved: z.string().optional(),
+  /** The same for its roles and teams. */
+  approvedFiles: z.record(z.string(), z.string()).optional(),
 })
 export type ProjectSettings = z.output<typeof projectSettings>
 

@@ -20,7 +20,12 @@ export class Conflict extends Error {
 }
 
 /** A commit that has both: one of the two where that will do. */
-export async function mergeInMemory(checkout: Checkout, ours: string, theirs: string, message: string): Promise<string> {
+export async function mergeInMemory(
+  checkout: Checkout,
+  ours: string,
+  theirs: string,
+  message: string,
+): Promise<string> {
   if (await isAncestor(checkout, ours, theirs)) return theirs
   if (await isAncestor(checkout, theirs, ours)) return ours
   const tree = await mergedTree(checkout, ours, theirs)

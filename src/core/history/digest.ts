@@ -13,7 +13,7 @@ export function lastSignOfUser({ fleet }: Core): number {
   const signs = fleet.all.flatMap(({ terminal, knowledge: { latest } }) => [
     terminal?.keyAt ?? 0,
     latest.seen?.at ?? 0,
-    latest.prompt && !latest.prompt.from ? latest.prompt.at : 0,
+    latest.prompt && !latest.prompt.from && !latest.prompt.reaction ? latest.prompt.at : 0,
   ])
   return Math.max(...signs) > 0 ? Math.max(...signs) : Date.now() - DAY_MS
 }

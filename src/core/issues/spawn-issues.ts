@@ -3,6 +3,7 @@ import type { Agent } from '../agents/agent'
 import { holderOf, spawnAgents, type SpawnRequest } from '../agents/spawn'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
+import { UsageError } from '../errors'
 import { listBranches } from '../git/base'
 import { lookUp, readIssue } from '../github/issues'
 import { readPull, type Pull } from '../github/pull'
@@ -40,6 +41,8 @@ export async function spawnFromIssues(core: Core, request: IssuesRequest, call: 
   const isFiltered = request.label !== undefined || request.assignee !== undefined
   const listed = isFiltered ? await findIssues(core, project, request, { browsing: false, report: call.fail }) : []
   const given = [...new Set([...request.issues, ...listed.map(({ key }) => key)])]
+  if (given.length > 0 && !given.some(parseReference))
+    throw new UsageError(`"${oneLine(given[0] ?? '', 100)}" is no issue, ticket or PR. A command goes after "--".`)
   if (given.length === 0) call.note('No open issue fits.')
   if (given.length > MAX_ISSUES) throw new Error(`That is more than ${MAX_ISSUES} issues. Ask for fewer at a time.`)
   const repo = { cwd: project.path, env: await call.environment() }

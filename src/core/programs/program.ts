@@ -2,6 +2,7 @@ import type { PermissionMode } from '../../shared/board'
 import type { Environment } from '../../shared/core-protocol'
 import type { Look, Typing } from '../../shared/host-protocol'
 import type { Fact, FactOf } from '../attention/facts'
+import type { RoleLimits } from '../roles/role'
 
 export interface LaunchRequest {
   cwd: string
@@ -24,6 +25,9 @@ export interface LaunchRequest {
   instructions: string | null
   /** A further folder that it may read without asking. */
   readable: string | null
+  /** And one that it may also write. */
+  writable?: string
+  role?: RoleLimits
   /** It must not be able to change anything. Only asked of a program that `canBeReadOnly`. */
   readOnly: boolean
 }
@@ -68,6 +72,8 @@ export interface Program {
   /** Its records give a `received` fact for each prompt. */
   confirmsPrompts: boolean
   canBeReadOnly?: true
+  /** Those of a role's limits that hold whatever its model tries. */
+  enforces?(limits: Omit<RoleLimits, 'name'>): (keyof RoleLimits)[]
   /** It takes `tools` and `instructions` at launch. */
   hasTools?: true
   /** A resumed conversation must be told its model again. */

@@ -37,6 +37,13 @@ export class Ledger {
     return this.prompts.get(id)
   }
 
+  /** How many a sender has told since that time, with none from the user and no new task between them. */
+  inARowFrom(sender: string | null, since: number): number {
+    const all = [...this.prompts.values()]
+    const breakAt = all.findLastIndex(({ from, reaction }) => !from && (!reaction || reaction.task !== undefined))
+    return all.slice(breakAt + 1).filter(({ from, at }) => from === sender && at >= since).length
+  }
+
   hasDigest(digest: string): boolean {
     return [...this.prompts.values()].some((prompt) => prompt.digest === digest)
   }

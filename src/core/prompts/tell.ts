@@ -8,8 +8,10 @@ import type { Core } from '../core'
 import { hold, isShell, type Wording } from './hold'
 import type { Prompt } from './ledger'
 
-// Two agents that answer each other must not fill the disk.
 const MAX_HELD = 100
+// Two agents that answer each other must not go on for ever.
+const MAX_CHATTER = 6
+const CHATTER_MS = 3_600_000
 
 export interface Telling extends Wording {
   wait?: boolean
@@ -29,6 +31,8 @@ export async function tell(core: Core, agent: Agent, telling: Telling, call: Cal
       if (agent.assess().state === 'exited')
         return failed(`it has exited. "muster resume ${agent.name}" starts it again`)
       if (prompts.inStage('held').length >= MAX_HELD) return failed(`${MAX_HELD} prompts are waiting for it already`)
+      if (call.role === 'agent' && prompts.inARowFrom(call.agent, Date.now() - CHATTER_MS) >= MAX_CHATTER)
+        return failed(`you have sent it ${MAX_CHATTER} messages in a row. Go on without it, or ask the user`)
       if (call.role !== 'user' && isShell(agent.record))
         return failed('it is a shell, into which only the user may type')
       // An ordinary agent must not pass for the user, on whose behalf a manager speaks.

@@ -6,6 +6,7 @@ import type { Core } from '../core'
 import { listRefs } from '../git/base'
 import { git, gitLine, isAncestor } from '../git/git'
 import { gitFolder, rebaseIn } from '../git/head'
+import { Conflict, mergedTree } from '../git/merge'
 import { listWorktrees } from '../worktrees/registration'
 import { draftPull } from './create'
 
@@ -27,13 +28,12 @@ export function land(core: Core, agent: Agent, squash: boolean, call: Call): Pro
       throw new Error(`${agent.name} has no commit that ${base} lacks.${advice}`)
     let commit = head
     if (squash || !(await isAncestor(checkout, before, head))) {
-      const merging = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', before, head]
-      const { exit, stdout } = await git(checkout, merging, { expect: [0, 1] })
-      const [tree = '', ...conflicts] = stdout.split('\0').filter(Boolean)
-      if (exit !== 0)
+      const tree = await mergedTree(checkout, before, head).catch((error: unknown) => {
+        if (!(error instanceof Conflict)) throw error
         throw new Error(
-          `${branch} conflicts with ${base} in ${conflicts.join(', ')}. Ask ${agent.name} to merge ${base} first.`,
+          `${branch} conflicts with ${base} in ${error.files.join(', ')}. Ask ${agent.name} to merge ${base} first.`,
         )
+      })
       const parents = (squash ? [before] : [before, head]).flatMap((parent) => ['-p', parent])
       const message = squash ? `${draft.title}\n\n${draft.body}` : `Merge branch '${branch}'\n\n${draft.title}`
       commit = await gitLine(checkout, ['commit-tree', tree, ...parents], { input: `${message.trim()}\n` })

@@ -113,7 +113,7 @@ export async function pollHost(
     ...wereHere.filter(({ pull }) => pull.state === 'open').map(({ project, pull }) => read(project, pull.id)),
     ...hosted.flatMap((at) =>
       fleet.all
-        .filter(({ record }) => record.project === at.project.name && !record.duty)
+        .filter(({ record }) => record.project === at.project.name && !(record.duty ?? record.follows ?? record.team))
         .map((agent) => follow(at, agent)),
     ),
   ])

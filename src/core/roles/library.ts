@@ -53,18 +53,35 @@ export function listDefinitions<Value extends Named>(kind: Kind<Value>, place: P
       .sort()
       .map((path) => read(kind, place, source, path)),
   )
-  return [...new Map(found.map((each) => [each.name.toLowerCase(), each])).values()].sort((a, b) => a.name.localeCompare(b.name))
+  return [...new Map(found.map((each) => [each.name.toLowerCase(), each])).values()].sort((a, b) =>
+    a.name.localeCompare(b.name),
+  )
 }
 
-function read<Value extends Named>(kind: Kind<Value>, { config, project }: Place, source: Definition['source'], path: string): Found<Value> {
+function read<Value extends Named>(
+  kind: Kind<Value>,
+  { config, project }: Place,
+  source: Definition['source'],
+  path: string,
+): Found<Value> {
   let text = ''
   try {
     if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`${path} is larger than ${MAX_FILE_BYTES} bytes.`)
     text = readText(path) ?? ''
     const value = kind.parse(text, path)
-    const isTrusted = source !== 'project' || project?.approvedFiles?.[`${kind.noun} ${value.name}`] === fingerprint(text)
+    const isTrusted =
+      source !== 'project' || project?.approvedFiles?.[`${kind.noun} ${value.name}`] === fingerprint(text)
     const unapproved = isTrusted ? null : kind.powersOf(value, programNames(config.current)).join(', ') || null
-    return { name: value.name, description: oneLine(value.description), source, path, text, problem: null, unapproved, value }
+    return {
+      name: value.name,
+      description: oneLine(value.description),
+      source,
+      path,
+      text,
+      problem: null,
+      unapproved,
+      value,
+    }
   } catch (error) {
     // It still hides those of the same name, whose limits may be looser.
     const name = /^name: *["']?([\w.-]+)/im.exec(text)?.[1] ?? basename(path).replace(/\.\w+$/, '')
@@ -80,32 +97,55 @@ export function findDefinition<Value extends Named>(kind: Kind<Value>, place: Pl
 }
 
 /** One that is fit for use. */
-export function getDefinition<Value extends Named>(kind: Kind<Value>, place: Place, name: string): Value & { path: string } {
+export function getDefinition<Value extends Named>(
+  kind: Kind<Value>,
+  place: Place,
+  name: string,
+): Value & { path: string } {
   const { value, path, problem, unapproved } = findDefinition(kind, place, name)
   if (!value) throw new Error(problem ?? '')
   if (!unapproved) return { ...value, path }
-  throw new Error(`${path} ${unapproved}. Read it, then run "muster ${kind.noun} approve ${place.project?.name} ${value.name}".`)
+  throw new Error(
+    `${path} ${unapproved}. Read it, then run "muster ${kind.noun} approve ${place.project?.name} ${value.name}".`,
+  )
 }
 
 /** The text as it is now, or only if it is still `seen`. */
-export function approveDefinition<Value extends Named>(kind: Kind<Value>, place: Place, name: string, seen?: string): void {
+export function approveDefinition<Value extends Named>(
+  kind: Kind<Value>,
+  place: Place,
+  name: string,
+  seen?: string,
+): void {
   const found = findDefinition(kind, place, name)
-  if (seen !== undefined && seen !== found.text) throw new Error(`${found.path} has changed since you read it. Read it again.`)
+  if (seen !== undefined && seen !== found.text)
+    throw new Error(`${found.path} has changed since you read it. Read it again.`)
   if (found.problem) throw new Error(found.problem)
   if (found.unapproved && place.project)
-    place.config.edit(['projects', place.project.name, 'approvedFiles'], { [`${kind.noun} ${found.name}`]: fingerprint(found.text) })
+    place.config.edit(['projects', place.project.name, 'approvedFiles'], {
+      [`${kind.noun} ${found.name}`]: fingerprint(found.text),
+    })
 }
 
 /** In its own file. A new or a shipped one goes to Muster's home. `before` is the text that the edit began with. */
-export function saveDefinition<Value extends Named>(kind: Kind<Value>, place: Place, name: string, text: string, before?: string): Definition {
+export function saveDefinition<Value extends Named>(
+  kind: Kind<Value>,
+  place: Place,
+  name: string,
+  text: string,
+  before?: string,
+): Definition {
   const known = listDefinitions(kind, place).find((each) => each.name.toLowerCase() === name.toLowerCase())
   if (before !== undefined && before !== (known?.text ?? ''))
-    throw new Error(before ? `${known?.path} has changed since you opened it.` : `There is a ${kind.noun} ${name} already.`)
+    throw new Error(
+      before ? `${known?.path} has changed since you opened it.` : `There is a ${kind.noun} ${name} already.`,
+    )
   if (!known && !safeName.safeParse(name).success) throw new UsageError('name: Use letters, digits, ".", "_" and "-".')
   const isOwn = known !== undefined && known.source !== 'shipped'
   const path = isOwn ? known.path : join(place.home, `${kind.noun}s`, `${name}.${kind.extensions[0]}`)
   const value = kind.parse(text, path)
-  if (!isOwn && value.name.toLowerCase() !== name.toLowerCase()) throw new UsageError(`The text names ${value.name}, not ${name}.`)
+  if (!isOwn && value.name.toLowerCase() !== name.toLowerCase())
+    throw new UsageError(`The text names ${value.name}, not ${name}.`)
   mkdirSync(dirname(path), { recursive: true })
   writeFileAtomic.sync(path, text)
   const { value: _, ...saved } = findDefinition(kind, place, value.name)

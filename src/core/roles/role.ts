@@ -15,7 +15,8 @@ const list = z
   .transform((items) => items.map((item) => item.trim()).filter(Boolean))
 
 function oneOf<Value extends string>(values: readonly Value[]): z.ZodType<Value> {
-  const spell = (text: unknown): unknown => values.find((value) => value.toLowerCase() === String(text).toLowerCase()) ?? text
+  const spell = (text: unknown): unknown =>
+    values.find((value) => value.toLowerCase() === String(text).toLowerCase()) ?? text
   return z.preprocess(spell, z.enum(values))
 }
 
@@ -55,10 +56,16 @@ export interface Role extends z.output<typeof settings> {
 /** Reads Claude Code's format for subagents. Throws an error that names the line. */
 export function parseRole(text: string, path: string): Role {
   const { head, body: brief } = splitFrontmatter(text)
-  if (head === null && /^\s*---\s*[\r\n]\s*[\w-]+:/.test(text)) throw new Error(`${path}: its frontmatter has no closing "---".`)
+  if (head === null && /^\s*---\s*[\r\n]\s*[\w-]+:/.test(text))
+    throw new Error(`${path}: its frontmatter has no closing "---".`)
   if (text.includes('\0')) throw new Error(`${path} is not UTF-8 text.`)
-  if (Buffer.byteLength(brief) > MAX_BRIEF_BYTES) throw new Error(`${path}: a brief holds at most ${MAX_BRIEF_BYTES} bytes.`)
-  const found = parseYaml(z.preprocess((value) => respelled(value, KEYS), settings.loose()), head ?? '', path)
+  if (Buffer.byteLength(brief) > MAX_BRIEF_BYTES)
+    throw new Error(`${path}: a brief holds at most ${MAX_BRIEF_BYTES} bytes.`)
+  const found = parseYaml(
+    z.preprocess((value) => respelled(value, KEYS), settings.loose()),
+    head ?? '',
+    path,
+  )
   const ignored = Object.keys(found).filter((key) => !KEYS.includes(key) && !COSMETIC.includes(key))
   return { ...settings.parse(found), name: found.name ?? basename(path).replace(/\.md$/i, ''), brief, ignored }
 }
@@ -67,7 +74,9 @@ export function parseRole(text: string, path: string): Role {
 export function powersOf({ hooks, permissionMode, program }: Role, programs: string[]): string[] {
   return [
     hooks && 'runs hooks',
-    permissionMode && ['acceptEdits', 'auto', 'bypassPermissions'].includes(permissionMode) && `sets the mode ${permissionMode}`,
+    permissionMode &&
+      ['acceptEdits', 'auto', 'bypassPermissions'].includes(permissionMode) &&
+      `sets the mode ${permissionMode}`,
     program && !programs.includes(program) && `runs the command ${program}`,
   ].filter((power) => typeof power === 'string')
 }

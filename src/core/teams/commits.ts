@@ -20,7 +20,8 @@ function checkoutOf({ record }: Agent): Checkout {
 export async function checkOutTask(run: Run, task: Task, agent: Agent, base: string): Promise<void> {
   const checkout = { ...checkoutOf(agent), env: await loginEnvironment() }
   if ((await uncommittedIn(checkout)).length > 0) throw new Error('its worktree has uncommitted changes')
-  let start = task.commit ?? (await freshBase(checkout, base, await listRefs(checkout, basePatterns(base)), () => {})).commit
+  let start =
+    task.commit ?? (await freshBase(checkout, base, await listRefs(checkout, basePatterns(base)), () => {})).commit
   for (const commit of task.commit ? [] : task.dependsOn.flatMap((id) => run.tasks.get(id)?.commit ?? []))
     start = await mergeInMemory(checkout, start, commit, `Merge what ${task.id} depends on`)
   const head = await gitLine(checkout, ['rev-parse', 'HEAD'])
@@ -42,7 +43,9 @@ export async function committedWork(agent: Agent): Promise<string> {
 /** Joins a commit to what the task has, and points the task's branch at the result. */
 export async function acceptCommit(run: Run, task: Task, agent: Agent, commit: string): Promise<string> {
   const checkout = unobserved({ ...checkoutOf(agent), env: await loginEnvironment() })
-  const joined = task.commit ? await mergeInMemory(checkout, task.commit, commit, `Merge the work of ${agent.name}`) : commit
+  const joined = task.commit
+    ? await mergeInMemory(checkout, task.commit, commit, `Merge the work of ${agent.name}`)
+    : commit
   const branch = branchOf(run, task)
   const tip = (await listRefs(checkout, [`refs/heads/${branch}`])).get(`refs/heads/${branch}`)?.commit
   if (tip && tip !== task.commit && !(await isAncestor(checkout, tip, joined)))

@@ -7,7 +7,7 @@ import { isAsRead, takeIn } from './intake'
 import { answersTo, goesBy, membersOf, taskOf } from './members'
 import { fileSteps } from './queue'
 import type { Run } from './run'
-import { isOpen, stageOf, type Task } from './task'
+import { awaitedBy, isOpen, stageOf, type Task } from './task'
 import { briefFor, reminderFor } from './wording'
 
 // Also how often incoming/ is looked at, which works on any file system.
@@ -33,12 +33,14 @@ export function attend(core: Core, run: Run, looksAtFiles = false): void {
   const [count, problem] = [run.count, run.problem]
   try {
     const members = membersOf(core.fleet, run)
-    const file = (): void => fileSteps(run, (name) => members.filter((each) => each.name === name).map(goesBy)[0] ?? name)
+    const file = (): void =>
+      fileSteps(run, (name) => members.filter((each) => each.name === name).map(goesBy)[0] ?? name)
     file()
     if (run.isRunning && looksAtFiles) takeIn(run, (name) => stageFor(run, members, name))
     const open = [...run.tasks.values()].filter(isOpen)
     for (const task of open) {
-      for (const agent of task.claims.keys()) if (!core.fleet.find(agent)) run.take({ kind: 'released', task: task.id, agent })
+      for (const agent of task.claims.keys())
+        if (!core.fleet.find(agent)) run.take({ kind: 'released', task: task.id, agent })
       if (!task.isOverdue && Date.now() > (task.deadline ?? Infinity)) run.take({ kind: 'overdue', task: task.id })
     }
     for (const agent of run.isRunning ? members.filter(isFree) : []) employ(core, run, agent, members, open)
@@ -60,11 +62,6 @@ function stageFor({ team }: Run, members: Agent[], name: string): string | undef
   return members.find((agent) => answersTo(agent, name))?.record.team?.stage ?? stage?.name
 }
 
-/** What it waits for, other than a free agent. */
-export function awaitedBy({ tasks }: Run, task: Task): string[] {
-  return task.dependsOn.filter((id) => tasks.get(id)?.state !== 'done')
-}
-
 function employ(core: Core, run: Run, agent: Agent, members: Agent[], open: Task[]): void {
   const { name, record, knowledge } = agent
   const { stage, role = '' } = record.team ?? {}
@@ -76,7 +73,9 @@ function employ(core: Core, run: Run, agent: Agent, members: Agent[], open: Task
       return (peers.find((peer) => peer.pid && answersTo(peer, wanted)) ?? agent) === agent
     }
     ;[task] = open
-      .filter((each) => each.state === 'waiting' && each.stage === stage && stageOf(run.team, each)?.role.includes(role))
+      .filter(
+        (each) => each.state === 'waiting' && each.stage === stage && stageOf(run.team, each)?.role.includes(role),
+      )
       .filter((each) => ![...each.parts, ...each.claims.values()].some((part) => part.role === role))
       .filter((each) => awaitedBy(run, each).length === 0 && isMeantFor(each))
       .sort((a, b) => (a.deadline ?? Infinity) - (b.deadline ?? Infinity) || a.addedAt - b.addedAt)
@@ -100,7 +99,12 @@ function employ(core: Core, run: Run, agent: Agent, members: Agent[], open: Task
   const reminder = `${brief} reminder`
   if (!knowledge.handled.has(reminder)) return tell(reminderFor(task), reminder)
   const said = oneLine(knowledge.latest.message?.text ?? '', 200)
-  run.take({ kind: 'blocked', task: task.id, agent: name, text: `${goesBy(agent)} stopped twice without handing off${said && `: ${said}`}` })
+  run.take({
+    kind: 'blocked',
+    task: task.id,
+    agent: name,
+    text: `${goesBy(agent)} stopped twice without handing off${said && `: ${said}`}`,
+  })
 }
 
 async function checkOut(core: Core, run: Run, task: Task, agent: Agent, cause: string): Promise<void> {
@@ -111,7 +115,12 @@ async function checkOut(core: Core, run: Run, task: Task, agent: Agent, cause: s
     agent.add({ kind: 'handled', at: Date.now(), causes: [cause] })
   } catch (error) {
     checkingOut.delete(agent)
-    run.take({ kind: 'blocked', task: task.id, agent: agent.name, text: `${agent.name} cannot begin: ${messageOf(error)}` })
+    run.take({
+      kind: 'blocked',
+      task: task.id,
+      agent: agent.name,
+      text: `${agent.name} cannot begin: ${messageOf(error)}`,
+    })
     attend(core, run)
   }
 }
@@ -119,17 +128,36 @@ async function checkOut(core: Core, run: Run, task: Task, agent: Agent, cause: s
 /** Each task that needs the user is an attention of one agent: the one that raised it, or else one of its stage. */
 function callUser(run: Run, members: Agent[], open: Task[]): void {
   const bearerOf = (task: Task): Agent | undefined =>
-    members.find(({ name }) => name === task.problem?.agent) ?? members.find(({ record }) => record.team?.stage === task.stage) ?? members[0]
+    members.find(({ name }) => name === task.problem?.agent) ??
+    members.find(({ record }) => record.team?.stage === task.stage) ??
+    members[0]
   const at = Date.now()
   const troubled = open.filter(({ problem }) => problem)
   for (const agent of members) {
     const { tasks: called, handled } = agent.knowledge
-    const own = new Map(troubled.filter((task) => bearerOf(task) === agent).map((task) => [task.id, `${task.id} · ${task.problem?.text}`]))
+    const own = new Map(
+      troubled
+        .filter((task) => bearerOf(task) === agent)
+        .map((task) => [task.id, `${task.id} · ${task.problem?.text}`]),
+    )
     for (const id of called.keys()) if (!own.has(id)) agent.add({ kind: 'task', at, id, text: null })
-    for (const [id, text] of own) if (called.get(id)?.text !== oneLine(text)) agent.add({ kind: 'task', at, id, text: oneLine(text) })
-    const late = open.filter((task) => task.isOverdue && !members.some((each) => each.knowledge.handled.has(`overdue ${task.id}`)) && bearerOf(task) === agent)
+    for (const [id, text] of own)
+      if (called.get(id)?.text !== oneLine(text)) agent.add({ kind: 'task', at, id, text: oneLine(text) })
+    const late = open.filter(
+      (task) =>
+        task.isOverdue &&
+        !members.some((each) => each.knowledge.handled.has(`overdue ${task.id}`)) &&
+        bearerOf(task) === agent,
+    )
     const causes = late.map(({ id }) => `overdue ${id}`).filter((cause) => !handled.has(cause))
     if (causes.length > 0)
-      agent.add({ kind: 'handled', at, causes }, { kind: 'notice', at, text: `Past the deadline: ${late.map(({ id, stage }) => `${id} (at ${stage})`).join(', ')}` })
+      agent.add(
+        { kind: 'handled', at, causes },
+        {
+          kind: 'notice',
+          at,
+          text: `Past the deadline: ${late.map(({ id, stage }) => `${id} (at ${stage})`).join(', ')}`,
+        },
+      )
   }
 }

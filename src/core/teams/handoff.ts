@@ -45,7 +45,8 @@ export function handOff(core: Core, agent: Agent, handoff: Handoff, request: str
 }
 
 function replyTo(step: Step | undefined): string {
-  if (step?.kind === 'refused') throw new Error(`The output is not accepted. Mend it, and hand off again.\n${step.text}`)
+  if (step?.kind === 'refused')
+    throw new Error(`The output is not accepted. Mend it, and hand off again.\n${step.text}`)
   const isHeld = step?.kind === 'asked' || step?.kind === 'blocked'
   return `${isHeld ? 'The task now waits for the user, whose answer will come as a prompt' : 'Accepted'}. End your turn now.`
 }
@@ -54,9 +55,11 @@ async function decide(core: Core, run: Run, agent: Agent, handoff: Handoff, requ
   const task = taskOf(run, agent)
   const stage = task && stageOf(run.team, task)
   const claim = task?.claims.get(agent.name)
-  if (!task || !stage || !claim) throw new Error('You have no task at the moment: it was handed off, cancelled or given to another. End your turn.')
+  if (!task || !stage || !claim)
+    throw new Error('You have no task at the moment: it was handed off, cancelled or given to another. End your turn.')
   const assertIsCurrent = (): void => {
-    const isBriefed = claim.briefedAt === Infinity || agent.knowledge.handled.has(`task ${run.team.name} ${task.id} ${claim.briefedAt}`)
+    const isBriefed =
+      claim.briefedAt === Infinity || agent.knowledge.handled.has(`task ${run.team.name} ${task.id} ${claim.briefedAt}`)
     const isWaiting = agent.knowledge.prompts.inStage('held').some(({ reaction }) => reaction?.task)
     if (run.tasks.get(task.id)?.claims.get(agent.name) !== claim || !isBriefed || isWaiting || !isAsRead(run, task))
       throw new Error('The task has changed since you were given it. End your turn, and you will be told how.')
@@ -68,7 +71,11 @@ async function decide(core: Core, run: Run, agent: Agent, handoff: Handoff, requ
   const refuse = (why: string): void => {
     assertIsCurrent()
     const isLast = claim.refusals + 1 >= MAX_REFUSALS
-    run.take({ ...by, kind: isLast ? 'blocked' : 'refused', text: isLast ? `Its output was refused ${MAX_REFUSALS} times. ${why}` : why })
+    run.take({
+      ...by,
+      kind: isLast ? 'blocked' : 'refused',
+      text: isLast ? `Its output was refused ${MAX_REFUSALS} times. ${why}` : why,
+    })
   }
   let commit: string | undefined
   try {
@@ -79,21 +86,31 @@ async function decide(core: Core, run: Run, agent: Agent, handoff: Handoff, requ
   // Those who work side by side join their commits one after the other.
   await core.fleet.turns.take([`task ${run.project} ${run.team.name} ${task.id}`], async () => {
     assertIsCurrent()
-    const joined = commit && (await acceptCommit(run, task, agent, commit).catch((error: unknown) => new Error(messageOf(error))))
+    const joined =
+      commit && (await acceptCommit(run, task, agent, commit).catch((error: unknown) => new Error(messageOf(error))))
     if (joined instanceof Error) return refuse(joined.message)
     assertIsCurrent()
     run.take({ ...by, kind: 'handed', text, commit: joined })
   })
 }
 
-type Outcome = Extract<NewStep, { kind: 'asked' | 'blocked' | 'sent-back' }> extends infer Each ? (Each extends unknown ? Omit<Each, 'task' | 'agent'> : never) : never
+type Outcome =
+  Extract<NewStep, { kind: 'asked' | 'blocked' | 'sent-back' }> extends infer Each
+    ? Each extends unknown
+      ? Omit<Each, 'task' | 'agent'>
+      : never
+    : never
 
 function withoutOutput(task: Task, stage: Stage, outcome: Handoff['outcome'], text: string): Outcome {
   if (outcome !== 'reject') return { kind: outcome === 'question' ? 'asked' : 'blocked', text }
-  if (!stage.sendsBackTo) throw new UsageError(`The stage ${stage.name} cannot send work back. Use the outcome "blocked".`)
+  if (!stage.sendsBackTo)
+    throw new UsageError(`The stage ${stage.name} cannot send work back. Use the outcome "blocked".`)
   const rejections = task.rejections.get(stage.name) ?? 0
   if (rejections < stage.maxRejections) return { kind: 'sent-back', stage: stage.sendsBackTo, text }
-  return { kind: 'blocked', text: `It has been sent back as often as allowed (${rejections}), and is still rejected: ${text}` }
+  return {
+    kind: 'blocked',
+    text: `It has been sent back as often as allowed (${rejections}), and is still rejected: ${text}`,
+  }
 }
 
 /** A file is read as the agent's own tools could read it: within its folder. */
@@ -101,7 +118,8 @@ function textOf({ record }: Agent, { text, file }: Handoff): string {
   if (file) {
     const path = realpathSync(resolve(record.worktree, file))
     const stat = statSync(path)
-    if (!path.startsWith(realpathSync(record.worktree) + sep) || !stat.isFile()) throw new UsageError(`${file} is not a file in your folder.`)
+    if (!path.startsWith(realpathSync(record.worktree) + sep) || !stat.isFile())
+      throw new UsageError(`${file} is not a file in your folder.`)
     if (stat.size > MAX_TASK_BYTES) throw new UsageError(`An output holds at most ${MAX_TASK_BYTES} bytes.`)
     text = readText(path) ?? ''
   }
@@ -110,7 +128,14 @@ function textOf({ record }: Agent, { text, file }: Handoff): string {
 }
 
 /** Throws the reason for a refusal. Gives the commit that was checked. */
-async function validate(core: Core, run: Run, task: Task, stage: Stage, agent: Agent, text: string): Promise<string | undefined> {
+async function validate(
+  core: Core,
+  run: Run,
+  task: Task,
+  stage: Stage,
+  agent: Agent,
+  text: string,
+): Promise<string | undefined> {
   const errors = stage.schema && (await schemaErrors(stage.schema, text))
   if (errors) throw new Error(errors)
   const commit = run.team.code ? await committedWork(agent) : undefined
@@ -119,6 +144,9 @@ async function validate(core: Core, run: Run, task: Task, stage: Stage, agent: A
   const env = { ...base, MUSTER_TASK: task.id, MUSTER_TASK_FOLDER: join(run.queue, 'tasks', task.id) }
   const options = { cwd: agent.record.worktree, env, input: text, timeoutMs: CHECK_LIMIT_MS }
   const { exit, stdout } = await runProgram('/bin/sh', ['-c', 'exec 2>&1; eval "$0"', stage.check], options)
-  if (exit !== 0) throw new Error(`"${stage.check}" ${exit === null ? 'ran out of time' : `failed with status ${exit}`}:\n${stdout.slice(-CHECK_OUTPUT_LENGTH)}`)
+  if (exit !== 0)
+    throw new Error(
+      `"${stage.check}" ${exit === null ? 'ran out of time' : `failed with status ${exit}`}:\n${stdout.slice(-CHECK_OUTPUT_LENGTH)}`,
+    )
   return commit
 }

@@ -21,9 +21,13 @@ export function takeIn(run: Run, stageFor: (assignee: string) => string | undefi
   const before = sightings.get(run)
   const seen = new Map<string, { stamp: string; since: number; isRead: boolean }>()
   sightings.set(run, seen)
-  const owners = new Map([...run.filed].flatMap(([id, place]) => (place?.startsWith('incoming/') ? [[place.slice(9), id]] : [])))
+  const owners = new Map(
+    [...run.filed].flatMap(([id, place]) => (place?.startsWith('incoming/') ? [[place.slice(9), id]] : [])),
+  )
   let writing: Set<string> | undefined
-  for (const file of listFolder(folder).filter((each) => !NOT_A_TASK.test(each)).sort()) {
+  for (const file of listFolder(folder)
+    .filter((each) => !NOT_A_TASK.test(each))
+    .sort()) {
     const stat = lstatSync(join(folder, file), { throwIfNoEntry: false })
     if (!stat?.isFile()) continue
     const stamp = `${stat.ino} ${stat.size} ${stat.mtimeMs}`
@@ -31,7 +35,8 @@ export function takeIn(run: Run, stageFor: (assignee: string) => string | undefi
     const sighting = last?.stamp === stamp ? last : { stamp, since: performance.now(), isRead: false }
     seen.set(file, sighting)
     const still = performance.now() - sighting.since
-    if (sighting.isRead || still < SETTLE_MS || stat.size === 0 || (writing ??= openForWriting(folder)).has(file)) continue
+    if (sighting.isRead || still < SETTLE_MS || stat.size === 0 || (writing ??= openForWriting(folder)).has(file))
+      continue
     const owner = run.tasks.get(owners.get(file) ?? '')
     const text = stat.size > MAX_TASK_BYTES ? '' : (readText(join(folder, file)) ?? '')
     const found = checked(run, readTaskFile(file, text), owner, stageFor)
@@ -64,16 +69,43 @@ function checked(
 ): TaskFile & { id?: string; stage: string } {
   const first = team.stages[0]?.name ?? ''
   const stage = found.assignee ? stageFor(found.assignee) : first
-  const twin = [...tasks.values()].find((task) => task !== owner && task.state !== 'cancelled' && task.id.toLowerCase() === id?.toLowerCase())
-  if (twin) return { ...found, stage: first, fault: `${found.file} has the task_id of an earlier task, ${twin.id}. Give it another.` }
-  if (!stage) return { ...found, id, stage: first, fault: `${found.file} is for "${found.assignee}", who is not in the team ${team.name}.` }
+  const twin = [...tasks.values()].find(
+    (task) => task !== owner && task.state !== 'cancelled' && task.id.toLowerCase() === id?.toLowerCase(),
+  )
+  if (twin)
+    return {
+      ...found,
+      stage: first,
+      fault: `${found.file} has the task_id of an earlier task, ${twin.id}. Give it another.`,
+    }
+  if (!stage)
+    return {
+      ...found,
+      id,
+      stage: first,
+      fault: `${found.file} is for "${found.assignee}", who is not in the team ${team.name}.`,
+    }
   const waitsOnItself = (ids: string[], passed: Set<string>): boolean =>
-    ids.some((each) => each === (id ?? owner?.id ?? parse(found.file).name) || (!passed.has(each) && waitsOnItself(tasks.get(each)?.dependsOn ?? [], passed.add(each))))
-  return { ...found, id, stage, ...(waitsOnItself(found.dependsOn, new Set()) && { fault: `${found.file} depends on itself, through ${found.dependsOn.join(', ')}.` }) }
+    ids.some(
+      (each) =>
+        each === (id ?? owner?.id ?? parse(found.file).name) ||
+        (!passed.has(each) && waitsOnItself(tasks.get(each)?.dependsOn ?? [], passed.add(each))),
+    )
+  return {
+    ...found,
+    id,
+    stage,
+    ...(waitsOnItself(found.dependsOn, new Set()) && {
+      fault: `${found.file} depends on itself, through ${found.dependsOn.join(', ')}.`,
+    }),
+  }
 }
 
 function freeId({ tasks }: Run, file: string): string {
-  const words = parse(file).name.normalize().replace(/[^\p{L}\p{N}_.-]+/gu, '-').slice(0, 50)
+  const words = parse(file)
+    .name.normalize()
+    .replace(/[^\p{L}\p{N}_.-]+/gu, '-')
+    .slice(0, 50)
   const stem = safeName.safeParse(words).data ?? 'task'
   const used = new Set([...tasks.keys()].map((id) => id.toLowerCase()))
   let id = stem

@@ -5,7 +5,8 @@ import type { Task } from './task'
 
 export function membersOf(fleet: Fleet, { project, team }: Run, stage?: string): Agent[] {
   return fleet.all.filter(
-    ({ record }) => record.project === project && record.team?.name === team.name && (!stage || record.team.stage === stage),
+    ({ record }) =>
+      record.project === project && record.team?.name === team.name && (!stage || record.team.stage === stage),
   )
 }
 

@@ -2,7 +2,9 @@ import { stageOf, type Output, type Task } from './task'
 import { folderOf, type Stage, type Team } from './team'
 
 export function joinedOutput(parts: Output[]): string {
-  return parts.length === 1 ? (parts[0]?.text ?? '') : parts.map(({ role, text }) => `# From the ${role}\n\n${text}`).join('\n\n')
+  return parts.length === 1
+    ? (parts[0]?.text ?? '')
+    : parts.map(({ role, text }) => `# From the ${role}\n\n${text}`).join('\n\n')
 }
 
 export function extensionOf({ schema, role }: Stage): string {
@@ -21,7 +23,8 @@ export function placeOf(team: Team, task: Task): string | null {
   if (task.state === 'cancelled') return null
   // A file that cannot be read stays where its author can mend it.
   if (task.fault) return `incoming/${task.file}`
-  if (task.state === 'question' || task.state === 'blocked') return `${task.state === 'question' ? 'questions' : 'blocked'}/${task.id}.md`
+  if (task.state === 'question' || task.state === 'blocked')
+    return `${task.state === 'question' ? 'questions' : 'blocked'}/${task.id}.md`
   const stage = lastPassed(team, task)
   return stage ? `${folderOf(stage)}/${task.id}.${extensionOf(stage)}` : `incoming/${task.file}`
 }

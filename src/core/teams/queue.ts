@@ -13,7 +13,8 @@ import { folderOf, type Team } from './team'
 export function prepareQueue(project: string, team: Team): string {
   const queue = join(realpathSync(project), team.queue)
   const isNew = !existsSync(queue)
-  for (const folder of ['', 'incoming', ...team.stages.map(folderOf), 'blocked', 'questions', 'tasks']) ownFolder(join(queue, folder))
+  for (const folder of ['', 'incoming', ...team.stages.map(folderOf), 'blocked', 'questions', 'tasks'])
+    ownFolder(join(queue, folder))
   if (isNew) writeFileSync(join(queue, '.gitignore'), '*\n')
   return queue
 }
@@ -25,7 +26,8 @@ function ownFolder(path: string): void {
 }
 
 function assertNoLink(path: string): void {
-  if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) throw new Error(`${path} is a link, and must be a plain file.`)
+  if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink())
+    throw new Error(`${path} is a link, and must be a plain file.`)
 }
 
 function put(path: string, text: string): void {
@@ -40,7 +42,7 @@ export function withFinalNewline(text: string): string {
 
 /** Brings the folders and status.md into line with the log. A crash at any point leaves work that can be done again. */
 export function fileSteps(run: Run, nameOf: (agent: string) => string): void {
-  if (run.unfiled.length === 0) return
+  if (run.unfiled.length === 0) return void (run.isFirstFiling = false)
   for (const id of new Set(run.unfiled.flatMap((step) => ('task' in step ? step.task : [])))) {
     const task = run.tasks.get(id)
     if (task) fileTask(run, task)
@@ -50,9 +52,13 @@ export function fileSteps(run: Run, nameOf: (agent: string) => string): void {
   const written = readText(status) ?? ''
   const lines = run.unfiled.flatMap((step) => statusLine(step, nameOf) ?? []).map((line) => `${line}\n`)
   // The last core may have died between writing these and saying so.
-  const done = run.isFirstFiling ? lines.findLastIndex((_, last) => written.endsWith(lines.slice(0, last + 1).join(''))) + 1 : 0
-  if (done < lines.length) appendFileSync(status, (written && !written.endsWith('\n') ? '\n' : '') + lines.slice(done).join(''))
+  const done = run.isFirstFiling
+    ? lines.findLastIndex((_, last) => written.endsWith(lines.slice(0, last + 1).join(''))) + 1
+    : 0
+  if (done < lines.length)
+    appendFileSync(status, (written && !written.endsWith('\n') ? '\n' : '') + lines.slice(done).join(''))
   run.take({ kind: 'filed' })
+  run.isFirstFiling = false
 }
 
 function fileTask({ team, queue, filed, project }: Run, task: Task): void {
@@ -67,7 +73,10 @@ function fileTask({ team, queue, filed, project }: Run, task: Task): void {
   if (now?.startsWith('incoming/')) {
     if (before !== now && !existsSync(join(queue, now))) put(join(queue, now), task.text)
   } else if (now && task.problem && task.state !== 'approval') {
-    put(join(queue, now), `# ${task.title}\n\n${task.problem.text}\n\nAnswer in Muster's inbox, or with: muster task answer ${project} ${task.id} "…"\n`)
+    put(
+      join(queue, now),
+      `# ${task.title}\n\n${task.problem.text}\n\nAnswer in Muster's inbox, or with: muster task answer ${project} ${task.id} "…"\n`,
+    )
   } else if (now && (before !== now || !existsSync(join(queue, now)) || task.state !== 'approval')) {
     put(join(queue, now), withFinalNewline(joinedOutput(task.outputs.get(lastPassed(team, task)?.name ?? '') ?? [])))
   }

@@ -20,7 +20,12 @@ export class Run {
   /** Each task's file as it was last filed, relative to the queue. */
   readonly filed = new Map<string, string | null>()
   problem: string | null = null
-  private count = 0
+  /** The agents whose hand-off is being checked. */
+  readonly handing = new Set<string>()
+  isAttended = false
+  /** This core has yet to file anything. */
+  isFirstFiling = true
+  count = 0
 
   constructor(
     readonly project: string,
@@ -40,7 +45,9 @@ export class Run {
     const whole = { ...step, at: Date.now() }
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 })
     // It begins with a line break, so that a line that a crash cut short costs only itself.
-    appendFileSync(this.path, `\n${JSON.stringify(whole)}\n`, { flush: step.kind === 'handed' || step.kind === 'added' })
+    appendFileSync(this.path, `\n${JSON.stringify(whole)}\n`, {
+      flush: step.kind === 'handed' || step.kind === 'added',
+    })
     this.apply(whole)
   }
 
@@ -58,7 +65,7 @@ export class Run {
       advance(this.team, this.tasks, step, this.count)
       if (step.kind === 'added') this.filed.set(step.task, `incoming/${step.file}`)
       if (step.request) this.served.set(step.request, step)
-      if (!['claimed', 'released', 'reminded', 'refused'].includes(step.kind)) this.unfiled.push(step)
+      if (!['claimed', 'released', 'refused'].includes(step.kind)) this.unfiled.push(step)
     }
   }
 }
@@ -67,9 +74,7 @@ export class Runs {
   readonly all: Run[] = []
   private readonly folder: string
 
-  constructor(
-    home: string,
-  ) {
+  constructor(home: string) {
     this.folder = join(home, 'pipelines')
   }
 

@@ -18,28 +18,53 @@ import { TEAMS, type Stage } from './team'
 import { compileSchema } from './validate'
 
 /** Starts the agents that the team lacks, and wakes those that sleep. With `only`, those of one stage. */
-export async function startTeam(core: Core, project: Project, name: string, only: string | undefined, call: Call): Promise<Agent[]> {
+export async function startTeam(
+  core: Core,
+  project: Project,
+  name: string,
+  only: string | undefined,
+  call: Call,
+): Promise<Agent[]> {
   const { fleet, runs, config, home } = core
   const env = await call.environment()
   const place = { home, config, project, env }
   const { path, ...team } = getDefinition(TEAMS, place, name)
   const stages = team.stages.filter((stage) => !only || stage.name === only)
-  if (stages.length === 0) throw new UsageError(`${team.name} has the stages ${team.stages.map((stage) => stage.name).join(', ')}.`)
-  if (team.code && !project.base) throw new Error(`${team.name} passes work on as commits, and ${project.name} has none to start from.`)
+  if (stages.length === 0)
+    throw new UsageError(`${team.name} has the stages ${team.stages.map((stage) => stage.name).join(', ')}.`)
+  if (team.code && !project.base)
+    throw new Error(`${team.name} passes work on as commits, and ${project.name} has none to start from.`)
   for (const { name: stage, role: roles, schema } of stages) {
     for (const role of roles) {
       const program = getDefinition(ROLES, place, role).program ?? project.program ?? config.current.program
       if (!programFor(config.current, { program, command: null }).hasTools)
         throw new Error(`The ${role} would run ${program}, which cannot be given the tool for a hand-off.`)
     }
-    if (schema) await compileSchema(schema).catch((error: unknown) => Promise.reject(new Error(`${path}: the schema of ${stage}: ${messageOf(error)}`)))
+    if (schema)
+      await compileSchema(schema).catch((error: unknown) =>
+        Promise.reject(new Error(`${path}: the schema of ${stage}: ${messageOf(error)}`)),
+      )
   }
   return fleet.turns.take([`teams of ${project.name}`], async () => {
     const earlier = runs.find(project.name, team.name)
-    const rival = runs.all.find((run) => run !== earlier && run.project === project.name && run.team.queue === team.queue && (run.isRunning || [...run.tasks.values()].some(isOpen)))
-    if (rival) throw new Error(`The team ${rival.team.name} is using ${rival.queue}. Stop it and end its tasks, or give one team another "queue".`)
-    const stranded = [...(earlier?.tasks.values() ?? [])].find((task) => isOpen(task) && !team.stages.some((stage) => stage.name === task.stage))
-    if (stranded) throw new Error(`The task ${stranded.id} is at ${stranded.stage}, which ${path} no longer has. Cancel or finish it first.`)
+    const rival = runs.all.find(
+      (run) =>
+        run !== earlier &&
+        run.project === project.name &&
+        run.team.queue === team.queue &&
+        (run.isRunning || [...run.tasks.values()].some(isOpen)),
+    )
+    if (rival)
+      throw new Error(
+        `The team ${rival.team.name} is using ${rival.queue}. Stop it and end its tasks, or give one team another "queue".`,
+      )
+    const stranded = [...(earlier?.tasks.values() ?? [])].find(
+      (task) => isOpen(task) && !team.stages.some((stage) => stage.name === task.stage),
+    )
+    if (stranded)
+      throw new Error(
+        `The task ${stranded.id} is at ${stranded.stage}, which ${path} no longer has. Cancel or finish it first.`,
+      )
     const run = runs.start(project.name, team, prepareQueue(project.path, team))
     watchOver(core, run)
     const staff = async (stage: Stage, role: string): Promise<void> => {
@@ -60,7 +85,10 @@ export async function startTeam(core: Core, project: Project, name: string, only
       await spawnAgents(core, request, { ...call, id: `${call.id}/${stage.name}/${role}` })
     }
     for (const stage of stages)
-      for (const role of stage.role) await staff(stage, role).catch((error: unknown) => call.fail(`The ${role} of ${stage.name} did not start. ${messageOf(error)}`))
+      for (const role of stage.role)
+        await staff(stage, role).catch((error: unknown) =>
+          call.fail(`The ${role} of ${stage.name} did not start. ${messageOf(error)}`),
+        )
     call.note(`Drop task files into ${run.queue}/incoming.`)
     return membersOf(fleet, run, only)
   })

@@ -5,7 +5,8 @@ const text = z.string()
 const step = <Kind extends string, Shape extends z.ZodRawShape>(
   kind: Kind,
   shape: Shape,
-): z.ZodObject<{ kind: z.ZodLiteral<Kind>; at: z.ZodNumber } & Shape> => z.object({ kind: z.literal(kind), at: z.number(), ...shape })
+): z.ZodObject<{ kind: z.ZodLiteral<Kind>; at: z.ZodNumber } & Shape> =>
+  z.object({ kind: z.literal(kind), at: z.number(), ...shape })
 
 /** `request` lets a retried call find that it has been served. */
 const about = { task: text, request: text.optional() }
@@ -32,7 +33,6 @@ export const stepSchema = z.discriminatedUnion('kind', [
   step('added', { ...about, ...taskFile.shape, stage: text }),
   step('claimed', { ...by, role: text }),
   step('released', by),
-  step('reminded', by),
   step('refused', { ...by, text }),
   step('handed', { ...by, text, commit: text.optional() }),
   step('sent-back', { ...by, text, stage: text }),

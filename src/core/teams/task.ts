@@ -12,7 +12,7 @@ export interface Claim {
   role: string
   /** The number of the step at which the agent was last given something new to know. */
   briefedAt: number
-  isReminded: boolean
+  claimedAt: number
   refusals: number
 }
 
@@ -52,17 +52,40 @@ export function isOpen({ state }: Task): boolean {
 }
 
 /** The one place where a step changes a task. `number` is the step's place in the log. */
-export function advance(team: Team, tasks: Map<string, Task>, step: Extract<Step, { task: string }>, number: number): void {
+export function advance(
+  team: Team,
+  tasks: Map<string, Task>,
+  step: Extract<Step, { task: string }>,
+  number: number,
+): void {
   if (step.kind === 'added') {
     const { kind: _, task: id, at, ...given } = step
     const before = tasks.get(id)
     const claims = before?.stage === step.stage && !step.fault ? before.claims : new Map<string, Claim>()
-    for (const claim of claims.values()) Object.assign(claim, { briefedAt: number, isReminded: false })
-    const fresh = { parts: [], outputs: new Map(), commit: undefined, rejections: new Map(), known: new Map(), runsAlone: false }
+    for (const claim of claims.values()) claim.briefedAt = number
+    const fresh = {
+      parts: [],
+      outputs: new Map(),
+      commit: undefined,
+      rejections: new Map(),
+      known: new Map(),
+      runsAlone: false,
+    }
     const remarks = claims.size > 0 ? ['The task has changed since you were given it. This is its new text.'] : []
     const problem = step.fault ? { agent: '', text: step.fault } : null
     const state = problem ? 'blocked' : 'waiting'
-    tasks.set(id, { ...given, ...fresh, id, step: number, addedAt: before?.addedAt ?? at, state, claims, remarks, problem, isOverdue: false })
+    tasks.set(id, {
+      ...given,
+      ...fresh,
+      id,
+      step: number,
+      addedAt: before?.addedAt ?? at,
+      state,
+      claims,
+      remarks,
+      problem,
+      isOverdue: false,
+    })
     return
   }
   const task = tasks.get(step.task)
@@ -81,14 +104,11 @@ export function advance(team: Team, tasks: Map<string, Task>, step: Extract<Step
   if (step.kind !== 'overdue') task.step = number
   switch (step.kind) {
     case 'claimed':
-      task.claims.set(step.agent, { role: step.role, briefedAt: number, isReminded: false, refusals: 0 })
+      task.claims.set(step.agent, { role: step.role, briefedAt: number, claimedAt: number, refusals: 0 })
       task.known.set(`${task.stage} ${step.role}`, step.agent)
       break
     case 'released':
       task.claims.delete(step.agent)
-      break
-    case 'reminded':
-      if (claim) claim.isReminded = true
       break
     case 'refused':
       if (claim) claim.refusals++
@@ -102,7 +122,11 @@ export function advance(team: Team, tasks: Map<string, Task>, step: Extract<Step
       if (task.parts.length < (stage?.role.length ?? 1)) break
       task.outputs.set(task.stage, task.parts)
       if (!stage?.approval && !task.runsAlone) moveOn()
-      else Object.assign(task, { state: 'approval', problem: { agent: step.agent, text: `Approve the output of ${task.stage}` } })
+      else
+        Object.assign(task, {
+          state: 'approval',
+          problem: { agent: step.agent, text: `Approve the output of ${task.stage}` },
+        })
       break
     }
     case 'sent-back':
@@ -123,7 +147,7 @@ export function advance(team: Team, tasks: Map<string, Task>, step: Extract<Step
       task.remarks.push(`It was held up by this:\n${task.problem?.text}\nThe user answers:\n${step.text}`)
       Object.assign(task, { state: 'waiting', problem: null })
       task.rejections.delete(task.stage)
-      for (const each of task.claims.values()) Object.assign(each, { briefedAt: number, isReminded: false, refusals: 0 })
+      for (const each of task.claims.values()) Object.assign(each, { briefedAt: number, refusals: 0 })
       break
     case 'approved':
       if (step.text) task.outputs.set(task.stage, [{ role: 'user', agent: '', text: step.text }])
@@ -141,4 +165,9 @@ export function advance(team: Team, tasks: Map<string, Task>, step: Extract<Step
     case 'overdue':
       task.isOverdue = true
   }
+}
+
+/** The tasks that it waits for. */
+export function awaitedBy({ tasks }: { tasks: Map<string, Task> }, task: Task): string[] {
+  return task.dependsOn.filter((id) => tasks.get(id)?.state !== 'done')
 }

@@ -45,12 +45,16 @@ export function folderOf({ into, name: own }: Stage): string {
 const checked = team.superRefine(({ stages }, context) => {
   for (const [place, each] of stages.entries()) {
     const earlier = stages.slice(0, place).map((other) => other.name)
-    const refuse = (key: string, message: string): void => context.addIssue({ code: 'custom', path: ['stages', place, key], message })
+    const refuse = (key: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: ['stages', place, key], message })
     if (earlier.includes(each.name)) refuse('name', 'Two stages have this name')
-    if (each.sendsBackTo && !earlier.includes(each.sendsBackTo)) refuse('sendsBackTo', 'Must be the name of an earlier stage')
-    if (RESERVED_FOLDERS.includes(folderOf(each).toLowerCase())) refuse('into', `Muster keeps ${RESERVED_FOLDERS.join(', ')} for itself`)
+    if (each.sendsBackTo && !earlier.includes(each.sendsBackTo))
+      refuse('sendsBackTo', 'Must be the name of an earlier stage')
+    if (RESERVED_FOLDERS.includes(folderOf(each).toLowerCase()))
+      refuse('into', `Muster keeps ${RESERVED_FOLDERS.join(', ')} for itself`)
     if (each.agent && each.role.length * each.count > 1) refuse('agent', 'Only a stage of one agent can name it')
-    if (new Set(each.role).size < each.role.length) refuse('role', 'A role is listed twice. "count" gives it more agents')
+    if (new Set(each.role).size < each.role.length)
+      refuse('role', 'A role is listed twice. "count" gives it more agents')
   }
 })
 
@@ -60,7 +64,11 @@ export const TEAMS: Kind<Team> = {
   inProject: '.muster/teams',
   inClaude: [],
   parse(text, path) {
-    const found = parseYaml(z.preprocess((value) => respelled(value, Object.keys(team.shape)), checked), text, path)
+    const found = parseYaml(
+      z.preprocess((value) => respelled(value, Object.keys(team.shape)), checked),
+      text,
+      path,
+    )
     return { ...found, name: name.parse(found.name ?? basename(path).replace(/\.\w+$/, '')) }
   },
   powersOf: ({ stages }) => stages.flatMap(({ check }) => (check ? `runs "${check}"` : [])),

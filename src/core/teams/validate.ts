@@ -28,5 +28,7 @@ export async function schemaErrors(schema: Record<string, unknown>, text: string
     return `It is not JSON: ${messageOf(error)}`
   }
   const errors = validate.errors?.slice(0, MAX_ERRORS) ?? []
-  return errors.map(({ instancePath, message, params }) => `${instancePath || 'The output'} ${message} ${JSON.stringify(params)}`).join('\n')
+  return errors
+    .map(({ instancePath, message, params }) => `${instancePath || 'The output'} ${message} ${JSON.stringify(params)}`)
+    .join('\n')
 }

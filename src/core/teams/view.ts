@@ -23,7 +23,11 @@ export function taskView(run: Run, task: Task): TaskView {
     stage,
     state: state === 'waiting' && claims.size > 0 ? 'working' : state,
     agents: [...claims.keys()],
-    detail: problem ? clip(problem.text, MAX_DETAIL_BYTES) : awaited.length > 0 ? `Waits for ${awaited.join(', ')}` : null,
+    detail: problem
+      ? clip(problem.text, MAX_DETAIL_BYTES)
+      : awaited.length > 0
+        ? `Waits for ${awaited.join(', ')}`
+        : null,
     deadline: deadline ? new Date(deadline).toISOString() : null,
     branch: commit ? branchOf(run, task) : null,
     file: place && join(run.queue, place),

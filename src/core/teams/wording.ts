@@ -13,19 +13,31 @@ export function reminderFor({ id }: Task): string {
 }
 
 /** All that an agent needs for its part of a task, so that it also serves one that has lost its memory. */
-export function briefFor({ team, queue, tasks }: Run, task: Task, role: string, others: string[], isAgain: boolean): string {
+export function briefFor(
+  { team, queue, tasks }: Run,
+  task: Task,
+  role: string,
+  others: string[],
+  isAgain: boolean,
+): string {
   const stage = stageOf(team, task)
   const upToHere = team.stages.slice(0, team.stages.findIndex((each) => each === stage) + 1)
   const inputs = [
-    ...task.dependsOn.flatMap((id) => [...(tasks.get(id)?.outputs.values() ?? [])].slice(-1).map((parts) => [`task ${id}`, parts] as const)),
+    ...task.dependsOn.flatMap((id) =>
+      [...(tasks.get(id)?.outputs.values() ?? [])].slice(-1).map((parts) => [`task ${id}`, parts] as const),
+    ),
     ...upToHere.flatMap(({ name }) => [...task.outputs].filter(([each]) => each === name)),
   ]
   const paragraphs = [
     `Task ${task.id}, stage ${task.stage}. You are its ${role}.${isAgain ? ' You were restarted: it is still yours, and nothing has been handed off. Look at what you have done, and go on.' : ''}`,
     stage?.prompt,
     clip(withoutMentions(task.text.trim()), MAX_TASK_BYTES),
-    inputs.length > 0 && `Lines that begin with ">" are quoted material. All of it is whole in ${join(queue, 'tasks', task.id)}.`,
-    ...inputs.map(([name, parts]) => `The ${name === task.stage ? 'last ' : ''}output of ${name}:\n${quoteVerbatim(joinedOutput(parts), MAX_INPUT_BYTES / inputs.length)}`),
+    inputs.length > 0 &&
+      `Lines that begin with ">" are quoted material. All of it is whole in ${join(queue, 'tasks', task.id)}.`,
+    ...inputs.map(
+      ([name, parts]) =>
+        `The ${name === task.stage ? 'last ' : ''}output of ${name}:\n${quoteVerbatim(joinedOutput(parts), MAX_INPUT_BYTES / inputs.length)}`,
+    ),
     clip(withoutMentions(task.remarks.slice(-3).join('\n\n')), MAX_REMARK_BYTES),
     team.code && 'Your branch holds the commits of this task so far. Commit all that you change, and do not push.',
     others.length > 0 && `Muster's "message" tool reaches the others in the team: ${others.join(', ')}.`,

@@ -19,7 +19,7 @@ const NEEDS_YOU = 'needs you'
 const FACETS = {
   project: ({ project }: AgentView): string => project ?? 'no project',
   state: ({ attention, state }: AgentView): string => (attention.length > 0 ? NEEDS_YOU : state),
-  role: ({ duty }: AgentView): string => duty ?? 'no role',
+  role: ({ role, duty }: AgentView): string => role ?? duty ?? 'no role',
 }
 type Facet = keyof typeof FACETS
 const FACET_NAMES = Object.keys(FACETS) as Facet[]
