@@ -7,7 +7,7 @@ import { briefing } from '../agents/briefing'
 import type { Core } from '../core'
 import { findProject } from '../projects/project'
 import { notesPath, ROLES } from '../roles/casting'
-import { approveDefinition, listDefinitions, saveDefinition, type Kind, type Place } from '../roles/library'
+import { approveDefinition, described, listDefinitions, saveDefinition, type Kind, type Place } from '../roles/library'
 import { readText } from '../system/files'
 import { TEAMS } from '../teams/team'
 import { command, type Call, type Command } from './command'
@@ -55,10 +55,10 @@ function commandsFor<Value extends { name: string; description: string }>(
       readOnly: true,
       prints: 'definitions',
       run: async (core, { project }, call) =>
-        listDefinitions(kind, await placeOf(core, project, call)).map(({ value: _, text, ...found }) => ({
-          ...found,
+        listDefinitions(kind, await placeOf(core, project, call)).map((found) => ({
+          ...described(found),
           // A model pays for every token.
-          text: call.role === 'user' ? text : '',
+          text: call.role === 'user' ? found.text : '',
         })),
     }),
     save: command({

@@ -148,6 +148,10 @@ export function saveDefinition<Value extends Named>(
     throw new UsageError(`The text names ${value.name}, not ${name}.`)
   mkdirSync(dirname(path), { recursive: true })
   writeFileAtomic.sync(path, text)
-  const { value: _, ...saved } = findDefinition(kind, place, value.name)
-  return saved
+  return described(findDefinition(kind, place, value.name))
+}
+
+export function described<Value>(found: Found<Value>): Definition {
+  const { value: _, ...definition } = found
+  return definition
 }
