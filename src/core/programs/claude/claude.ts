@@ -10,13 +10,9 @@ import { asWords } from '../words'
 import { input, readPage } from './input'
 import { readLog } from './log'
 import { requestFacts } from './requests'
+import { settingsArgs } from './settings'
 import { modeFact, readTranscript, receivedFact } from './transcript'
 import { trustFolder } from './trust'
-
-const HOOKED = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'Stop']
-const HOOK = [{ hooks: [{ type: 'command', command: '"$MUSTER_HOME/bin/muster" hook' }] }]
-// These merge with the user's own hooks, for this launch only.
-const hooks = Object.fromEntries(HOOKED.map((event) => [event, HOOK]))
 
 function configFolder(env: Environment): string {
   return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude')
@@ -29,6 +25,7 @@ export const claude: Program = {
   confirmsPrompts: true,
   canBeReadOnly: true,
   hasTools: true,
+  enforces: () => ['tools', 'disallowedTools', 'effort', 'maxTurns', 'hooks'],
   login: { check: ['auth', 'status'], remedy: 'Run "claude auth login".' },
   config: { variable: 'CLAUDE_CONFIG_DIR', folder: configFolder },
   providerVariables:
@@ -40,24 +37,15 @@ export const claude: Program = {
   readPage,
   stateFile: { path: (folder, pid) => join(folder, 'sessions', `${pid}.json`), read: readStateFile },
 
-  launch({ cwd, env, prompt, model, permissionMode, resume, tools, instructions, readable, readOnly }) {
+  launch(request) {
+    const { cwd, env, prompt, model, permissionMode, resume, instructions } = request
     const id = randomUUID()
     // Where it will be, unless the path is very long. The SessionStart hook has the last word.
     const transcript = join(configFolder(env), 'projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${id}.jsonl`)
-    const allow = [
-      ...(tools?.allowed === 'all' ? ['mcp__muster'] : (tools?.allowed.map((tool) => `mcp__muster__${tool}`) ?? [])),
-      // A rule, since --add-dir would open a dialog and allow edits too. Two slashes mark an absolute path.
-      ...(readable ? [`Read(/${readable}/**)`] : []),
-    ]
-    // The user has chosen this mode, so each new agent need not ask again.
-    const accepted = permissionMode === 'bypassPermissions' ? { skipDangerousModePermissionPrompt: true } : {}
-    const servers = tools && { mcpServers: { muster: { command: tools.command, args: tools.args } } }
     const args = [
       ...(resume ? ['--resume', resume] : ['--session-id', id]),
-      `--settings=${JSON.stringify({ hooks, permissions: { allow }, ...accepted })}`,
-      ...(servers ? [`--mcp-config=${JSON.stringify(servers)}`] : []),
+      ...settingsArgs(request),
       ...(instructions ? [`--append-system-prompt=${instructions}`] : []),
-      ...(readOnly ? ['--tools=Read,Grep,Glob', '--strict-mcp-config'] : []),
       ...(model ? [`--model=${model}`] : []),
       ...(permissionMode ? ['--permission-mode', permissionMode] : []),
       ...(prompt ? ['--', asWords(prompt)] : []),
