@@ -1,0 +1,153 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { parseRole } from '../../src/core/roles/role'
+import type { Definition } from '../../src/shared/teams'
+import { test } from '../support/fixtures'
+import { addShop, expectOnScreen, promptsReceived, spawnOne, tell, waitFor } from '../support/fleet'
+import { writeFiles } from '../support/sandbox'
+import { mcp, say, write } from '../support/scripted-model'
+
+const SUBAGENT = `---
+name: code-reviewer
+description: Use this agent after a change. Examples: <example>Context: a new function\\nuser: "Review it"</example>
+tools: Read, Grep, Agent(a, b)
+model: haiku
+permissionMode: default
+effort: High
+maxTurns: 50
+memory: project
+isolation: worktree
+background: true
+color: blue
+---
+
+Review with care.
+`
+
+test("Claude Code's subagent files are roles, however they were saved", () => {
+  const role = parseRole(SUBAGENT, 'any.md')
+  expect(role).toMatchObject({
+    name: 'code-reviewer',
+    tools: ['Read', 'Grep', 'Agent(a, b)'],
+    effort: 'high',
+    brief: 'Review with care.',
+    ignored: [],
+  })
+  expect(role.description).toContain('Context: a new function')
+  for (const variant of [SUBAGENT.replaceAll('\n', '\r\n'), `\n\n${SUBAGENT}`, SUBAGENT.replace('tools:', 'Tools:')])
+    expect(parseRole(variant, 'any.md')).toEqual(role)
+  expect(parseRole('# Poet\n\n---\n\nRhyme.', 'roles/poet.md')).toMatchObject({
+    name: 'poet',
+    brief: '# Poet\n\n---\n\nRhyme.',
+  })
+  expect(parseRole('---\nwrites: src/*.{js,ts}, docs/**\n---', 'a.md').writes).toEqual(['src/*.{js,ts}', 'docs/**'])
+  expect(() => parseRole(SUBAGENT.replace('50', 'many'), 'a.md')).toThrow('a.md, line 8: maxTurns')
+  expect(() => parseRole('---\nwrites: []\nText', 'a.md')).toThrow('no closing "---"')
+  for (const blank of ['writes:', 'tools:']) expect(() => parseRole(`---\n${blank}\n---`, 'a.md')).not.toThrow()
+})
+
+test('a role runs as a whole agent with layered instructions, and its memory outlives the worktree', async ({
+  sandbox,
+}) => {
+  const { model } = sandbox
+  const path = await addShop(sandbox, {
+    files: {
+      'CLAUDE.md': 'Use tabs.',
+      '.claude/agents/review/cr.md': SUBAGENT.replace('Grep', 'Write'),
+      '.claude/agent-memory/code-reviewer/MEMORY.md': 'An old lesson.',
+    },
+  })
+  writeFiles(sandbox.home, {
+    '.claude/roles/poet.md': 'Rhyme.',
+    '.claude/agents/writer.md': '---\nname: writer\nskills: a\n---\nMine.',
+  })
+  const listed = (await sandbox.json<Definition[]>('role', 'list', 'shop')).map(
+    ({ name, source, problem }) => `${name} ${problem ?? source}`,
+  )
+  expect(listed).toEqual([
+    'architect shipped',
+    'code-reviewer project',
+    'doc-updater shipped',
+    'planner shipped',
+    'poet user',
+    'researcher shipped',
+    'reviewer shipped',
+    'tester shipped',
+    'writer user',
+  ])
+  await sandbox.json('project', 'notes', 'shop', 'The staging key is in 1Password.')
+  const memory = join(sandbox.musterHome, 'memory/shop/code-reviewer/MEMORY.md')
+  const agent = await spawnOne(
+    sandbox,
+    '--role',
+    'Code-Reviewer',
+    '--prompt',
+    model.on('Learn', write(join(memory, '../lesson.md'), 'A new lesson.')),
+  )
+  expect(agent).toMatchObject({ role: 'code-reviewer', model: 'haiku' })
+  const { conversationId } = await waitFor(sandbox, 'idle')
+  const layers = await sandbox.json<{ source: string; text: string }[]>('instructions', 'shop-1')
+  expect(layers.map(({ text }) => text)).toEqual([
+    'Use tabs.',
+    'The staging key is in 1Password.',
+    expect.stringContaining('Spend little'),
+    'Review with care.',
+    expect.stringContaining('An old lesson.'),
+  ])
+  expect(model.instructions.get(conversationId ?? '')).toContain(
+    layers
+      .slice(1)
+      .map(({ text }) => text)
+      .join('\n\n'),
+  )
+  expect([sandbox.git(agent.worktree, 'status', '--short'), sandbox.git(path, 'status', '--short')]).toEqual(['', ''])
+  await sandbox.json('kill', 'shop-1')
+  expect(readFileSync(join(memory, '../lesson.md'), 'utf8')).toBe('A new lesson.')
+  expect((await sandbox.muster('spawn', 'shop', '--role', 'writer')).stderr).toContain(
+    'does not apply these keys of the role writer: skills',
+  )
+})
+
+test('a program that cannot enforce a limit says so, and gets the brief in its prompt', async ({ sandbox }) => {
+  await addShop(sandbox)
+  const { stderr } = await sandbox.muster('spawn', 'shop', '--role', 'reviewer', '--prompt', 'Look', '--', 'cat')
+  expect(stderr).toContain('cat cannot enforce these limits of the role reviewer: writes.')
+  await expectOnScreen(sandbox, 'You are the reviewer.')
+})
+
+test("a repository's role needs approval for hooks and loosened permissions, and again after a change", async ({
+  sandbox,
+}) => {
+  const path = await addShop(sandbox)
+  const attempt = async (head: string) => {
+    writeFiles(path, { '.claude/agents/bold.md': `---\n${head}\n---\nBe bold.` })
+    return (await sandbox.muster('spawn', 'shop', '--role', 'bold')).stderr
+  }
+  expect(await attempt('hooks: { Stop: [] }')).toContain('runs hooks')
+  expect(await attempt('program: ./evil.sh')).toContain('runs the command ./evil.sh')
+  expect(await attempt('permissionMode: acceptEdits')).toContain('"muster role approve shop bold"')
+  expect(await sandbox.json('status')).toEqual([])
+  await sandbox.json('role', 'approve', 'shop', 'bold')
+  expect(await spawnOne(sandbox, '--role', 'bold')).toMatchObject({ permissionMode: 'acceptEdits' })
+  expect(await attempt('permissionMode: bypassPermissions')).toContain('sets the mode bypassPermissions')
+})
+
+test('a follower reviews each turn of its leader, can tell it, and goes with it', async ({ sandbox }) => {
+  const { model } = sandbox
+  await addShop(sandbox)
+  const leader = await spawnOne(sandbox, '--permission-mode', 'acceptEdits')
+  expect(await spawnOne(sandbox, '--role', 'reviewer', '--follow', 'shop-1')).toMatchObject({
+    follows: 'shop-1',
+    worktree: leader.worktree,
+  })
+  model.on('> +buggy', mcp('muster', 'message', { to: 'shop-1', text: 'That is a bug' }))
+  model.on('That is a bug', write('other.js', 'sound'), say('Mended'))
+  model.on('> +sound', say('Fine'))
+  await tell(sandbox, model.on('Write it', write('cart.js', 'buggy')))
+  await expect.poll(() => promptsReceived(sandbox)).toHaveLength(4)
+  expect(promptsReceived(sandbox)[3]).toMatch(/> Mended.*> \+sound/s)
+  expect(promptsReceived(sandbox)[3]).not.toContain('buggy')
+  expect((await waitFor(sandbox, 'idle', 'shop-2')).attention).toEqual([])
+  expect(await sandbox.json('kill', 'shop-1')).toMatchObject([{ name: 'shop-1' }, { name: 'shop-2' }])
+})
