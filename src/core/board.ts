@@ -5,7 +5,7 @@ import type { Core } from './core'
 import { programNames } from './programs/registry'
 import { listProjects, projectView } from './projects/project'
 import { pullViews } from './pulls/view'
-import { teamView } from './teams/view'
+import { teamViews } from './teams/view'
 
 export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[] } {
   const { config, fleet, shells, runs, pulls } = core
@@ -18,7 +18,7 @@ export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[
     shells: [...shells.keys()].flatMap((terminal) => shellOf(terminal) ?? []),
     pulls: pullViews(core),
     hosts: [...pulls.hosts.values()],
-    teams: runs.all.map((run) => teamView(fleet, run)),
+    teams: teamViews(core),
     programs: programNames(current),
     orchestrator: current.orchestrator,
     settings: { theme, font, notifications, shortcuts, globalShortcut },

@@ -54,10 +54,9 @@ export class Clients {
     return windows.length > 0
   }
 
-  showGrid(agents: string[]): void {
+  showTeam(agent: string): void {
     this.publish()
-    for (const { peer, subscription } of this.subscribers)
-      if (subscription?.window) void peer.$callEvent('grid', agents)
+    for (const { peer, subscription } of this.subscribers) if (subscription?.window) void peer.$callEvent('team', agent)
   }
 
   /** With no agent, something else on the board has changed. */

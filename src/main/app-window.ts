@@ -87,8 +87,8 @@ export class AppWindow {
     this.native.focus()
   }
 
-  goTo(terminal: string): void {
-    this.raiseWith(() => this.send('goTo', terminal))
+  goTo(terminal: string, how: 'goTo' | 'team'): void {
+    this.raiseWith(() => this.send(how, terminal))
   }
 
   note(text: string): void {

@@ -167,6 +167,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
       events: {
         board: receiveBoard,
         focus: actions.goTo,
+        team: (agent) => windows.goTo(agent, 'team'),
         // The core still has to end the pty host and answer its caller, and quitting would cut it short.
         stopped: () => void worker.ended().then(actions.quit),
       },

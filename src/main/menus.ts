@@ -23,11 +23,11 @@ const TRAY_AGENTS = 15
 
 /** Each inner list is a group between separators. */
 const GROUPS = {
-  file: [['newAgent', 'issues', 'adopt', 'addProject']],
+  file: [['newAgent', 'issues', 'startTeam', 'adopt', 'addProject']],
   edit: [['copy', 'paste']],
   find: [['find', 'searchAll']],
   view: [
-    ['palette', 'inbox', 'overview'],
+    ['palette', 'inbox', 'overview', 'teams'],
     ['toggleSidebar', 'togglePulls'],
     ['nextGrid', 'projectGrid', 'zoom', 'resizePanes'],
   ],
@@ -37,7 +37,7 @@ const GROUPS = {
     ['focusSidebar', 'focusPulls'],
   ],
   agent: [
-    ['tell', 'heldPrompts', 'answer', 'log'],
+    ['tell', 'heldPrompts', 'answer', 'log', 'instructions'],
     ['diff', 'editor', 'devServer', 'openShell'],
     ['createPull', 'land', 'review', 'toggleReactions'],
     ['sleep', 'resume', 'kill'],
@@ -45,7 +45,7 @@ const GROUPS = {
   fleet: [
     ['broadcast', 'resumeAll'],
     ['cleanup', 'archive'],
-    ['orchestratorSettings', 'templates', 'connect'],
+    ['orchestratorSettings', 'roles', 'templates', 'connect'],
   ],
   window: [['moveTabLeft', 'moveTabRight', 'projectWindow']],
   settings: [['settings']],

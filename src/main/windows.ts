@@ -35,10 +35,10 @@ export class Windows {
     return this.all.find(({ watched }) => watched)?.watched ?? null
   }
 
-  goTo(terminal: string): void {
+  goTo(terminal: string, how: 'goTo' | 'team' = 'goTo'): void {
     const board = this.services.board()
     const project = board && agentOfTerminal(board, terminal)?.project
-    ;(this.ofProject.get(project ?? '') ?? this.main).goTo(terminal)
+    ;(this.ofProject.get(project ?? '') ?? this.main).goTo(terminal, how)
   }
 
   showBoard({ projects }: Board, update: BoardUpdate): void {

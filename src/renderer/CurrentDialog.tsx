@@ -21,8 +21,12 @@ import { ConnectDialog } from './pulls/ConnectDialog'
 import { CreatePullDialog } from './pulls/CreatePullDialog'
 import { LandDialog } from './pulls/LandDialog'
 import { MergeDialog } from './pulls/MergeDialog'
+import { InstructionsDialog } from './roles/InstructionsDialog'
+import { LibraryDialog } from './roles/LibraryDialog'
 import { SettingsDialog } from './settings/SettingsDialog'
 import { useStore } from './state/store'
+import { AddTaskDialog, StartTeamDialog } from './teams/StartDialogs'
+import { TaskDialog } from './teams/TaskDialog'
 
 const ABOUT_PROJECT = {
   spawn: SpawnDialog,
@@ -30,18 +34,21 @@ const ABOUT_PROJECT = {
   project: ProjectDialog,
   approve: ApproveDialog,
   issues: IssuesDialog,
+  startTeam: StartTeamDialog,
 }
 const ABOUT_AGENT = {
   held: HeldDialog,
   answer: AnswerDialog,
   createPull: CreatePullDialog,
   land: LandDialog,
+  instructions: InstructionsDialog,
 }
 const ABOUT_FLEET = {
   palette: Palette,
   search: SearchDialog,
   command: CommandDialog,
   settings: SettingsDialog,
+  library: LibraryDialog,
   archive: ArchiveDialog,
   doctor: DoctorDialog,
   orchestrator: OrchestratorDialog,
@@ -52,6 +59,8 @@ const ABOUT_FLEET = {
 export function CurrentDialog(): ReactNode {
   const dialog = useStore((state) => state.dialog)
   if (!dialog) return null
+  if (dialog.kind === 'addTask') return <AddTaskDialog {...dialog} />
+  if (dialog.kind === 'task') return <TaskDialog {...dialog} />
   if ('project' in dialog) return <AboutProject {...dialog} />
   if ('agent' in dialog) return <AboutAgent key={dialog.agent} {...dialog} />
   if ('named' in dialog) return <TellDialog key={dialog.named.join()} {...dialog} />

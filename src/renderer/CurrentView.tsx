@@ -2,6 +2,7 @@ import { lazy, Suspense, type ReactNode } from 'react'
 import { Inbox } from './inbox/Inbox'
 import { Overview } from './overview/Overview'
 import type { View } from './state/store'
+import { Teams } from './teams/Teams'
 
 // Its syntax colouring is larger than the rest of the page.
 const Review = lazy(async () => ({ default: (await import('./review/Review')).Review }))
@@ -13,6 +14,8 @@ export function CurrentView({ view }: { view: View }): ReactNode {
       return <Inbox />
     case 'overview':
       return <Overview />
+    case 'teams':
+      return <Teams />
     case 'review':
       return (
         <Suspense>

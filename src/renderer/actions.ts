@@ -35,6 +35,10 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   settings: () => openDialog({ kind: 'settings' }),
   inbox: (state) => toggleView(state, { kind: 'inbox' }),
   overview: (state) => toggleView(state, { kind: 'overview' }),
+  teams: (state) => toggleView(state, { kind: 'teams' }),
+  startTeam: (state, pane) => openForProject('startTeam', state, pane),
+  roles: () => openDialog({ kind: 'library', typed: 'role' }),
+  instructions: (_state, pane) => pane && openDialog({ kind: 'instructions', agent: pane.agent.name }),
   diff: (state, pane) => pane && toggleView(state, { kind: 'review', agent: pane.agent.name }),
   editor: (_state, pane) => pane && openInEditor(pane.agent),
   devServer: (_state, pane) => pane && openDevServer(pane.agent),
@@ -160,7 +164,7 @@ function chosenAgents({ board, marked }: State, pane: Pane | undefined): AgentVi
 }
 
 function openForProject(
-  kind: 'spawn' | 'adopt' | 'issues',
+  kind: 'spawn' | 'adopt' | 'issues' | 'startTeam',
   { board, ownProject }: State,
   pane: Pane | undefined,
 ): unknown {

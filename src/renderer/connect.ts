@@ -1,5 +1,6 @@
 import { perform, performKey } from './actions'
 import { bridge } from './bridge'
+import { showTeamGrid } from './panes/arrange'
 import { addProject } from './projects/add-project'
 import {
   focusSelected,
@@ -33,6 +34,7 @@ export function connect(): void {
   bridge.on('layout', (layout) => store.setState({ layout }))
   bridge.on('board', receiveBoard)
   bridge.on('goTo', answered(goTo))
+  bridge.on('team', answered(showTeamGrid))
   bridge.on('action', answered(perform))
   store.subscribe((state, before) => {
     if (state.loaded && state.layout !== before.layout) bridge.saveLayout(state.layout)

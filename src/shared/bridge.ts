@@ -14,7 +14,7 @@ export interface Layout {
   /** A terminal's id. */
   selected: string | null
   grid: GridSize
-  /** While the selected pane is of this project, the grid shows all of that project's panes and no others. */
+  /** While the selected pane is of this project, or project/team, the grid shows all of its panes and no others. */
   gridProject: string | null
   /** Terminals in the order of their tabs, once the user has moved one. */
   order: string[]
@@ -82,6 +82,8 @@ export interface PageEvents {
   /** The link to the pty host is new, and knows of no watch, size or colour. */
   hostConnected(): void
   goTo(terminal: string): void
+  /** A team has started, of which this is an agent. */
+  team(agent: string): void
   note(text: string): void
   action(action: Action): void
 }

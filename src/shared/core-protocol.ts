@@ -34,8 +34,8 @@ export interface CoreEvents {
   board(update: BoardUpdate): void
   /** `muster open` asks for this agent. */
   focus(agent: string): void
-  /** A team has started, and these are its agents. */
-  grid?(agents: string[]): void
+  /** A team has started, of which this is an agent. */
+  team?(agent: string): void
   /** `muster stop` has run. The client must end, and must not start another core. */
   stopped(): void
 }

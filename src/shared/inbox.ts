@@ -8,6 +8,7 @@ import {
   type Request,
 } from './agent'
 import type { PullView } from './pulls'
+import type { TaskView, TeamView } from './teams'
 import { spellOut } from './text'
 
 /** One decision, with all that it takes. */
@@ -25,15 +26,16 @@ export interface InboxEntry {
   /** The question or the message, whole where that is known. */
   text: string
   pull: PullView | null
+  task: TaskView | null
   /** The further reasons of its agents. */
   also: Attention[]
 }
 
-export function inboxOf(agents: AgentView[], pulls: PullView[]): InboxEntry[] {
-  return groupsNeedingAttention(agents).flatMap((group) => entryOf(group, pulls) ?? [])
+export function inboxOf(agents: AgentView[], pulls: PullView[], teams: TeamView[] = []): InboxEntry[] {
+  return groupsNeedingAttention(agents).flatMap((group) => entryOf(group, pulls, teams) ?? [])
 }
 
-function entryOf(group: Group, pulls: PullView[]): InboxEntry | null {
+function entryOf(group: Group, pulls: PullView[], teams: TeamView[]): InboxEntry | null {
   const [first] = group
   const [lead] = first.attention
   if (!lead) return null
@@ -41,11 +43,21 @@ function entryOf(group: Group, pulls: PullView[]): InboxEntry | null {
   const number = Number(/^#(\d+)/.exec(lead.detail)?.[1] ?? first.pr?.number)
   const isAboutPull = reason === 'pr' || reason === 'ready'
   const pull = (isAboutPull && pulls.find((each) => each.agent === first.name && each.number === number)) || null
+  const team = teams.find(({ project, name }) => project === first.project && name === first.team?.name)
+  const task = team?.tasks.find(({ id }) => id === lead.task) ?? null
   const request = first.request ?? (reason === 'question' ? questionIn(lead.detail) : null)
   const agents = group.map(({ name, dialog, attention }) => ({
     name,
     dialog,
-    stamp: JSON.stringify([name, dialog, attention.map((each) => each.since), reason, request?.id, pull?.head]),
+    stamp: JSON.stringify([
+      name,
+      dialog,
+      attention.map((each) => each.since),
+      reason,
+      request?.id,
+      pull?.head,
+      task?.step,
+    ]),
     upTo: attention.reduce((latest, each) => (each.since > latest ? each.since : latest), since),
   }))
   return {
@@ -55,8 +67,9 @@ function entryOf(group: Group, pulls: PullView[]): InboxEntry | null {
     since,
     detail: request?.title ?? lead.detail,
     request,
-    text: request ? (reason === 'question' ? request.title : '') : spellOut(wholeText(first, lead)),
+    text: request ? (reason === 'question' ? request.title : '') : spellOut(task?.detail ?? wholeText(first, lead)),
     pull,
+    task,
     also: group.flatMap(({ attention }) => attention.slice(1)),
   }
 }

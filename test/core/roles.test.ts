@@ -44,7 +44,7 @@ test("Claude Code's subagent files are roles, however they were saved", () => {
   expect(parseRole('---\nwrites: src/*.{js,ts}, docs/**\n---', 'a.md').writes).toEqual(['src/*.{js,ts}', 'docs/**'])
   expect(() => parseRole(SUBAGENT.replace('50', 'many'), 'a.md')).toThrow('a.md, line 8: maxTurns')
   expect(() => parseRole('---\nwrites: []\nText', 'a.md')).toThrow('no closing "---"')
-  for (const blank of ['writes:', 'tools:']) expect(() => parseRole(`---\n${blank}\n---`, 'a.md')).not.toThrow()
+  expect(() => parseRole('---\nwrites:\n---', 'a.md')).toThrow('"writes" is empty')
 })
 
 test('a role runs as a whole agent with layered instructions, and its memory outlives the worktree', async ({

@@ -5,6 +5,7 @@ import { messageOf } from '../../shared/text'
 import { agentView } from '../agents/view'
 import { answerDialog } from '../prompts/answer'
 import { pullViews } from '../pulls/view'
+import { teamViews } from '../teams/view'
 import { command } from './command'
 import * as field from './fields'
 import { freshViews } from './observe'
@@ -23,7 +24,7 @@ export const inboxCommands = {
     readOnly: true,
     prints: 'inbox',
     async run(core, _input, call) {
-      const entries = inboxOf(await freshViews(core, core.fleet.all, call), pullViews(core))
+      const entries = inboxOf(await freshViews(core, core.fleet.all, call), pullViews(core), teamViews(core))
       for (const entry of entries) {
         if (entry.agents[0]?.dialog) listed.set(entry.id, entry)
         if (entry.pull && call.role === 'user') core.pulls.shown.set(entry.pull.url, entry.pull.head)

@@ -99,7 +99,7 @@ export const teamCommands = {
     prints: 'agents',
     async run(core, { project, team: name, stage }, call) {
       const agents = await startTeam(core, findProject(core.config.current, project), name, stage, call)
-      if (call.role === 'user' && agents.length > 0) core.clients.showGrid(agents.map((agent) => agent.name))
+      if (call.role === 'user' && agents[0]) core.clients.showTeam(agents[0].name)
       return agents.map(agentView)
     },
   }),

@@ -66,6 +66,8 @@ export function parseRole(text: string, path: string): Role {
     head ?? '',
     path,
   )
+  if (!found.writes && /^writes:/im.test(head ?? ''))
+    throw new Error(`${path}: "writes" is empty. Give it paths, or [] for a role that may write nothing.`)
   const ignored = Object.keys(found).filter((key) => !KEYS.includes(key) && !COSMETIC.includes(key))
   return { ...settings.parse(found), name: found.name ?? basename(path).replace(/\.md$/i, ''), brief, ignored }
 }

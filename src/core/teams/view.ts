@@ -5,7 +5,7 @@ import { clip } from '../prompts/quote'
 import { branchOf } from './commits'
 import { membersOf } from './members'
 import { placeOf } from './places'
-import type { Run } from './run'
+import type { Run, Runs } from './run'
 import { awaitedBy, isOpen, type Task } from './task'
 
 const ENDED_SHOWN = 30
@@ -35,7 +35,11 @@ export function taskView(run: Run, task: Task): TaskView {
   }
 }
 
-export function teamView(fleet: Fleet, run: Run): TeamView {
+export function teamViews({ fleet, runs }: { fleet: Fleet; runs: Runs }): TeamView[] {
+  return runs.all.map((run) => teamView(fleet, run))
+}
+
+function teamView(fleet: Fleet, run: Run): TeamView {
   const tasks = [...run.tasks.values()]
   const ended = tasks.filter(({ state }) => state === 'done').sort((a, b) => b.step - a.step)
   const members = membersOf(fleet, run)

@@ -38,6 +38,7 @@ export function AgentTags({ agent }: { agent: AgentView }): ReactNode {
           <ZapOff size={11} />
         </span>
       )}
+      {agent.role && <span className="tag">{agent.role}</span>}
       {agent.duty === 'reviewer' && (
         <span className="tag">
           <Eye size={11} />

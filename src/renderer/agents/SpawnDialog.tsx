@@ -6,6 +6,7 @@ import { shortcutOf, SUBMIT_KEY } from '../shortcuts'
 import { ApprovalLink } from '../projects/ApproveDialog'
 import { ProjectField } from '../projects/ProjectField'
 import { FirstQuestions, PermissionField, permissionModeOf, saveFirstAnswers } from '../projects/TrustFields'
+import { RoleField } from '../roles/RoleField'
 import { setDraft } from '../state/drafts'
 import { goToStarted, openDialog, useStore } from '../state/store'
 import { Button } from '../ui/Button'
@@ -26,14 +27,19 @@ export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
     if (refused) return refused
     const start = textOf(form, 'start')
     const command = textOf(form, 'command')
+    const [program, mode] = [textOf(form, 'program'), permissionModeOf(form)]
     const reply = await call('spawn', {
       project: project.name,
       count,
       name: textOf(form, 'name'),
       prompt: textOf(form, 'prompt'),
+      role: textOf(form, 'role'),
       model: textOf(form, 'model'),
-      permissionMode: permissionModeOf(form),
-      ...(command ? { command: ['sh', '-c', command] } : { program: textOf(form, 'program') }),
+      // What the user has left as it was gives way to the role.
+      permissionMode: mode === project.permissionMode ? undefined : mode,
+      ...(command
+        ? { command: ['sh', '-c', command] }
+        : { program: program === project.program ? undefined : program }),
       ...(start === HERE ? { here: true } : { from: start }),
     })
     const [first] = reply.value ?? []
@@ -118,11 +124,13 @@ function ProjectChoices({ project }: { project: ProjectView }): ReactNode {
           </select>
         </Field>
       </div>
-      {project.trust === null ? (
-        <FirstQuestions project={project} />
-      ) : (
-        <PermissionField mode={project.permissionMode} offerOwn={project.permissionMode === null} />
-      )}
+      <div className="fields two">
+        <RoleField project={project.name} />
+        {project.trust !== null && (
+          <PermissionField mode={project.permissionMode} offerOwn={project.permissionMode === null} />
+        )}
+      </div>
+      {project.trust === null && <FirstQuestions project={project} />}
       <ApprovalLink project={project} />
     </>
   )

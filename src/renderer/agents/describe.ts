@@ -46,6 +46,9 @@ export function detailsOf(agent: AgentView): [string, string][] {
   const details = {
     State: agent.cutOff ? `${agent.state}, cut off in a turn` : agent.state,
     Duty: agent.duty,
+    Role: agent.role,
+    Team: agent.team && `${agent.team.name}, ${agent.team.stage}`,
+    Follows: agent.follows,
     Status: agent.status,
     Issue: agent.issue,
     PR: agent.pr && (agent.pr.url ?? `#${agent.pr.number}`),

@@ -4,6 +4,7 @@ import type { InboxEntry } from '../../shared/inbox'
 import { describePull, type PullView } from '../../shared/pulls'
 import { oneLine } from '../../shared/text'
 import { LastLines } from '../agents/LastLines'
+import { TaskText } from '../teams/TaskText'
 import { Link } from '../ui/Link'
 import { Marked, RequestParts } from './RequestParts'
 
@@ -14,9 +15,9 @@ const ON_SCREEN: AttentionReason[] = ['failed', 'stale', 'silent']
 /** All that it takes to decide. */
 export function EntryBody(props: { entry: InboxEntry; agent: AgentView | undefined; children: ReactNode }): ReactNode {
   const { entry, agent, children } = props
-  const { reason, request, text, pull, also } = entry
+  const { reason, request, text, pull, task, also } = entry
   const isUnknown = reason === 'permission' && !request
-  const showsScreen = ATTENTION_KINDS[reason].stays ? !request : ON_SCREEN.includes(reason)
+  const showsScreen = ATTENTION_KINDS[reason].stays ? !request && !task : ON_SCREEN.includes(reason)
   return (
     <>
       {pull ? (
@@ -29,6 +30,7 @@ export function EntryBody(props: { entry: InboxEntry; agent: AgentView | undefin
         )
       )}
       {request && reason === 'permission' && <RequestParts request={request} />}
+      {task && <TaskText task={task} part={task.state === 'approval' ? 'output' : 'text'} />}
       {children}
       {isUnknown && <p className="muted">That line may not be the whole request. Its terminal shows:</p>}
       {showsScreen && agent && <LastLines agent={agent} lines={SCREEN_LINES} />}

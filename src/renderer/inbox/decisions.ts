@@ -32,6 +32,7 @@ export function undecided(): InboxEntry[] {
   return inboxOf(
     agents.filter((agent) => !sent.includes(needOf(agent.name, agent))),
     pulls,
+    teams,
   )
 }
 

@@ -1,11 +1,12 @@
 import { ATTENTION_KINDS } from '../../shared/agent'
 import type { Reply } from '../../shared/core-protocol'
 import type { InboxEntry } from '../../shared/inbox'
+import type { TaskView } from '../../shared/teams'
 import { call } from '../bridge'
 import { STEP_LABELS, stepsOf } from '../pulls/steps'
 import { TAKE_STEP } from '../pulls/take-step'
 import { draftOf, setDraft } from '../state/drafts'
-import { goTo, openView } from '../state/store'
+import { goTo, openDialog, openView } from '../state/store'
 import type { Member } from './decisions'
 
 type Settle = (member: Member) => Promise<Reply>
@@ -28,6 +29,15 @@ function answer({ request }: InboxEntry, words: string): Settle {
     call('answer', { agent: name, answer: words, dialog: dialog ?? '', request: request?.id || undefined })
 }
 
+function aboutTask({ project, team, id, step }: TaskView): {
+  project: string
+  team: string
+  task: string
+  step: number
+} {
+  return { project, team, task: id, step }
+}
+
 export function optionMoves(entry: InboxEntry): Move[] {
   return (entry.request?.options.slice(0, 9) ?? []).map(({ label }, index) => ({
     key: String(index + 1),
@@ -38,13 +48,20 @@ export function optionMoves(entry: InboxEntry): Move[] {
 
 /** The moves that only this kind of entry has. */
 function ownMoves(entry: InboxEntry, name: string): (Move | false)[] {
-  const { reason, agents, pull } = entry
+  const { reason, agents, pull, task } = entry
   const all = ['', '', ' both'][agents.length] ?? ` all ${agents.length}`
   if (reason === 'permission')
     return [
       { key: 'A', label: `Allow${all || ' once'}`, isMain: true, settle: answer(entry, 'allow') },
       { key: 'D', label: `Deny${all}`, settle: answer(entry, 'deny') },
     ]
+  if (task) {
+    const approve: Settle = () => call('task approve', aboutTask(task))
+    return [
+      task.state === 'approval' && { key: 'A', label: 'Approve', isMain: true, settle: approve },
+      { key: 'T', label: 'Show the task', show: () => openDialog({ kind: 'task', task }) },
+    ]
+  }
   const review = { key: 'V', label: 'Review', show: () => openView({ kind: 'review', agent: name }) }
   if (!pull) return [reason === 'finished' && review]
   const { next } = stepsOf(pull)
@@ -69,11 +86,12 @@ export function movesOf(entry: InboxEntry, snoozeMinutes: number): Move[] {
   ].filter((move) => move !== false)
 }
 
-export function takesReply({ reason }: InboxEntry): boolean {
-  return reason === 'question' || !ATTENTION_KINDS[reason].stays
+export function takesReply({ reason, task }: InboxEntry): boolean {
+  return reason === 'question' || task !== null || !ATTENTION_KINDS[reason].stays
 }
 
-export function draftKey({ reason, agents }: InboxEntry): string {
+export function draftKey({ reason, agents, task }: InboxEntry): string {
+  if (task) return `task ${task.project} ${task.id}`
   return `${reason === 'question' ? 'answer' : 'reply'} ${agents[0]?.name}`
 }
 
@@ -81,8 +99,10 @@ export function draftKey({ reason, agents }: InboxEntry): string {
 export function sendReply(entry: InboxEntry): Settle {
   const draft = draftKey(entry)
   const text = draftOf(draft)
-  const send =
-    entry.reason === 'question'
+  const { task } = entry
+  const send: Settle = task
+    ? () => call('task answer', { ...aboutTask(task), text })
+    : entry.reason === 'question'
       ? answer(entry, text.trim())
       : thenDismiss(({ name }) => call('tell', { agent: name, text }))
   return async (member) => {

@@ -9,6 +9,7 @@ import {
   PanelRight,
   Search,
   SquareArrowDownLeft,
+  Users,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useShallow } from 'zustand/react/shallow'
@@ -28,6 +29,7 @@ export function TabBar(): ReactNode {
   const hasPanes = useStore((state) => state.panes.length > 0)
   const label = useStore((state) => state.board.label)
   const ownProject = useStore((state) => state.ownProject)
+  const hasTeams = useStore((state) => state.board.teams.length > 0)
   const onGitHub = useStore((state) => showsPulls(state) || usesGitHub(state))
   const waiting = useStore((state) => agentsNeedingAttention(state.board.agents).length)
   // The tooltips name keys.
@@ -42,6 +44,7 @@ export function TabBar(): ReactNode {
           </span>
         </ViewTab>
         <ViewTab view="overview" icon={<Gauge size={14} />} />
+        {hasTeams && <ViewTab view="teams" icon={<Users size={14} />} />}
       </div>
       <Tabs />
       {label && <span className="board-label">{label}</span>}
@@ -63,7 +66,7 @@ export function TabBar(): ReactNode {
   )
 }
 
-function ViewTab(props: { view: 'inbox' | 'overview'; icon: ReactNode; children?: ReactNode }): ReactNode {
+function ViewTab(props: { view: 'inbox' | 'overview' | 'teams'; icon: ReactNode; children?: ReactNode }): ReactNode {
   const { view, icon, children } = props
   const open = useStore((state) => state.view?.kind === view)
   const { label } = ACTIONS[view]

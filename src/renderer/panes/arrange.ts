@@ -11,6 +11,14 @@ export function showProjectGrid(project: string): void {
   goTo(pane.terminal)
 }
 
+/** That of this agent's team. */
+export function showTeamGrid(name: string): void {
+  const state = store.getState()
+  const { project, team } = state.board.agents.find((agent) => agent.name === name) ?? {}
+  if (project && team && isHere(state, project)) arrange({ gridProject: `${project}/${team.name}`, zoomed: false })
+  goTo(name)
+}
+
 function goToProject(project: string): void {
   const agent = store.getState().board.agents.find((each) => each.project === project)
   if (agent) goTo(agent.name)

@@ -1,13 +1,13 @@
 import type { GridSize } from '../../shared/bridge'
 import { DEFAULT_SETTINGS } from '../../shared/settings'
-import type { Pane } from '../state/panes'
+import { isInGroup, type Pane } from '../state/panes'
 import { selectedPane, type State } from '../state/store'
 import { panesPerPage } from './grid-shape'
 
-/** The project whose panes alone fill the grid. */
+/** The project or team whose panes alone fill the grid. */
 export function gridProjectOf(state: State): string | null {
   const { gridProject } = state.layout
-  return selectedPane(state)?.agent.project === gridProject ? gridProject : null
+  return isInGroup(selectedPane(state)?.agent, gridProject) ? gridProject : null
 }
 
 export function gridOf(state: State): GridSize {
@@ -18,7 +18,7 @@ export function gridOf(state: State): GridSize {
 export function currentPage(state: State): { panes: Pane[]; first: number; size: number } {
   const { layout, room, board } = state
   const project = gridProjectOf(state)
-  const panes = project ? state.panes.filter(({ agent }) => agent.project === project) : state.panes
+  const panes = project ? state.panes.filter(({ agent }) => isInGroup(agent, project)) : state.panes
   const scale = DEFAULT_SETTINGS.font.size / board.settings.font.size
   const size = layout.zoomed
     ? 1

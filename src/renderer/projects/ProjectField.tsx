@@ -3,7 +3,13 @@ import { openDialog, useStore } from '../state/store'
 import { Field } from '../ui/Field'
 
 /** Moves a dialog to another project. */
-export function ProjectField({ kind, project }: { kind: 'spawn' | 'adopt' | 'issues'; project: string }): ReactNode {
+export function ProjectField({
+  kind,
+  project,
+}: {
+  kind: 'spawn' | 'adopt' | 'issues' | 'startTeam'
+  project: string
+}): ReactNode {
   const projects = useStore((state) => state.board.projects)
   return (
     <Field label="Project">

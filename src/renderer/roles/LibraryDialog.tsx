@@ -64,7 +64,10 @@ export function LibraryDialog({ typed }: { typed?: string }): ReactNode {
       }
     >
       <div className="library">
-        <div className="library-list" onKeyDown={(event) => event.target instanceof HTMLButtonElement && stepThroughRows(event)}>
+        <div
+          className="library-list"
+          onKeyDown={(event) => event.target instanceof HTMLButtonElement && stepThroughRows(event)}
+        >
           {projects.length > 1 && (
             <select aria-label="Project" value={project} onChange={({ target }) => setProject(target.value)}>
               {projects.map(({ name }) => (
@@ -73,7 +76,14 @@ export function LibraryDialog({ typed }: { typed?: string }): ReactNode {
             </select>
           )}
           {all.map((each) => (
-            <button key={each.name} type="button" data-row aria-current={each === shown} title={each.description} onFocus={() => setChosen(each.name)}>
+            <button
+              key={each.name}
+              type="button"
+              data-row
+              aria-current={each === shown}
+              title={each.description}
+              onFocus={() => setChosen(each.name)}
+            >
               <span className="cut grow">{each.name}</span>
               <small className={each.problem ? 'failed' : each.unapproved ? 'attention' : 'muted'}>
                 {each.problem ? 'faulty' : each.unapproved ? 'unapproved' : SOURCES[each.source]}
@@ -82,8 +92,19 @@ export function LibraryDialog({ typed }: { typed?: string }): ReactNode {
           ))}
         </div>
         <div className="dialog-body">
-          <Field label={shown?.source === 'shipped' ? 'Built in. Your edit is saved as a copy, which takes its place.' : (shown?.path ?? `A new ${noun}`)}>
-            <textarea className="mono" aria-label="File" value={text} onChange={({ target }) => setDraft(key, target.value === saved ? null : target.value)} />
+          <Field
+            label={
+              shown?.source === 'shipped'
+                ? 'Built in. Your edit is saved as a copy, which takes its place.'
+                : (shown?.path ?? `A new ${noun}`)
+            }
+          >
+            <textarea
+              className="mono"
+              aria-label="File"
+              value={text}
+              onChange={({ target }) => setDraft(key, target.value === saved ? null : target.value)}
+            />
           </Field>
           {shown?.problem && <p className="failed">{shown.problem}</p>}
           {shown?.unapproved && draft === undefined && (

@@ -50,3 +50,8 @@ export function neighbourOf(terminal: string | null, panes: Pane[], stays: (pane
   const place = panes.findIndex((pane) => pane.terminal === terminal)
   return panes.slice(place + 1).find(stays) ?? panes.findLast(stays)
 }
+
+/** A group is a project, or a team in it as project/team. */
+export function isInGroup(agent: AgentView | undefined, group: string | null): boolean {
+  return agent !== undefined && (group === agent.project || group === `${agent.project}/${agent.team?.name}`)
+}

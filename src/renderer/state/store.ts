@@ -4,23 +4,26 @@ import { agentOfTerminal, applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate
 import { DEFAULT_LAYOUT, type Layout } from '../../shared/bridge'
 import type { Reply } from '../../shared/core-protocol'
 import type { PullView } from '../../shared/pulls'
+import type { TaskView } from '../../shared/teams'
 import type { Room } from '../panes/grid-shape'
-import { inOrder, neighbourOf, panesOf, type Pane } from './panes'
+import { inOrder, isInGroup, neighbourOf, panesOf, type Pane } from './panes'
 
 export type OpenDialog =
-  | { kind: 'spawn' | 'adopt' | 'project' | 'approve'; project: string }
+  | { kind: 'spawn' | 'adopt' | 'project' | 'approve' | 'startTeam'; project: string }
   | { kind: 'issues'; project: string; typed?: string }
-  | { kind: 'held' | 'answer' | 'createPull' | 'land'; agent: string }
+  | { kind: 'held' | 'answer' | 'createPull' | 'land' | 'instructions'; agent: string }
+  | { kind: 'addTask'; project: string; team: string }
+  | { kind: 'task'; task: TaskView }
   | { kind: 'merge' | 'comments'; pull: PullView }
   | { kind: 'connect'; service: string }
   /** `to` picks among the recipients. By default they are the named agents, or all if there are none. */
   | { kind: 'tell'; named: string[]; to?: string }
   | { kind: 'archive' | 'doctor' | 'orchestrator' | 'cleanup' | 'templates' }
-  | { kind: 'palette' | 'search' | 'settings' | 'command'; typed?: string }
+  | { kind: 'palette' | 'search' | 'settings' | 'command' | 'library'; typed?: string }
   /** The agent may be an archived one. */
   | { kind: 'log'; name: string; find?: { text: string; at: string | null } }
 
-export type View = { kind: 'inbox' } | { kind: 'overview' } | { kind: 'review'; agent: string }
+export type View = { kind: 'teams' } | { kind: 'inbox' } | { kind: 'overview' } | { kind: 'review'; agent: string }
 
 export interface Notice extends Pick<Reply, 'notes' | 'failure'> {
   offer?: { label: string; run: () => unknown }
@@ -157,7 +160,7 @@ export function goTo(terminal: string): void {
     const { panes, layout } = state
     if (isElsewhere(state, terminal)) return { wanted: terminal, dialog: null }
     const pane = panes.find((each) => each.terminal === terminal)
-    const gridProject = pane?.agent.project === layout.gridProject ? layout.gridProject : null
+    const gridProject = isInGroup(pane?.agent, layout.gridProject) ? layout.gridProject : null
     return {
       wanted: terminal,
       dialog: null,

@@ -39,7 +39,13 @@ export function StartTeamDialog({ project }: { project: ProjectView }): ReactNod
 export function AddTaskDialog({ project, team }: { project: string; team: string }): ReactNode {
   const add = async (form: FormData): Promise<Reply> => {
     const dependsOn = textOf(form, 'after')?.split(/[\s,]+/)
-    const reply = await call('task add', { project, team, text: textOf(form, 'text') ?? '', deadline: textOf(form, 'deadline'), dependsOn })
+    const reply = await call('task add', {
+      project,
+      team,
+      text: textOf(form, 'text') ?? '',
+      deadline: textOf(form, 'deadline'),
+      dependsOn,
+    })
     if (!reply.failure) setDraft('task', null)
     return reply
   }

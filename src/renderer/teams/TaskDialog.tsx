@@ -14,7 +14,9 @@ import { TaskText } from './TaskText'
 /** The task as it was when the user opened it. A decision on one that has moved on is refused. */
 export function TaskDialog({ task }: { task: TaskView }): ReactNode {
   const { project, team, id, step, state, detail, branch } = task
-  const stages = useStore(({ board }) => board.teams.find((each) => each.project === project && each.name === team)?.stages)
+  const stages = useStore(
+    ({ board }) => board.teams.find((each) => each.project === project && each.name === team)?.stages,
+  )
   const [again, setAgain] = useState('')
   const draft = `task ${project} ${id}`
   const text = useDrafts((drafts) => drafts[draft]?.trim() ?? '')
@@ -23,7 +25,10 @@ export function TaskDialog({ task }: { task: TaskView }): ReactNode {
     ? [`Run ${again} again`, () => call('task retry', { ...about, stage: again, text: text || undefined })]
     : state === 'approval' && !text
       ? ['Approve', () => call('task approve', { ...about, step })]
-      : [state === 'approval' ? 'Send back' : 'Answer', needsUser(task) && text ? () => call('task answer', { ...about, step, text }) : null]
+      : [
+          state === 'approval' ? 'Send back' : 'Answer',
+          needsUser(task) && text ? () => call('task answer', { ...about, step, text }) : null,
+        ]
   const submit = async (): Promise<Reply> => {
     const reply = await (send as () => Promise<Reply>)()
     if (!reply.failure) setDraft(draft, null)
@@ -45,7 +50,13 @@ export function TaskDialog({ task }: { task: TaskView }): ReactNode {
         <TaskText task={task} part="output" />
       </div>
       {(needsUser(task) || again) && (
-        <DraftBox data-first className="short" draft={draft} aria-label="Your answer" placeholder={state === 'approval' || again ? 'What should be different, if anything?' : 'Your answer'} />
+        <DraftBox
+          data-first
+          className="short"
+          draft={draft}
+          aria-label="Your answer"
+          placeholder={state === 'approval' || again ? 'What should be different, if anything?' : 'Your answer'}
+        />
       )}
       <Field label="Run a stage again">
         <select value={again} onChange={({ target }) => setAgain(target.value)}>

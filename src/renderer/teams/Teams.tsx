@@ -34,8 +34,8 @@ export function Teams(): ReactNode {
         ))}
         {teams.length === 0 && (
           <p className="teams-empty">
-            A team passes tasks from role to role, and Muster checks each hand-off. {project ? 'Start one' : 'Add a project, and start one'} to see its
-            tasks here.
+            A team passes tasks from role to role, and Muster checks each hand-off.{' '}
+            {project ? 'Start one' : 'Add a project, and start one'} to see its tasks here.
           </p>
         )}
       </div>
@@ -48,19 +48,28 @@ function Team({ team }: { team: TeamView }): ReactNode {
   const [isBusy, setBusy] = useState(false)
   const toggle = async (): Promise<void> => {
     setBusy(true)
-    report(await (running ? call('team stop', { project, team: name }) : call('team start', { project, team: name })))
+    report<unknown>(
+      await (running ? call('team stop', { project, team: name }) : call('team start', { project, team: name })),
+    )
     setBusy(false)
   }
   const [first] = stages.flatMap(({ agents }) => agents)
   const columns = [
-    ...stages.map((stage) => ({ ...stage, tasks: tasks.filter((task) => task.stage === stage.name && task.state !== 'done') })),
+    ...stages.map((stage) => ({
+      ...stage,
+      tasks: tasks.filter((task) => task.stage === stage.name && task.state !== 'done'),
+    })),
     { name: 'Done', agents: [], tasks: tasks.filter(({ state }) => state === 'done') },
   ]
   return (
     <section className="team" aria-label={`${name} in ${project}`}>
       <header>
         <h3>
-          {name} <span className="muted">in {project}{running ? '' : ' · stopped'}</span>
+          {name}{' '}
+          <span className="muted">
+            in {project}
+            {running ? '' : ' · stopped'}
+          </span>
         </h3>
         <span className="mono cut grow faint">{queue}</span>
         {first && <IconButton icon={LayoutGrid} label={`Show ${name} as a grid`} onClick={() => showTeamGrid(first)} />}
@@ -81,7 +90,9 @@ function Team({ team }: { team: TeamView }): ReactNode {
               {column.agents.map((agent) => (
                 <Member key={agent} name={agent} />
               ))}
-              {column.agents.length === 0 && column.name !== 'Done' && <span className="attention">No agent. Start the team again.</span>}
+              {column.agents.length === 0 && column.name !== 'Done' && (
+                <span className="attention">No agent. Start the team again.</span>
+              )}
             </div>
             <ul>
               {column.tasks.map((task) => (
@@ -112,7 +123,12 @@ function TaskCard({ task }: { task: TaskView }): ReactNode {
   const isLate = useStore(({ now }) => state !== 'done' && deadline !== null && Date.parse(deadline) < now)
   return (
     <li>
-      <button data-row data-task={id} data-state={needsUser(task) ? 'needs-you' : state} onClick={() => openDialog({ kind: 'task', task })}>
+      <button
+        data-row
+        data-task={id}
+        data-state={needsUser(task) ? 'needs-you' : state}
+        onClick={() => openDialog({ kind: 'task', task })}
+      >
         <span className="cut">{title}</span>
         <small>
           <span className="cut grow">{id}</span>
