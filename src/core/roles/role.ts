@@ -28,7 +28,7 @@ export const roleLimits = z.object({
   /** Globs within its worktree. An empty list makes it read-only. */
   writes: list.optional(),
   effort: oneOf(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
-  maxTurns: z.coerce.number().int().positive().optional(),
+  maxTurns: z.coerce.number('Must be a number').int().positive().optional(),
   hooks: z.record(z.string(), z.array(z.unknown())).optional(),
 })
 export type RoleLimits = z.output<typeof roleLimits>

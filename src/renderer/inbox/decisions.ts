@@ -27,7 +27,7 @@ export function needOf(name: string, agent = agentNamed(name)): string {
 export const useDecisions = create<Decisions>(() => ({ sent: [], failures: {} }))
 
 export function undecided(): InboxEntry[] {
-  const { agents, pulls } = store.getState().board
+  const { agents, pulls, teams } = store.getState().board
   const { sent } = useDecisions.getState()
   return inboxOf(
     agents.filter((agent) => !sent.includes(needOf(agent.name, agent))),

@@ -42,7 +42,7 @@ export function TaskDialog({ task }: { task: TaskView }): ReactNode {
       submitLabel={label}
       disabled={!send}
       onSubmit={submit}
-      danger={state === 'done' ? undefined : { label: 'Cancel the task', run: () => call('task cancel', about) }}
+      danger={state === 'done' ? undefined : { label: 'Drop the task', run: () => call('task cancel', about) }}
     >
       {detail && <p className={`task-problem ${needsUser(task) ? 'attention' : 'muted'}`}>{detail}</p>}
       <div className="task-texts">
