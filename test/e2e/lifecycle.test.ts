@@ -164,9 +164,11 @@ test('a dialog closes when its agent or project goes, and the keys work again', 
     await app.page.keyboard.press(`Control+Shift+${key}`)
     await app.page.getByRole('dialog', { name }).waitFor()
   }
-  await opens('L', 'Timeline of shop-1')
+  await opens('P', 'Find an agent or a command')
+  await app.page.getByRole('option', { name: 'Held prompts' }).click()
+  await app.page.getByRole('dialog', { name: 'Held prompts of shop-1' }).waitFor()
   await sandbox.json('kill', 'shop-1')
   await opens('N', 'New agent')
   await sandbox.json('project', 'remove', 'shop')
-  await opens('D', 'Start the orchestrator')
+  await opens('Quote', 'Start the orchestrator')
 })
