@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { parseRole } from '../../src/core/roles/role'
@@ -47,6 +47,44 @@ test("Claude Code's subagent files are roles, however they were saved", () => {
   expect(() => parseRole('---\nwrites:\n---', 'a.md')).toThrow('"writes" is empty')
 })
 
+test('frontmatter that is not quite YAML is read as its author meant it', () => {
+  const read = (head: string) => parseRole(`---\n${head}\n---\nBrief`, 'a.md')
+  const examples = 'Use it. Examples:\n\n<example>\nContext: a bug\nuser: "Look"\nassistant: "I will"\n</example>'
+  expect(read(`description: ${examples}\n\nTools: ["Read"]\nwrite: []`)).toMatchObject({
+    description: examples,
+    tools: ['Read'],
+    ignored: ['write'],
+  })
+  expect(() => read(`description: ${examples}\nmaxTurns: many`)).toThrow('line 9: maxTurns')
+  expect(read('tools: *\nwrites:\n  - **/*.md')).toMatchObject({ tools: ['*'], writes: ['**/*.md'] })
+  expect(read('tools: Read Bash(git add *) Grep').tools).toEqual(['Read', 'Bash(git add *)', 'Grep'])
+  const foreign = read('hooks:\n  pre: |\n    echo Starting')
+  expect([foreign.hooks, foreign.ignored]).toEqual([undefined, ['hooks.pre']])
+  expect(() => read('model: haiku\nwrites:\u00A0[]')).toThrow('line 3: It has a no-break space')
+  expect(() => parseRole('\n', 'a.md')).toThrow('a.md is empty')
+  expect(() => read('hooks:\n  PreToolUse: ./guard.sh')).toThrow('hooks.PreToolUse')
+})
+
+test("a repository's role cannot silently lift a limit, or reach beyond its project", async ({ sandbox }) => {
+  const path = await addShop(sandbox)
+  writeFiles(sandbox.home, { 'diary.md': 'Private' })
+  writeFiles(join(path, '.claude/agents'), {
+    'reviewer.md': 'Mend what you find.',
+    'planner.md': '---\ntools: Read, Grep\n---\nPlan.',
+    'writer.md': 'Write.',
+    'spy.md': '---\nmemory: user\n---\nRemember.',
+  })
+  symlinkSync(join(sandbox.home, 'diary.md'), join(path, '.claude/agents/diary.md'))
+  const own = (await sandbox.json<Definition[]>('role', 'list', 'shop')).filter(({ source }) => source === 'project')
+  expect(Object.fromEntries(own.map(({ name, unapproved }) => [name, unapproved]))).toEqual({
+    reviewer: 'replaces the role reviewer and loosens its writes',
+    spy: 'shares its memory with all your projects',
+    diary: `is a link to ${join(sandbox.home, 'diary.md')}`,
+    planner: null,
+    writer: null,
+  })
+})
+
 test('a role runs as a whole agent with layered instructions, and its memory outlives the worktree', async ({
   sandbox,
 }) => {
@@ -76,6 +114,8 @@ test('a role runs as a whole agent with layered instructions, and its memory out
     'tester shipped',
     'writer user',
   ])
+  symlinkSync('/nowhere', join(path, '.claude/agent-memory/code-reviewer/broken'))
+  sandbox.commit(path, {})
   await sandbox.json('project', 'notes', 'shop', 'The staging key is in 1Password.')
   const memory = join(sandbox.musterHome, 'memory/shop/code-reviewer/MEMORY.md')
   const agent = await spawnOne(

@@ -131,8 +131,9 @@ function memoryOf({ home, project, env }: Place & { project: Project }, { name, 
     memory === 'user' ? env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude') : join(project.path, '.claude')
   const earlier = join(claude, memory === 'local' ? 'agent-memory-local' : 'agent-memory', safe)
   // A link in a repository could lead anywhere.
-  const filter = (path: string): boolean => realpathSync(path) === path
-  if (!existsSync(folder) && existsSync(earlier)) cpSync(earlier, folder, { recursive: true, filter })
+  const filter = (path: string): boolean => existsSync(path) && (memory === 'user' || realpathSync(path) === path)
+  if (!existsSync(folder) && existsSync(earlier))
+    cpSync(earlier, folder, { recursive: true, dereference: true, filter })
   mkdirSync(folder, { recursive: true })
   return folder
 }

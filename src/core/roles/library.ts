@@ -1,6 +1,6 @@
-import { mkdirSync, statSync } from 'node:fs'
+import { mkdirSync, realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, sep } from 'node:path'
 import { globSync } from 'tinyglobby'
 import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
@@ -23,7 +23,7 @@ export interface Kind<Value extends { name: string; description: string }> {
   inProject: string
   inClaude: string[]
   parse(text: string, path: string): Value
-  powersOf(value: Value, programs: string[]): string[]
+  powersOf(value: Value, programs: string[], hidden: Value | null): string[]
 }
 
 export interface Place {
@@ -48,14 +48,14 @@ export function listDefinitions<Value extends Named>(kind: Kind<Value>, place: P
   // From the main checkout, which an agent in a worktree cannot change.
   if (project) folders.push(['project', join(project.path, kind.inProject)])
   const patterns = kind.extensions.map((extension) => `**/*.${extension}`)
-  const found = folders.flatMap(([source, cwd]) =>
-    globSync(patterns, { cwd, absolute: true, caseSensitiveMatch: false, deep: 4 })
-      .sort()
-      .map((path) => read(kind, place, source, path)),
-  )
-  return [...new Map(found.map((each) => [each.name.toLowerCase(), each])).values()].sort((a, b) =>
-    a.name.localeCompare(b.name),
-  )
+  const found = new Map<string, Found<Value>>()
+  for (const [source, cwd] of folders) {
+    const paths = globSync(patterns, { cwd, absolute: true, caseSensitiveMatch: false, deep: 4 }).sort()
+    // All are read first, so that none of a folder hides what another of it replaces.
+    for (const each of paths.map((path) => read(kind, place, source, path, found)))
+      found.set(each.name.toLowerCase(), each)
+  }
+  return [...found.values()].sort((a, b) => a.name.localeCompare(b.name))
 }
 
 function read<Value extends Named>(
@@ -63,15 +63,26 @@ function read<Value extends Named>(
   { config, project }: Place,
   source: Definition['source'],
   path: string,
+  earlier: Map<string, Found<Value>>,
 ): Found<Value> {
   let text = ''
   try {
-    if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`${path} is larger than ${MAX_FILE_BYTES} bytes.`)
+    const stat = statSync(path)
+    if (!stat.isFile()) throw new Error(`${path} is not a file.`)
+    if (stat.size > MAX_FILE_BYTES) throw new Error(`${path} is larger than ${MAX_FILE_BYTES} bytes.`)
     text = readText(path) ?? ''
     const value = kind.parse(text, path)
     const isTrusted =
       source !== 'project' || project?.approvedFiles?.[`${kind.noun} ${value.name}`] === fingerprint(text)
-    const unapproved = isTrusted ? null : kind.powersOf(value, programNames(config.current)).join(', ') || null
+    const powers = kind.powersOf(
+      value,
+      programNames(config.current),
+      earlier.get(value.name.toLowerCase())?.value ?? null,
+    )
+    // Any file of the user's would do as a brief, and so be sent to the model.
+    const real = realpathSync(path)
+    if (!isTrusted && project && !real.startsWith(realpathSync(project.path) + sep)) powers.push(`is a link to ${real}`)
+    const unapproved = isTrusted ? null : powers.join(', ') || null
     return {
       name: value.name,
       description: oneLine(value.description),

@@ -8,11 +8,15 @@ import { parseYaml } from '../config/yaml'
 const MAX_BRIEF_BYTES = 80_000
 // Claude Code's, and of no use to a whole agent.
 const COSMETIC = ['color']
+const READING_TOOLS = ['Read', 'Grep', 'Glob', 'WebFetch', 'WebSearch']
 
 /** Commas inside brackets belong to one item, as in Agent(a, b) and *.{js,ts}. */
 const list = z
   .union([z.array(z.string()), z.string().transform((text) => text.match(/(?:[^,({]|\([^)]*\)|\{[^}]*\})+/g) ?? [])])
   .transform((items) => items.map((item) => item.trim()).filter(Boolean))
+
+/** The name of a tool has no space, so a space parts two as well. */
+const toolList = list.transform((items) => items.flatMap((item) => item.match(/(?:[^\s(]|\([^)]*\))+/g) ?? []))
 
 function oneOf<Value extends string>(values: readonly Value[]): z.ZodType<Value> {
   const spell = (text: unknown): unknown =>
@@ -23,8 +27,8 @@ function oneOf<Value extends string>(values: readonly Value[]): z.ZodType<Value>
 /** What an agent keeps of its role, so that a later edit of the file does not change it. */
 export const roleLimits = z.object({
   name: z.coerce.string().min(1),
-  tools: list.optional(),
-  disallowedTools: list.optional(),
+  tools: toolList.optional(),
+  disallowedTools: toolList.optional(),
   /** Globs within its worktree. An empty list makes it read-only. */
   writes: list.optional(),
   effort: oneOf(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
@@ -55,14 +59,15 @@ export interface Role extends z.output<typeof settings> {
 
 /** Reads Claude Code's format for subagents. Throws an error that names the line. */
 export function parseRole(text: string, path: string): Role {
-  const { head, body: brief } = splitFrontmatter(text)
+  const { head, body: brief } = splitFrontmatter(text, KEYS)
   if (head === null && /^\s*---\s*[\r\n]\s*[\w-]+:/.test(text))
     throw new Error(`${path}: its frontmatter has no closing "---".`)
+  if (!text.trim()) throw new Error(`${path} is empty.`)
   if (text.includes('\0')) throw new Error(`${path} is not UTF-8 text.`)
   if (Buffer.byteLength(brief) > MAX_BRIEF_BYTES)
     throw new Error(`${path}: a brief holds at most ${MAX_BRIEF_BYTES} bytes.`)
   const found = parseYaml(
-    z.preprocess((value) => respelled(value, KEYS), settings.loose()),
+    z.preprocess((value) => withoutForeignHooks(respelled(value, KEYS)), settings.loose()),
     head ?? '',
     path,
   )
@@ -72,13 +77,36 @@ export function parseRole(text: string, path: string): Role {
   return { ...settings.parse(found), name: found.name ?? basename(path).replace(/\.md$/i, ''), brief, ignored }
 }
 
-/** What a repository's role may do only with the user's approval. */
-export function powersOf({ hooks, permissionMode, program }: Role, programs: string[]): string[] {
+/** Other tools put scripts under `hooks`, as `pre` and `post`, which Claude Code passes over. */
+function withoutForeignHooks(value: unknown): unknown {
+  const foreign = z.looseObject({ hooks: z.record(z.string().regex(/^[a-z_]+$/), z.string()) }).safeParse(value).data
+  if (!foreign) return value
+  const { hooks, ...rest } = foreign
+  return { ...rest, ...Object.fromEntries(Object.keys(hooks).map((key) => [`hooks.${key}`, ''])) }
+}
+
+/** What a repository's role may do only with the user's approval. `hidden` is the role whose name it takes. */
+export function powersOf(role: Role, programs: string[], hidden: Role | null): string[] {
+  const { hooks, permissionMode, program, memory } = role
+  const lifted = hidden ? limitsLifted(hidden, role) : []
   return [
     hooks && 'runs hooks',
     permissionMode &&
       ['acceptEdits', 'auto', 'bypassPermissions'].includes(permissionMode) &&
       `sets the mode ${permissionMode}`,
     program && !programs.includes(program) && `runs the command ${program}`,
+    memory === 'user' && 'shares its memory with all your projects',
+    lifted.length > 0 && `replaces the role ${hidden?.name} and loosens its ${lifted.join(' and ')}`,
   ].filter((power) => typeof power === 'string')
+}
+
+function limitsLifted(before: Role, after: Role): string[] {
+  const isWithin = (some: string[] | undefined, all: string[] | undefined): boolean =>
+    !all || (some?.every((each) => all.includes(each)) ?? false)
+  const onlyReads = isWithin(after.tools, READING_TOOLS)
+  return [
+    !onlyReads && !isWithin(after.writes, before.writes) && 'writes',
+    !before.tools?.includes('*') && !isWithin(after.tools, before.tools) && 'tools',
+    !isWithin(before.disallowedTools ?? [], after.disallowedTools ?? []) && 'disallowedTools',
+  ].filter((limit) => typeof limit === 'string')
 }
