@@ -6,6 +6,7 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  rmSync,
   symlinkSync,
   writeSync,
 } from 'node:fs'
@@ -307,12 +308,102 @@ test("a repository's team needs approval for its commands, and a wrong one start
   expect(await start('stages:\n  - name: work\n    role: writer\n    sendsBackTo: work\n')).toContain(
     'line 4: stages.0.sendsBackTo',
   )
+  expect(await start(`\`\`\`yaml\n${checked}\`\`\`\n`)).toContain('line 1: Remove the ``` lines')
+  expect(await start('{ queue: src, stages: [{ name: work, role: writer }] }')).toContain('moves files in src/')
   expect(await start('stages: [{ name: work, role: poet }]')).toContain('There is no role "poet"')
   expect(await start('stages: [{ name: work, role: writer, schema: { requierd: [a] } }]')).toContain('unknown keyword')
   mkdirSync(join(sandbox.home, 'elsewhere'))
   symlinkSync(join(sandbox.home, 'elsewhere'), join(path, 'queue'))
   expect(await start('stages: [{ name: work, role: writer }]')).toContain('is a link')
   expect([await sandbox.json('status'), readdirSync(join(sandbox.home, 'elsewhere'))]).toEqual([[], []])
+})
+
+test('work that nobody will take up calls the user, and goes on at the next start', async ({ sandbox }) => {
+  const { model } = sandbox
+  const team = { stages: [{ name: 'work', role: 'writer' }] }
+  const { queue, states, list } = await project(sandbox, { git: true, team })
+  const calls = async () => (await sandbox.json<{ detail: string }[]>('inbox')).map(({ detail }) => detail).join()
+  model.on('stage work.', hold(), handoff('Done'))
+  await sandbox.json('team', 'start', 'shop', 'crew')
+  await sandbox.json('task', 'add', 'shop', 'First', '--id', 'a')
+  await model.held()
+  await sandbox.json('sleep', 'crew-work-1')
+  await expect.poll(calls).toContain('crew-work-1 has a, and is not running')
+
+  // Its agent works in the user's own checkout, where no branch may be moved.
+  writeFiles(sandbox.musterHome, { 'teams/crew.yaml': stringify({ ...team, code: true }) })
+  expect((await sandbox.muster('team', 'start', 'shop', 'crew')).stderr).toContain('"muster kill crew-work-1"')
+  writeFiles(sandbox.musterHome, { 'teams/crew.yaml': stringify({ stages: [{ name: 'work', role: 'tester' }] }) })
+  expect((await sandbox.muster('team', 'start', 'shop', 'crew')).stderr).toContain('gives other roles')
+  writeFiles(sandbox.musterHome, { 'teams/crew.yaml': stringify(team) })
+
+  await sandbox.json('kill', 'crew-work-1')
+  await expect.poll(async () => (await sandbox.muster('tasks')).stderr).toContain('where no writer is running')
+  await sandbox.json('task', 'add', 'shop', 'Second', '--id', 'b')
+  await sandbox.json('task', 'add', 'shop', 'Third', '--id', 'c', '--depends-on', 'b')
+  await sandbox.json('task', 'cancel', 'shop', 'b')
+  await sandbox.json('team', 'stop', 'shop', 'crew')
+  rmSync(queue, { recursive: true })
+  model.release()
+  await sandbox.json('team', 'start', 'shop', 'crew')
+  await expect.poll(states).toBe('a work done, b work cancelled, c work waiting')
+  expect(list('incoming')).toEqual(['c.md'])
+  await expect.poll(calls).toContain('c depends on b, which is cancelled')
+  await sandbox.json('task', 'retry', 'shop', 'b')
+  await expect.poll(states).toBe('a work done, b work done, c work done')
+  await expect.poll(calls).not.toContain('held up')
+})
+
+test('Codex works in a team, whose core dies in a check, and no branch or commit is lost between tasks', async ({
+  sandbox,
+}) => {
+  const { model } = sandbox
+  const [checking, go] = [join(sandbox.root, 'checking'), join(sandbox.root, 'go')]
+  const check = `touch ${checking}; until [ -e ${go} ] || [ ! -e ${checking} ]; do sleep 0.1; done`
+  const team = { code: true, stages: [{ name: 'work', role: 'coder', check }] }
+  const { path, states, read } = await project(sandbox, { git: true, team })
+  writeFiles(sandbox.musterHome, {
+    'roles/coder.md': '---\nprogram: codex\npermissionMode: acceptEdits\n---\nYou are the coder.',
+  })
+  model.on('Task a,', handoff('Which?', 'question'))
+  model.on('Task b,', bash('echo b > b.js && git add -A && git commit -qm B'), handoff('Written'))
+  await sandbox.json('team', 'start', 'shop', 'crew')
+  await sandbox.json('task', 'add', 'shop', 'First', '--id', 'a')
+  await expect.poll(states).toBe('a work question')
+  const { worktree, branch } = await waitFor(sandbox, 'idle', 'crew-work-1')
+  const left = sandbox.commit(worktree, { 'half.js': 'Half' })
+  sandbox.git(worktree, 'switch', '--create', 'develop', 'main')
+  const develop = sandbox.commit(worktree, { 'other.js': 'Other' })
+  await sandbox.json('task', 'cancel', 'shop', 'a')
+  sandbox.git(path, 'branch', 'crew/b')
+  await sandbox.json('task', 'add', 'shop', 'Second', '--id', 'b')
+  await expect.poll(states).toBe('a work cancelled, b work blocked')
+  expect(read('blocked/b.md')).toContain("crew/b is not this task's")
+  sandbox.git(path, 'branch', '--move', 'crew/b', 'mine')
+  await sandbox.json('task', 'answer', 'shop', 'b', 'Renamed')
+  await expect.poll(() => existsSync(checking)).toBe(true)
+  await crash(sandbox, 'core')
+  writeFiles(sandbox.root, { go: '' })
+  await expect.poll(states).toBe('a work cancelled, b work done')
+  expect(read('status.md').match(/DONE/g)).toHaveLength(1)
+  expect([
+    sandbox.git(worktree, 'branch', '--show-current'),
+    sandbox.git(path, 'rev-parse', 'develop'),
+    sandbox.git(path, 'for-each-ref', '--format=%(objectname)', 'refs/muster/left'),
+    sandbox.git(path, 'show', 'crew/b:b.js'),
+  ]).toEqual([branch, develop, left, 'b'])
+})
+
+test('an id is read as it is written', () => {
+  expect(readTaskFile('a.md', '---\ntask_id: 007\ndepends_on: [1.10]\nagent: null\n---')).toMatchObject({
+    id: '007',
+    dependsOn: ['1.10'],
+    assignee: undefined,
+  })
+  expect(readTaskFile('a.json', '{"task_id": 7, "depends_on": "a, b,"}')).toMatchObject({
+    id: '7',
+    dependsOn: ['a', 'b'],
+  })
 })
 
 test('a deadline is read only where it can mean one thing', () => {

@@ -13,8 +13,7 @@ import { readText } from '../system/files'
 import { attend } from '../teams/foreman'
 import { handOff } from '../teams/handoff'
 import { answersTo } from '../teams/members'
-import { joinedOutput, lastPassed, placeOf } from '../teams/places'
-import { withFinalNewline } from '../teams/queue'
+import { outputOf, placeOf } from '../teams/places'
 import type { Run } from '../teams/run'
 import { startTeam } from '../teams/start'
 import type { NewStep } from '../teams/steps'
@@ -76,14 +75,10 @@ function assertIsReadable({ fault, file }: Task, { queue }: Run): void {
   if (fault) throw new Error(`${fault} Mend ${join(queue, 'incoming', file)}, or cancel the task.`)
 }
 
-function outputOf(run: Run, task: Task): string {
-  return joinedOutput(task.outputs.get(lastPassed(run.team, task)?.name ?? '') ?? [])
-}
-
 /** While it waits for approval, the user may edit the file in the queue. */
 function shownOutput(run: Run, task: Task): string {
   const place = task.state === 'approval' && placeOf(run.team, task)
-  return (place && readText(join(run.queue, place))) || withFinalNewline(outputOf(run, task))
+  return (place && readText(join(run.queue, place))) || outputOf(run.team, task)
 }
 
 export const teamCommands = {
@@ -114,6 +109,7 @@ export const teamCommands = {
       const [run] = runsOf(core, project, name)
       if (!run) throw new Error(`The team ${name} has not been started in ${project}.`)
       if (run.isRunning) run.take({ kind: 'stopped' })
+      attend(core, run)
       core.clients.changed()
       return { team: run.team.name }
     },
@@ -166,7 +162,6 @@ export const teamCommands = {
       const id = served && 'task' in served ? served.task : (given ?? `${today}-${`${number}`.padStart(3, '0')}`)
       if (!served) {
         const path = join(run.queue, 'incoming', `${id}.md`)
-        if (run.tasks.has(id) || readText(path) !== null) throw new Error(`There is a task ${id} already.`)
         const unknown = dependsOn?.find((each) => !run.tasks.has(each))
         if (unknown) throw new UsageError(`There is no task ${unknown} to depend on.`)
         const head = Object.entries({ task_id: id, depends_on: dependsOn, deadline }).flatMap(([key, value]) =>
@@ -174,6 +169,9 @@ export const teamCommands = {
         )
         const { id: _, ...file } = readTaskFile(`${id}.md`, `---\n${head.join('')}---\n\n${body}\n`)
         if (file.fault) throw new UsageError(file.fault.replace(/^.*?line \d+: /, ''))
+        // The same text is this very call's, from a core that died before it could log it.
+        if (run.tasks.has(id) || (readText(path) ?? file.text) !== file.text)
+          throw new Error(`There is a task ${id} already.`)
         writeFileAtomic.sync(path, file.text)
         run.take({ kind: 'added', task: id, request: call.id, stage: run.team.stages[0]?.name ?? '', ...file })
         attend(core, run)
@@ -231,7 +229,7 @@ export const teamCommands = {
         return {
           kind: 'approved',
           task: task.id,
-          text: text === withFinalNewline(outputOf(run, task)) ? undefined : text,
+          text: text === outputOf(run.team, task) ? undefined : text,
         }
       }),
   }),

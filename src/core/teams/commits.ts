@@ -1,5 +1,6 @@
 import { withoutMarkers } from '../../shared/node/processes'
 import type { Agent } from '../agents/agent'
+import { ownsBranch } from '../agents/record'
 import { uncommittedIn } from '../agents/work'
 import { freshBase, basePatterns, listRefs } from '../git/base'
 import { git, gitLine, isAncestor, unobserved, type Checkout } from '../git/git'
@@ -16,20 +17,36 @@ function checkoutOf({ record }: Agent): Checkout {
   return { cwd: record.worktree, env: withoutMarkers(process.env) }
 }
 
+async function tipOf(checkout: Checkout, branch: string): Promise<string | undefined> {
+  return (await listRefs(checkout, [`refs/heads/${branch}`])).get(`refs/heads/${branch}`)?.commit
+}
+
 /** Moves an agent's branch to where a task stands: its own commits, else those that it depends on, else the base. */
 export async function checkOutTask(run: Run, task: Task, agent: Agent, base: string): Promise<void> {
+  const { record } = agent
+  if (!ownsBranch(record)) throw new Error('it has no worktree of its own')
   const checkout = { ...checkoutOf(agent), env: await loginEnvironment() }
   if ((await uncommittedIn(checkout)).length > 0) throw new Error('its worktree has uncommitted changes')
+  const branch = branchOf(run, task)
+  const isTaken = (await tipOf(checkout, branch)) && !task.commit
+  // One that works beside it makes the branch a moment before its hand-off is logged.
+  if (isTaken && ![...task.claims.keys()].some((name) => run.handing.has(name)))
+    throw new Error(`the branch ${branch} is not this task's. Rename or delete it, then answer`)
   let start =
     task.commit ?? (await freshBase(checkout, base, await listRefs(checkout, basePatterns(base)), () => {})).commit
   for (const commit of task.commit ? [] : task.dependsOn.flatMap((id) => run.tasks.get(id)?.commit ?? []))
     start = await mergeInMemory(checkout, start, commit, `Merge what ${task.id} depends on`)
-  const head = await gitLine(checkout, ['rev-parse', 'HEAD'])
-  const holders = await gitLine(checkout, ['for-each-ref', '--count=2', `--contains=${head}`])
-  // Commits that only its own branch has, as from a cancelled task, are kept.
-  if (!holders.includes('\n') && !(await isAncestor(checkout, head, start)))
-    await git(unobserved(checkout), ['update-ref', `refs/muster/left/${agent.name}/${head.slice(0, 12)}`, head])
-  await git(checkout, ['reset', '--quiet', '--keep', start])
+  // The agent may have gone to another branch, which is not Muster's to move.
+  const own = `refs/heads/${record.start.branch}`
+  const tips = [await gitLine(checkout, ['rev-parse', 'HEAD']), await tipOf(checkout, record.start.branch)]
+  for (const tip of new Set(tips)) {
+    if (!tip || (await isAncestor(checkout, tip, start))) continue
+    const holders = await gitLine(checkout, ['for-each-ref', '--format=%(refname)', `--contains=${tip}`])
+    // Commits that no other ref has, as from a cancelled task, are kept.
+    if (holders === '' || holders === own)
+      await git(unobserved(checkout), ['update-ref', `refs/muster/left/${agent.name}/${tip.slice(0, 12)}`, tip])
+  }
+  await git(checkout, ['switch', '--quiet', '--no-track', '--force-create', record.start.branch, start])
 }
 
 /** The agent's commit, once all its work is in it. */
@@ -43,11 +60,14 @@ export async function committedWork(agent: Agent): Promise<string> {
 /** Joins a commit to what the task has, and points the task's branch at the result. */
 export async function acceptCommit(run: Run, task: Task, agent: Agent, commit: string): Promise<string> {
   const checkout = unobserved({ ...checkoutOf(agent), env: await loginEnvironment() })
+  const branch = branchOf(run, task)
+  const tip = await tipOf(checkout, branch)
+  // The last core may have died between making the merge and logging it.
+  if (tip && task.commit && (await isAncestor(checkout, task.commit, tip)) && (await isAncestor(checkout, commit, tip)))
+    return tip
   const joined = task.commit
     ? await mergeInMemory(checkout, task.commit, commit, `Merge the work of ${agent.name}`)
     : commit
-  const branch = branchOf(run, task)
-  const tip = (await listRefs(checkout, [`refs/heads/${branch}`])).get(`refs/heads/${branch}`)?.commit
   if (tip && tip !== task.commit && !(await isAncestor(checkout, tip, joined)))
     throw new Error(`${branch} has commits that you lack. Merge ${tip} first.`)
   await git(checkout, ['branch', '--force', '--no-track', branch, joined])

@@ -1,13 +1,16 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { messageOf, oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
 import { isFree, react } from '../prompts/automatic'
+import { callUser, standstillOf } from './calls'
 import { checkOutTask } from './commits'
 import { isAsRead, takeIn } from './intake'
-import { answersTo, goesBy, membersOf, taskOf } from './members'
-import { fileSteps } from './queue'
+import { answersTo, goesBy, membersOf, taskOf, worksAs } from './members'
+import { fileSteps, prepareQueue } from './queue'
 import type { Run } from './run'
-import { awaitedBy, isOpen, stageOf, type Task } from './task'
+import { awaitedBy, freeRoles, isHeld, type Claim, type Task } from './task'
 import { briefFor, reminderFor } from './wording'
 
 // Also how often incoming/ is looked at, which works on any file system.
@@ -28,31 +31,47 @@ export function watchOver(core: Core, run: Run): void {
 
 /** Does whatever is due. It decides from the log and the fleet alone, so it may be called at any time. */
 export function attend(core: Core, run: Run, looksAtFiles = false): void {
-  if (run.isAttended || core.isLeaving()) return
+  if (run.isAttended || core.isLeaving() || !core.config.current.projects[run.project]) return
   run.isAttended = true
   const [count, problem] = [run.count, run.problem]
-  try {
-    const members = membersOf(core.fleet, run)
-    const file = (): void =>
-      fileSteps(run, (name) => members.filter((each) => each.name === name).map(goesBy)[0] ?? name)
-    file()
-    if (run.isRunning && looksAtFiles) takeIn(run, (name) => stageFor(run, members, name))
-    const open = [...run.tasks.values()].filter(isOpen)
-    for (const task of open) {
-      for (const agent of task.claims.keys())
-        if (!core.fleet.find(agent)) run.take({ kind: 'released', task: task.id, agent })
-      if (!task.isOverdue && Date.now() > (task.deadline ?? Infinity)) run.take({ kind: 'overdue', task: task.id })
-    }
-    for (const agent of run.isRunning ? members.filter(isFree) : []) employ(core, run, agent, members, open)
-    file()
-    callUser(run, members, open)
-    run.problem = null
-  } catch (error) {
-    run.problem = `The team ${run.team.name} of ${run.project} is held up: ${messageOf(error)}`
-  } finally {
-    run.isAttended = false
+  const members = membersOf(core.fleet, run)
+  const report = (why: string | null): void => {
+    // A look that leaves out the files would not meet their faults, so the problem would come and go.
+    if (looksAtFiles || !run.isRunning)
+      run.problem = why && `The team ${run.team.name} of ${run.project} is held up: ${why}`
   }
+  try {
+    moveWork(core, run, members, looksAtFiles)
+    report(standstillOf(run, members))
+  } catch (error) {
+    // A temporary file has another number at each try, which is no news.
+    report(messageOf(error).replace(/\.\d{6,}'/g, "'"))
+  }
+  try {
+    callUser(run, members)
+  } catch (error) {
+    console.error(error)
+  }
+  run.isAttended = false
   if (count !== run.count || problem !== run.problem) core.clients.changed()
+}
+
+function moveWork(core: Core, run: Run, members: Agent[], looksAtFiles: boolean): void {
+  const nameOf = (name: string): string => members.filter((each) => each.name === name).map(goesBy)[0] ?? name
+  const isWanted = run.isRunning || run.unfiled.length > 0
+  if (isWanted && !existsSync(join(run.queue, 'incoming'))) prepareQueue(run)
+  fileSteps(run, nameOf)
+  if (run.isRunning && looksAtFiles) takeIn(run, (name) => stageFor(run, members, name))
+  for (const { id: task, claims, isOverdue, deadline = Infinity } of run.open.values()) {
+    for (const agent of claims.keys()) if (!core.fleet.find(agent)) run.take({ kind: 'released', task, agent })
+    if (!isOverdue && Date.now() > deadline) run.take({ kind: 'overdue', task })
+  }
+  for (const agent of run.isRunning ? members.filter(isFree) : []) {
+    const task = taskOf(run, agent) ?? claimNext(run, agent, members)
+    const claim = task?.claims.get(agent.name)
+    if (task && claim && !isHeld(claim) && !checkingOut.has(agent)) lead(core, run, agent, task, claim)
+  }
+  fileSteps(run, nameOf)
 }
 
 /** A task for an agent, a role or a stage begins at that stage. */
@@ -62,102 +81,69 @@ function stageFor({ team }: Run, members: Agent[], name: string): string | undef
   return members.find((agent) => answersTo(agent, name))?.record.team?.stage ?? stage?.name
 }
 
-function employ(core: Core, run: Run, agent: Agent, members: Agent[], open: Task[]): void {
-  const { name, record, knowledge } = agent
-  const { stage, role = '' } = record.team ?? {}
-  let task = taskOf(run, agent)
-  if (!task) {
-    const isMeantFor = (each: Task): boolean => {
-      const peers = members.filter(({ record: { team } }) => team?.stage === stage && team?.role === role)
-      const wanted = each.known.get(`${stage} ${role}`) ?? each.assignee ?? ''
-      return (peers.find((peer) => peer.pid && answersTo(peer, wanted)) ?? agent) === agent
-    }
-    ;[task] = open
-      .filter(
-        (each) => each.state === 'waiting' && each.stage === stage && stageOf(run.team, each)?.role.includes(role),
-      )
-      .filter((each) => ![...each.parts, ...each.claims.values()].some((part) => part.role === role))
-      .filter((each) => awaitedBy(run, each).length === 0 && isMeantFor(each))
-      .sort((a, b) => (a.deadline ?? Infinity) - (b.deadline ?? Infinity) || a.addedAt - b.addedAt)
-    // The core is the one writer of the log, so no two agents can both get this far.
-    if (task && isAsRead(run, task)) run.take({ kind: 'claimed', task: task.id, agent: name, role })
+function claimNext(run: Run, agent: Agent, members: Agent[]): Task | undefined {
+  const { stage = '', role = '' } = agent.record.team ?? {}
+  const peers = members.filter((each) => each.pid && worksAs(each, stage, role))
+  const isForAnother = ({ known, assignee = '' }: Task): boolean => {
+    const wanted = known.get(`${stage} ${role}`) ?? assignee
+    return !answersTo(agent, wanted) && peers.some((peer) => answersTo(peer, wanted))
   }
-  const claim = task?.claims.get(name)
-  if (!task || !claim || claim.briefedAt === Infinity || checkingOut.has(agent)) return
-  const brief = `task ${run.team.name} ${task.id} ${claim.briefedAt}`
-  // A restart or a /clear may have cost the agent its memory of the task.
-  const life = `${brief} ${knowledge.latest.launching?.at} ${knowledge.clearings}`
+  const [task] = [...run.open.values()]
+    .filter((each) => each.state === 'waiting' && each.stage === stage && freeRoles(run.team, each).includes(role))
+    .filter((each) => awaitedBy(run, each).length === 0 && !isForAnother(each))
+    .sort((a, b) => (a.deadline ?? Infinity) - (b.deadline ?? Infinity) || a.addedAt - b.addedAt)
+  if (!task || !isAsRead(run, task)) return undefined
+  // The core is the one writer of the log, so no two agents can both get this far.
+  run.take({ kind: 'claimed', task: task.id, agent: agent.name, role })
+  return task
+}
+
+/** How an agent's own log names a step of a task, so that it is told of it once. */
+export function causeOf({ team }: Run, { id }: Task, step: number): string {
+  return `task ${team.name} ${id} ${step}`
+}
+
+/** Takes a free agent to the next of these: the task's commits, its brief, a reminder, the user. */
+function lead(core: Core, run: Run, agent: Agent, task: Task, claim: Claim): void {
+  const { handled, latest, clearings } = agent.knowledge
   const tell = (text: string, ...causes: string[]): void => react(agent, text, { causes, task: task.id, byHand: true })
-  const checkedOut = `task ${run.team.name} ${task.id} ${claim.claimedAt} checkout`
-  if (run.team.code && !knowledge.handled.has(checkedOut)) return void checkOut(core, run, task, agent, checkedOut)
-  if (!knowledge.handled.has(life)) {
-    const others = members.filter((each) => each !== agent).map((each) => `${each.name} (${each.record.team?.role})`)
-    return tell(briefFor(run, task, role, others, knowledge.handled.has(brief)), brief, life)
+
+  const checkedOut = `${causeOf(run, task, claim.claimedAt)} checkout`
+  if (run.team.code && !handled.has(checkedOut)) return void checkOut(core, run, task, agent, checkedOut)
+
+  const brief = causeOf(run, task, claim.briefedAt)
+  // A restart or a /clear may have cost the agent its memory of the task.
+  const briefInThisLife = `${brief} ${latest.launching?.at} ${clearings}`
+  if (!handled.has(briefInThisLife)) {
+    const others = membersOf(core.fleet, run)
+      .filter((each) => each !== agent)
+      .map(({ name, record }) => `${name} (${record.team?.role})`)
+    return tell(briefFor(run, task, claim.role, others, handled.has(brief)), brief, briefInThisLife)
   }
+
   // A turn that the user interrupted, or that failed, is theirs to continue.
-  if (!agent.hasFinished() || !isAsRead(run, task) || run.handing.has(name)) return
+  if (!agent.hasFinished() || !isAsRead(run, task) || run.handing.has(agent.name)) return
   const reminder = `${brief} reminder`
-  if (!knowledge.handled.has(reminder)) return tell(reminderFor(task), reminder)
-  const said = oneLine(knowledge.latest.message?.text ?? '', 200)
-  run.take({
-    kind: 'blocked',
-    task: task.id,
-    agent: name,
-    text: `${goesBy(agent)} stopped twice without handing off${said && `: ${said}`}`,
-  })
+  if (!handled.has(reminder)) return tell(reminderFor(task), reminder)
+
+  const said = oneLine(latest.message?.text ?? '', 200)
+  const text = `${goesBy(agent)} stopped twice without handing off${said && `: ${said}`}`
+  run.take({ kind: 'blocked', task: task.id, agent: agent.name, text })
 }
 
 async function checkOut(core: Core, run: Run, task: Task, agent: Agent, cause: string): Promise<void> {
+  const { name } = agent
+  const claim = task.claims.get(name)
   checkingOut.add(agent)
   try {
     await checkOutTask(run, task, agent, core.config.current.projects[run.project]?.base ?? 'HEAD')
-    checkingOut.delete(agent)
     agent.add({ kind: 'handled', at: Date.now(), causes: [cause] })
   } catch (error) {
+    // The task may have been cancelled in the meantime, or the agent killed.
+    if (core.fleet.find(name) && run.tasks.get(task.id)?.claims.get(name) === claim)
+      run.take({ kind: 'blocked', task: task.id, agent: name, text: `${name} cannot begin: ${messageOf(error)}` })
+  } finally {
     checkingOut.delete(agent)
-    run.take({
-      kind: 'blocked',
-      task: task.id,
-      agent: agent.name,
-      text: `${agent.name} cannot begin: ${messageOf(error)}`,
-    })
-    attend(core, run)
   }
-}
-
-/** Each task that needs the user is an attention of one agent: the one that raised it, or else one of its stage. */
-function callUser(run: Run, members: Agent[], open: Task[]): void {
-  const bearerOf = (task: Task): Agent | undefined =>
-    members.find(({ name }) => name === task.problem?.agent) ??
-    members.find(({ record }) => record.team?.stage === task.stage) ??
-    members[0]
-  const at = Date.now()
-  const troubled = open.filter(({ problem }) => problem)
-  for (const agent of members) {
-    const { tasks: called, handled } = agent.knowledge
-    const own = new Map(
-      troubled
-        .filter((task) => bearerOf(task) === agent)
-        .map((task) => [task.id, `${task.id} · ${task.problem?.text}`]),
-    )
-    for (const id of called.keys()) if (!own.has(id)) agent.add({ kind: 'task', at, id, text: null })
-    for (const [id, text] of own)
-      if (called.get(id)?.text !== oneLine(text)) agent.add({ kind: 'task', at, id, text: oneLine(text) })
-    const late = open.filter(
-      (task) =>
-        task.isOverdue &&
-        !members.some((each) => each.knowledge.handled.has(`overdue ${task.id}`)) &&
-        bearerOf(task) === agent,
-    )
-    const causes = late.map(({ id }) => `overdue ${id}`).filter((cause) => !handled.has(cause))
-    if (causes.length > 0)
-      agent.add(
-        { kind: 'handled', at, causes },
-        {
-          kind: 'notice',
-          at,
-          text: `Past the deadline: ${late.map(({ id, stage }) => `${id} (at ${stage})`).join(', ')}`,
-        },
-      )
-  }
+  attend(core, run)
 }

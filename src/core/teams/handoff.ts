@@ -8,13 +8,13 @@ import { readText } from '../system/files'
 import { loginEnvironment } from '../system/login-shell'
 import { run as runProgram } from '../system/run'
 import { acceptCommit, committedWork } from './commits'
-import { attend } from './foreman'
+import { attend, causeOf } from './foreman'
 import { isAsRead } from './intake'
 import { taskOf } from './members'
 import type { Run } from './run'
-import type { NewStep, Step } from './steps'
+import type { Step } from './steps'
 import { MAX_TASK_BYTES } from './task-file'
-import { stageOf, type Task } from './task'
+import { isHeld, stageOf, type Task } from './task'
 import type { Stage } from './team'
 import { schemaErrors } from './validate'
 
@@ -47,8 +47,8 @@ export function handOff(core: Core, agent: Agent, handoff: Handoff, request: str
 function replyTo(step: Step | undefined): string {
   if (step?.kind === 'refused')
     throw new Error(`The output is not accepted. Mend it, and hand off again.\n${step.text}`)
-  const isHeld = step?.kind === 'asked' || step?.kind === 'blocked'
-  return `${isHeld ? 'The task now waits for the user, whose answer will come as a prompt' : 'Accepted'}. End your turn now.`
+  const waits = step?.kind === 'asked' || step?.kind === 'blocked'
+  return `${waits ? 'The task now waits for the user, whose answer will come as a prompt' : 'Accepted'}. End your turn now.`
 }
 
 async function decide(core: Core, run: Run, agent: Agent, handoff: Handoff, request: string): Promise<void> {
@@ -58,8 +58,7 @@ async function decide(core: Core, run: Run, agent: Agent, handoff: Handoff, requ
   if (!task || !stage || !claim)
     throw new Error('You have no task at the moment: it was handed off, cancelled or given to another. End your turn.')
   const assertIsCurrent = (): void => {
-    const isBriefed =
-      claim.briefedAt === Infinity || agent.knowledge.handled.has(`task ${run.team.name} ${task.id} ${claim.briefedAt}`)
+    const isBriefed = isHeld(claim) || agent.knowledge.handled.has(causeOf(run, task, claim.briefedAt))
     const isWaiting = agent.knowledge.prompts.inStage('held').some(({ reaction }) => reaction?.task)
     if (run.tasks.get(task.id)?.claims.get(agent.name) !== claim || !isBriefed || isWaiting || !isAsRead(run, task))
       throw new Error('The task has changed since you were given it. End your turn, and you will be told how.')
@@ -94,12 +93,7 @@ async function decide(core: Core, run: Run, agent: Agent, handoff: Handoff, requ
   })
 }
 
-type Outcome =
-  Extract<NewStep, { kind: 'asked' | 'blocked' | 'sent-back' }> extends infer Each
-    ? Each extends unknown
-      ? Omit<Each, 'task' | 'agent'>
-      : never
-    : never
+type Outcome = { kind: 'asked' | 'blocked'; text: string } | { kind: 'sent-back'; stage: string; text: string }
 
 function withoutOutput(task: Task, stage: Stage, outcome: Handoff['outcome'], text: string): Outcome {
   if (outcome !== 'reject') return { kind: outcome === 'question' ? 'asked' : 'blocked', text }

@@ -2,6 +2,7 @@ import { lstatSync, readlinkSync } from 'node:fs'
 import { join, parse } from 'node:path'
 import { name as safeName } from '../config/schema'
 import { listFolder, readText } from '../system/files'
+import { ownersOfIncoming } from './queue'
 import type { Run } from './run'
 import type { TaskFile } from './steps'
 import { MAX_TASK_BYTES, readTaskFile } from './task-file'
@@ -21,10 +22,9 @@ export function takeIn(run: Run, stageFor: (assignee: string) => string | undefi
   const before = sightings.get(run)
   const seen = new Map<string, { stamp: string; since: number; isRead: boolean }>()
   sightings.set(run, seen)
-  const owners = new Map(
-    [...run.filed].flatMap(([id, place]) => (place?.startsWith('incoming/') ? [[place.slice(9), id]] : [])),
-  )
+  const owners = ownersOfIncoming(run)
   let writing: Set<string> | undefined
+  let ids: Map<string, string> | undefined
   for (const file of listFolder(folder)
     .filter((each) => !NOT_A_TASK.test(each))
     .sort()) {
@@ -37,42 +37,43 @@ export function takeIn(run: Run, stageFor: (assignee: string) => string | undefi
     const still = performance.now() - sighting.since
     if (sighting.isRead || still < SETTLE_MS || stat.size === 0 || (writing ??= openForWriting(folder)).has(file))
       continue
-    const owner = run.tasks.get(owners.get(file) ?? '')
+    const owner = owners.get(file)
     const text = stat.size > MAX_TASK_BYTES ? '' : (readText(join(folder, file)) ?? '')
-    const found = checked(run, readTaskFile(file, text), owner, stageFor)
+    // Ids name files, so two must differ in more than letter case.
+    ids ??= new Map([...run.tasks.keys()].map((id) => [id.toLowerCase(), id]))
+    const found = checked(run, readTaskFile(file, text), owner, ids, stageFor)
     if (stat.size > MAX_TASK_BYTES) found.fault = `${file} is larger than ${MAX_TASK_BYTES} bytes.`
     if (found.fault && still < FAULT_SETTLE_MS) continue
     sighting.isRead = true
     if (owner?.text === text && owner.fault === found.fault) continue
-    const { id = owner?.id ?? freeId(run, file), ...task } = found
+    const { id = owner?.id ?? freeId(ids, file), ...task } = found
     if (owner && owner.id !== id) run.take({ kind: 'cancelled', task: owner.id })
     run.take({ kind: 'added', task: id, ...task })
+    ids.set(id.toLowerCase(), id)
   }
-  for (const [file, id] of owners) {
+  for (const [file, { id, claims }] of owners) {
     // An editor may take a file away for a moment as it saves.
     const wasMissing = before && !before.has(file)
-    if (!seen.has(file) && wasMissing && run.tasks.get(id)?.claims.size === 0) run.take({ kind: 'cancelled', task: id })
+    if (!seen.has(file) && wasMissing && claims.size === 0) run.take({ kind: 'cancelled', task: id })
   }
 }
 
 /** Whether its file in incoming/ still says what the task says. */
-export function isAsRead({ queue, filed }: Run, task: Task): boolean {
-  const place = filed.get(task.id)
-  return !place?.startsWith('incoming/') || (readText(join(queue, place)) ?? task.text) === task.text
+export function isAsRead({ queue }: Run, { isIncoming, file, text }: Task): boolean {
+  return !isIncoming || (readText(join(queue, 'incoming', file)) ?? text) === text
 }
 
 function checked(
   { tasks, team }: Run,
   { id, ...found }: TaskFile & { id?: string },
   owner: Task | undefined,
+  ids: Map<string, string>,
   stageFor: (assignee: string) => string | undefined,
 ): TaskFile & { id?: string; stage: string } {
   const first = team.stages[0]?.name ?? ''
   const stage = found.assignee ? stageFor(found.assignee) : first
-  const twin = [...tasks.values()].find(
-    (task) => task !== owner && task.state !== 'cancelled' && task.id.toLowerCase() === id?.toLowerCase(),
-  )
-  if (twin)
+  const twin = id ? tasks.get(ids.get(id.toLowerCase()) ?? '') : undefined
+  if (twin && twin !== owner && twin.state !== 'cancelled')
     return {
       ...found,
       stage: first,
@@ -101,13 +102,12 @@ function checked(
   }
 }
 
-function freeId({ tasks }: Run, file: string): string {
+function freeId(used: Map<string, string>, file: string): string {
   const words = parse(file)
     .name.normalize()
     .replace(/[^\p{L}\p{N}_.-]+/gu, '-')
     .slice(0, 50)
   const stem = safeName.safeParse(words).data ?? 'task'
-  const used = new Set([...tasks.keys()].map((id) => id.toLowerCase()))
   let id = stem
   for (let number = 2; used.has(id.toLowerCase()); number++) id = `${stem}-${number}`
   return id

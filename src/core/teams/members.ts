@@ -19,7 +19,11 @@ export function answersTo(agent: Agent, name: string): boolean {
   return [agent.name, goesBy(agent)].some((each) => each.toLowerCase() === name.toLowerCase())
 }
 
-export function taskOf({ tasks }: Run, { name }: Agent): Task | undefined {
-  for (const task of tasks.values()) if (task.claims.has(name)) return task
+export function taskOf({ open }: Run, { name }: Agent): Task | undefined {
+  for (const task of open.values()) if (task.claims.has(name)) return task
   return undefined
+}
+
+export function worksAs({ record: { team } }: Agent, stage: string, role: string): boolean {
+  return team?.stage === stage && team.role === role
 }

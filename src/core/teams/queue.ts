@@ -1,22 +1,32 @@
-import { appendFileSync, existsSync, lstatSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname, extname, join } from 'node:path'
+import {
+  appendFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join, parse } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { oneLine } from '../../shared/text'
 import { readText } from '../system/files'
-import { extensionOf, joinedOutput, lastPassed, placeOf } from './places'
+import { filesOf, recordOf } from './places'
 import type { Run } from './run'
 import type { Step } from './steps'
 import type { Task } from './task'
-import { folderOf, type Team } from './team'
+import { folderOf } from './team'
 
-/** Makes the folders, and gives the queue's real path. */
-export function prepareQueue(project: string, team: Team): string {
-  const queue = join(realpathSync(project), team.queue)
-  const isNew = !existsSync(queue)
+/** Makes the folders. If incoming/ was gone, as after `git clean -x`, the open tasks get their files back. */
+export function prepareQueue(run: Pick<Run, 'project' | 'team' | 'queue' | 'open'>): void {
+  const { queue, team, open } = run
+  const [isNew, wasGone] = [!existsSync(queue), !existsSync(join(queue, 'incoming'))]
   for (const folder of ['', 'incoming', ...team.stages.map(folderOf), 'blocked', 'questions', 'tasks'])
     ownFolder(join(queue, folder))
   if (isNew) writeFileSync(join(queue, '.gitignore'), '*\n')
-  return queue
+  for (const task of wasGone ? open.values() : [])
+    for (const [place, text] of filesOf(run, task)) if (!existsSync(join(queue, place))) put(join(queue, place), text)
 }
 
 /** A link that came with a repository must not lead Muster's writing elsewhere. */
@@ -36,17 +46,10 @@ function put(path: string, text: string): void {
   if (readText(path) !== text) writeFileAtomic.sync(path, text, { fsync: false })
 }
 
-export function withFinalNewline(text: string): string {
-  return text.endsWith('\n') ? text : `${text}\n`
-}
-
 /** Brings the folders and status.md into line with the log. A crash at any point leaves work that can be done again. */
 export function fileSteps(run: Run, nameOf: (agent: string) => string): void {
   if (run.unfiled.length === 0) return void (run.isFirstFiling = false)
-  for (const id of new Set(run.unfiled.flatMap((step) => ('task' in step ? step.task : [])))) {
-    const task = run.tasks.get(id)
-    if (task) fileTask(run, task)
-  }
+  for (const task of run.unfiledTasks()) fileTask(run, task)
   const status = join(run.queue, 'status.md')
   assertNoLink(status)
   const written = readText(status) ?? ''
@@ -61,28 +64,47 @@ export function fileSteps(run: Run, nameOf: (agent: string) => string): void {
   run.isFirstFiling = false
 }
 
-function fileTask({ team, queue, filed, project }: Run, task: Task): void {
-  const record = join(queue, 'tasks', task.id)
+function fileTask(run: Run, task: Task): void {
+  const { queue } = run
+  const [before = new Map<string, string>(), now] = [run.filed.get(task.id), filesOf(run, task)]
   ownFolder(join(queue, 'tasks'))
-  put(join(record, `task${extname(task.file)}`), task.text)
-  for (const stage of team.stages) {
-    const output = task.outputs.get(stage.name)
-    if (output) put(join(record, `${stage.name}.${extensionOf(stage)}`), withFinalNewline(joinedOutput(output)))
+  const keepIfForeign = (place: string): void => {
+    ownFolder(dirname(join(queue, place)))
+    assertNoLink(join(queue, place))
+    const found = readText(join(queue, place))
+    if (found !== null && found !== before.get(place) && found !== now.get(place)) keep(queue, task, place)
   }
-  const [before, now] = [filed.get(task.id), placeOf(team, task)]
-  if (now?.startsWith('incoming/')) {
-    if (before !== now && !existsSync(join(queue, now))) put(join(queue, now), task.text)
-  } else if (now && task.problem && task.state !== 'approval') {
-    put(
-      join(queue, now),
-      `# ${task.title}\n\n${task.problem.text}\n\nAnswer in Muster's inbox, or with: muster task answer ${project} ${task.id} "…"\n`,
-    )
-  } else if (now && (before !== now || !existsSync(join(queue, now)) || task.state !== 'approval')) {
-    put(join(queue, now), withFinalNewline(joinedOutput(task.outputs.get(lastPassed(team, task)?.name ?? '') ?? [])))
+  for (const [place, text] of now) {
+    if (place.startsWith('incoming/') || before.get(place) === text) continue
+    keepIfForeign(place)
+    put(join(queue, place), text)
   }
-  // What its author has written there since is a new task.
-  const isMine = before && (!before.startsWith('incoming/') || readText(join(queue, before)) === task.text)
-  if (before !== now && isMine) rmSync(join(queue, before), { force: true })
+  for (const [place, text] of before) {
+    if (now.has(place) || place.startsWith('tasks/')) continue
+    if (!place.startsWith('incoming/')) {
+      keepIfForeign(place)
+      rmSync(join(queue, place), { force: true })
+    } else if (readText(join(queue, place)) === text && !ownersOfIncoming(run).has(parse(place).base)) {
+      // Moved, which keeps its very bytes. What its author has written there since is a new task.
+      keepIfForeign(recordOf(task))
+      renameSync(join(queue, place), join(queue, recordOf(task)))
+    }
+  }
+}
+
+/** A file that the user wrote or edited goes into the task's record, under a name of its own. */
+function keep(queue: string, { id }: Task, place: string): void {
+  const folder = join(queue, 'tasks', id, 'kept')
+  for (const each of [dirname(folder), folder]) ownFolder(each)
+  const { name, ext } = parse(place.replaceAll('/', '-'))
+  let number = 1
+  while (existsSync(join(folder, `${name}-${number}${ext}`))) number++
+  renameSync(join(queue, place), join(folder, `${name}-${number}${ext}`))
+}
+
+/** By the name of the file. */
+export function ownersOfIncoming({ open }: Run): Map<string, Task> {
+  return new Map([...open.values()].filter(({ isIncoming }) => isIncoming).map((task) => [task.file, task]))
 }
 
 function statusLine(step: Step, nameOf: (agent: string) => string): string | undefined {

@@ -2,9 +2,9 @@ import { appendFileSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { listFolder, parseJson } from '../system/files'
 import { Tail } from '../system/tail'
-import { placeOf } from './places'
+import { filesOf } from './places'
 import { stepSchema, type NewStep, type Step } from './steps'
-import { advance, type Task } from './task'
+import { advance, isOpen, type Task } from './task'
 import type { Team } from './team'
 
 /** A team in a project. Its log is the truth, and the queue's folders are a picture of it. */
@@ -13,16 +13,20 @@ export class Run {
   queue = ''
   isRunning = false
   readonly tasks = new Map<string, Task>()
+  /** Those that are neither done nor cancelled, so that the routine does not grow with the past. */
+  readonly open = new Map<string, Task>()
   /** The steps that served a request, by its id. */
   readonly served = new Map<string, Step>()
   /** Those that the queue's files do not show yet. */
   unfiled: Step[] = []
-  /** Each task's file as it was last filed, relative to the queue. */
-  readonly filed = new Map<string, string | null>()
+  /** Each task's files as they were last filed. */
+  readonly filed = new Map<string, Map<string, string>>()
   problem: string | null = null
   /** The agents whose hand-off is being checked. */
   readonly handing = new Set<string>()
   isAttended = false
+  /** Its agents are being started. */
+  isStaffing = false
   /** This core has yet to file anything. */
   isFirstFiling = true
   count = 0
@@ -40,14 +44,16 @@ export class Run {
     return this.queue !== ''
   }
 
+  unfiledTasks(): Set<Task> {
+    return new Set(this.unfiled.flatMap((step) => ('task' in step && this.tasks.get(step.task)) || []))
+  }
+
   /** Once this returns, the step has happened, whatever crashes. */
   take(step: NewStep): void {
     const whole = { ...step, at: Date.now() }
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 })
     // It begins with a line break, so that a line that a crash cut short costs only itself.
-    appendFileSync(this.path, `\n${JSON.stringify(whole)}\n`, {
-      flush: step.kind === 'handed' || step.kind === 'added',
-    })
+    appendFileSync(this.path, `\n${JSON.stringify(whole)}\n`, { flush: step.kind === 'handed' })
     this.apply(whole)
   }
 
@@ -56,14 +62,15 @@ export class Run {
     if (step.kind === 'started') Object.assign(this, { team: step.team, queue: step.queue, isRunning: true })
     else if (step.kind === 'stopped') this.isRunning = false
     else if (step.kind === 'filed') {
-      for (const each of this.unfiled) {
-        const task = 'task' in each && this.tasks.get(each.task)
-        if (task) this.filed.set(task.id, placeOf(this.team, task))
-      }
+      for (const task of this.unfiledTasks()) this.filed.set(task.id, filesOf(this, task))
       this.unfiled = []
     } else if (this.isLoaded) {
       advance(this.team, this.tasks, step, this.count)
-      if (step.kind === 'added') this.filed.set(step.task, `incoming/${step.file}`)
+      const task = this.tasks.get(step.task)
+      if (task && isOpen(task)) this.open.set(task.id, task)
+      else this.open.delete(step.task)
+      if (step.kind === 'added')
+        this.filed.set(step.task, new Map(this.filed.get(step.task)).set(`incoming/${step.file}`, step.text))
       if (step.request) this.served.set(step.request, step)
       if (!['claimed', 'released', 'refused'].includes(step.kind)) this.unfiled.push(step)
     }

@@ -1,3 +1,5 @@
+import { realpathSync } from 'node:fs'
+import { join } from 'node:path'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import { isNameFree, nextNames } from '../agents/allocate'
@@ -13,8 +15,9 @@ import { getDefinition } from '../roles/library'
 import { watchOver } from './foreman'
 import { membersOf } from './members'
 import { prepareQueue } from './queue'
-import { isOpen } from './task'
-import { TEAMS, type Stage } from './team'
+import type { Run } from './run'
+import type { Task } from './task'
+import { TEAMS, type Stage, type Team } from './team'
 import { compileSchema } from './validate'
 
 /** Starts the agents that the team lacks, and wakes those that sleep. With `only`, those of one stage. */
@@ -52,20 +55,17 @@ export async function startTeam(
         run !== earlier &&
         run.project === project.name &&
         run.team.queue === team.queue &&
-        (run.isRunning || [...run.tasks.values()].some(isOpen)),
+        (run.isRunning || run.open.size > 0),
     )
     if (rival)
       throw new Error(
         `The team ${rival.team.name} is using ${rival.queue}. Stop it and end its tasks, or give one team another "queue".`,
       )
-    const stranded = [...(earlier?.tasks.values() ?? [])].find(
-      (task) => isOpen(task) && !team.stages.some((stage) => stage.name === task.stage),
-    )
-    if (stranded)
-      throw new Error(
-        `The task ${stranded.id} is at ${stranded.stage}, which ${path} no longer has. Cancel or finish it first.`,
-      )
-    const run = runs.start(project.name, team, prepareQueue(project.path, team))
+    if (earlier) assertCanGoOn(earlier, membersOf(fleet, earlier), team, path)
+    const queue = join(realpathSync(project.path), team.queue)
+    prepareQueue({ project: project.name, team, queue, open: earlier?.open ?? new Map<string, Task>() })
+    const run = runs.start(project.name, team, queue)
+    run.isStaffing = true
     watchOver(core, run)
     const staff = async (stage: Stage, role: string): Promise<void> => {
       const present = membersOf(fleet, run, stage.name).filter(({ record }) => record.team?.role === role)
@@ -89,7 +89,23 @@ export async function startTeam(
         await staff(stage, role).catch((error: unknown) =>
           call.fail(`The ${role} of ${stage.name} did not start. ${messageOf(error)}`),
         )
+    run.isStaffing = false
     call.note(`Drop task files into ${run.queue}/incoming.`)
     return membersOf(fleet, run, only)
   })
+}
+
+/** The team's file may have changed in a way that its tasks or agents cannot follow. */
+function assertCanGoOn({ open, team: before }: Run, members: Agent[], team: Team, path: string): void {
+  for (const { id, stage, parts, claims } of open.values()) {
+    const roles = team.stages.find(({ name }) => name === stage)?.role
+    const hasOtherRoles = roles?.join() !== before.stages.find(({ name }) => name === stage)?.role.join()
+    if (!roles || (hasOtherRoles && parts.length + claims.size > 0))
+      throw new Error(
+        `The task ${id} is at ${stage}, which ${path} ${roles ? 'gives other roles' : 'no longer has'}. Cancel or finish it first.`,
+      )
+  }
+  const misplaced = members.filter(({ record }) => (record.start !== null) !== team.code).map(({ name }) => name)
+  if (misplaced.length > 0)
+    throw new Error(`"code" has changed in ${path}, so it needs new agents. Run "muster kill ${misplaced.join(' ')}".`)
 }

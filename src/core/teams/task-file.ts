@@ -1,4 +1,5 @@
 import { extname } from 'node:path'
+import type { SchemaOptions } from 'yaml'
 import { z } from 'zod'
 import { messageOf, oneLine } from '../../shared/text'
 import { respelled, splitFrontmatter } from '../config/frontmatter'
@@ -8,7 +9,10 @@ import type { TaskFile } from './steps'
 
 export const MAX_TASK_BYTES = 1_000_000
 
-const word = z.union([z.string().trim(), z.number().transform(String)])
+// The id 007 must not become 7.
+const AS_WRITTEN: SchemaOptions = { schema: 'failsafe', customTags: ['null'] }
+
+const word = z.string().trim()
 
 /** 01/02/2027 could be either month, so only ISO dates count. A day lasts until its end. */
 const deadline = z
@@ -27,12 +31,13 @@ const shape = z.object({
   task_id: blankAsMissing(word.pipe(name)),
   agent: blankAsMissing(word),
   deadline: blankAsMissing(deadline),
-  depends_on: blankAsMissing(z.union([z.array(word), word.transform((text) => text.split(/[\s,]+/))])),
+  depends_on: blankAsMissing(z.union([z.array(word), word.transform((text) => text.match(/[^\s,]+/g) ?? [])])),
   title: word.optional().catch(undefined),
   topic: word.optional().catch(undefined),
   task: word.optional().catch(undefined),
 })
-const fields = z.preprocess((value) => respelled(value, Object.keys(shape.shape)), shape)
+const KEYS = Object.keys(shape.shape)
+const fields = z.preprocess((value) => respelled(value, KEYS), shape)
 
 /** Text, Markdown with or without frontmatter, or JSON. The whole file is passed on, so no field is lost. */
 export function readTaskFile(file: string, text: string): TaskFile & { id?: string } {
@@ -41,14 +46,14 @@ export function readTaskFile(file: string, text: string): TaskFile & { id?: stri
     if (text.includes('\0') || text.includes('\uFFFD')) throw new Error(`${file} is not UTF-8 text.`)
     const isJson = extname(file).toLowerCase() === '.json'
     if (isJson) assertIsJson(file, text)
-    const { head, body } = isJson ? { head: text, body: '' } : splitFrontmatter(text)
+    const { head, body } = isJson ? { head: text, body: '' } : splitFrontmatter(text, KEYS)
     // JSON is YAML too, whose reader names the line of a wrong field.
-    const found = parseYaml(fields, head ?? '', file)
+    const found = parseYaml(fields, head ?? '', file, AS_WRITTEN)
     const heading = body.split('\n', 1)[0]?.replace(/^#+\s*/, '')
     return {
       ...plain,
       id: found.task_id,
-      title: oneLine(found.title ?? found.topic ?? found.task ?? (heading || file), 120),
+      title: oneLine(found.title || found.topic || found.task || heading || file, 120),
       assignee: found.agent,
       deadline: found.deadline,
       dependsOn: found.depends_on ?? [],

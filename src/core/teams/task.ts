@@ -41,6 +41,8 @@ export interface Task extends TaskFile {
   /** It waits for the user after this stage. */
   runsAlone: boolean
   isOverdue: boolean
+  /** Its file is in incoming/. It never goes back there, where another task may have taken its name. */
+  isIncoming: boolean
 }
 
 export function stageOf(team: Team, task: Task): Stage | undefined {
@@ -49,6 +51,17 @@ export function stageOf(team: Team, task: Task): Stage | undefined {
 
 export function isOpen({ state }: Task): boolean {
   return state !== 'done' && state !== 'cancelled'
+}
+
+/** Its agent waits for the user's answer. */
+export function isHeld({ briefedAt }: Claim): boolean {
+  return briefedAt === Infinity
+}
+
+/** The roles of its stage that nobody has taken up yet. */
+export function freeRoles(team: Team, task: Task): string[] {
+  const taken = [...task.parts, ...task.claims.values()].map(({ role }) => role)
+  return stageOf(team, task)?.role.filter((role) => !taken.includes(role)) ?? []
 }
 
 /** The one place where a step changes a task. `number` is the step's place in the log. */
@@ -70,6 +83,7 @@ export function advance(
       rejections: new Map(),
       known: new Map(),
       runsAlone: false,
+      isIncoming: true,
     }
     const remarks = claims.size > 0 ? ['The task has changed since you were given it. This is its new text.'] : []
     const problem = step.fault ? { agent: '', text: step.fault } : null
@@ -102,6 +116,7 @@ export function advance(
     else Object.assign(task, { state: 'done', problem: null })
   }
   if (step.kind !== 'overdue') task.step = number
+  if (['asked', 'blocked', 'cancelled'].includes(step.kind)) task.isIncoming = false
   switch (step.kind) {
     case 'claimed':
       task.claims.set(step.agent, { role: step.role, briefedAt: number, claimedAt: number, refusals: 0 })
@@ -118,9 +133,12 @@ export function advance(
       task.claims.delete(step.agent)
       task.parts.push({ role: claim?.role ?? '', agent: step.agent, text: step.text })
       task.commit = step.commit ?? task.commit
-      if (task.problem?.agent === step.agent) Object.assign(task, { state: 'waiting', problem: null })
+      // The user has answered it in its terminal. One that works beside it may still wait.
+      if (claim && isHeld(claim) && ![...task.claims.values()].some(isHeld))
+        Object.assign(task, { state: 'waiting', problem: null })
       if (task.parts.length < (stage?.role.length ?? 1)) break
       task.outputs.set(task.stage, task.parts)
+      task.isIncoming = false
       if (!stage?.approval && !task.runsAlone) moveOn()
       else
         Object.assign(task, {

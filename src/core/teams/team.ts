@@ -48,6 +48,7 @@ const checked = team.superRefine(({ stages }, context) => {
     const refuse = (key: string, message: string): void =>
       context.addIssue({ code: 'custom', path: ['stages', place, key], message })
     if (earlier.includes(each.name)) refuse('name', 'Two stages have this name')
+    if (each.name.toLowerCase() === 'task') refuse('name', "Muster keeps this name for the task's own text")
     if (each.sendsBackTo && !earlier.includes(each.sendsBackTo))
       refuse('sendsBackTo', 'Must be the name of an earlier stage')
     if (RESERVED_FOLDERS.includes(folderOf(each).toLowerCase()))
@@ -71,5 +72,8 @@ export const TEAMS: Kind<Team> = {
     )
     return { ...found, name: name.parse(found.name ?? basename(path).replace(/\.\w+$/, '')) }
   },
-  powersOf: ({ stages }) => stages.flatMap(({ check }) => (check ? `runs "${check}"` : [])),
+  powersOf: ({ stages, queue }) => [
+    ...stages.flatMap(({ check }) => (check ? `runs "${check}"` : [])),
+    ...(queue === 'queue' ? [] : [`moves files in ${queue}/`]),
+  ],
 }
