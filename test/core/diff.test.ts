@@ -79,6 +79,12 @@ test('the last look outlives a restart and git gc, and what a rebase brings in i
   const { stdout } = await sinceLook()
   expect(stdout).toContain('\n one\n+two\n')
   expect(stdout).not.toContain('upstream')
+
+  const looks = () => sandbox.git(repo, 'for-each-ref', 'refs/muster/looked')
+  await sandbox.json('kill', 'shop-1')
+  expect(looks()).not.toBe('')
+  await sandbox.json('archive', 'empty', 'shop-1')
+  expect(looks()).toBe('')
 })
 
 test('changes are counted again only after activity, and only where there is git', async ({ sandbox }) => {
@@ -97,6 +103,15 @@ test('changes are counted again only after activity, and only where there is git
   writeFiles(worktree, { go: '' })
   await expect.poll(counts).toEqual([2])
   expect((await sandbox.muster('diff', 'notes-1')).stderr).toContain('nothing to compare')
+})
+
+test('a count that failed is tried again with no activity', async ({ sandbox }) => {
+  const repo = await addShop(sandbox)
+  await spawnScript(sandbox)
+  sandbox.git(repo, 'branch', '--move', 'main', 'away')
+  expect(await sandbox.json('changes')).toEqual([])
+  sandbox.git(repo, 'branch', '--move', 'away', 'main')
+  expect(await sandbox.json('changes')).toMatchObject([{ files: 0 }])
 })
 
 test('a diff over a limit is refused with a remedy', async ({ sandbox }) => {

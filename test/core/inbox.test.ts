@@ -4,7 +4,7 @@ import { expect } from 'vitest'
 import type { InboxEntry } from '../../src/shared/inbox'
 import { test } from '../support/fixtures'
 import { addShop, crash, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
-import type { Sandbox } from '../support/sandbox'
+import { writeFiles, type Sandbox } from '../support/sandbox'
 import { ask, askToRun, bash, mcp, say, script, subagent, tool, write, type Step } from '../support/scripted-model'
 
 const inbox = (sandbox: Sandbox) => sandbox.json<InboxEntry[]>('inbox')
@@ -93,6 +93,19 @@ test('edits are grouped across worktrees, and a question and a last message are 
   await expect.poll(() => inbox(sandbox)).toMatchObject([question, question])
   await sandbox.json('decide', (await inbox(sandbox))[0]?.id ?? '', 'A (new)')
   await expect.poll(() => inbox(sandbox)).toMatchObject([question, { reason: 'finished', text: message }])
+})
+
+test('a description splits no group, and a write says when it replaces a file', async ({ sandbox }) => {
+  await addShop(sandbox)
+  const spawn = (why: string) =>
+    spawnOne(sandbox, '--prompt', script(bash('touch a', why), tool('Read', { file_path: 'b' }), write('b', 'new')))
+  const [{ worktree }] = [await spawn('Make a file'), await spawn('Create a')]
+  writeFiles(worktree, { b: 'old' })
+  const [group, ...others] = await asking(sandbox, 2)
+  expect(others).toEqual([])
+  await sandbox.json('decide', group?.id ?? '', 'allow')
+  const details = async () => (await inbox(sandbox)).map(({ detail }) => detail).sort()
+  await expect.poll(details).toEqual(['Overwrite b', 'Write b'])
 })
 
 test('a snooze outlives the core, and ends with its time or with anything new', async ({ sandbox }) => {

@@ -6,6 +6,7 @@ import type { Environment } from '../../shared/core-protocol'
 import { withoutMarkers } from '../../shared/node/processes'
 import { messageOf } from '../../shared/text'
 import type { Core } from '../core'
+import { forgetLook } from '../diff/looks'
 import { nullIfMissing } from '../errors'
 import { unobserved } from '../git/git'
 import { isPresent, removeFolder } from '../system/move'
@@ -84,6 +85,7 @@ export async function emptyArchive(core: Core, names: string[], call: Caller): P
     }
     const before = await describe(shelf, entry)
     await discard(shelf, [shelf.worktree, shelf.transcripts, join(shelf.git, 'modules')])
+    await forgetLook(core.fleet.read(shelf.agent), env)
     await core.host.forget(shelf.name)
     await writeEntry(shelf, { ...entry, bytes: null, emptiedBy: call.id })
     return before

@@ -30,7 +30,11 @@ export async function changesOf(core: Core, agents: Agent[], env: Environment): 
     const entry: Known = { stamp: '' }
     entry.changes = queue.add(() => {
       entry.stamp = stampNow()
-      return count(agent.name, place).catch(() => null)
+      return count(agent.name, place).catch(() => {
+        // The cause may pass with no activity of the agent's.
+        forgetChanges(agent)
+        return null
+      })
     })
     known.set(agent, entry)
     return entry.changes

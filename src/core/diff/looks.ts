@@ -1,7 +1,9 @@
+import type { Environment } from '../../shared/core-protocol'
 import type { Agent } from '../agents/agent'
 import { forkPoint } from '../agents/work'
 import { git, gitLine, unobserved } from '../git/git'
 import { despiteOtherGits } from '../git/retry'
+import { sharedFolder } from '../worktrees/registration'
 import type { Place } from './place'
 import { workingTree } from './working-tree'
 
@@ -29,6 +31,13 @@ export async function recordLook({ checkout }: Place, agent: Agent, start: strin
 
 export async function lastLook({ checkout }: Place, agent: Agent): Promise<string | null> {
   return (await gitLine(checkout, ['rev-parse', '--quiet', '--verify', refOf(agent)], { expect: [0, 1] })) || null
+}
+
+/** Lets `git gc` have the files. A repository that has gone took the ref with it. */
+export async function forgetLook(agent: Agent, env: Environment): Promise<void> {
+  const cwd = sharedFolder(agent.record.repository)
+  if (cwd)
+    await git(unobserved({ cwd, env: { ...env, GIT_DIR: cwd } }), ['update-ref', '-d', refOf(agent)], { expect: 'any' })
 }
 
 /** From a look, or else from the base, to the files as they are now. */

@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { z } from 'zod'
 import type { Request } from '../../shared/agent'
 import { oneLine, spellOut } from '../../shared/text'
@@ -7,6 +9,9 @@ import type { FactOf } from '../attention/facts'
 // A larger one would weigh on every board. It is read in the terminal.
 const MAX_CHARACTERS = 200_000
 const PATCH = /^(apply_patch <<\S+\n)?\*\*\* Begin Patch\n/
+
+// The model's own words about a command. They differ between agents, and do not change what runs.
+const REMARKS = new Map(Object.entries({ Bash: 'description', exec_command: 'justification' }))
 
 const question = z.object({
   question: z.string(),
@@ -35,12 +40,15 @@ export function describeRequest(fact: FactOf<'request'>, worktree: string): Requ
 }
 
 function describe({ tool, input, cwd }: FactOf<'request'>, worktree: string): Request | null {
-  const whole = JSON.stringify([tool, cwd ?? worktree, input], (_key, value: unknown) =>
+  const replaces =
+    tool === 'Write' && typeof input.file_path === 'string' && existsSync(resolve(cwd ?? worktree, input.file_path))
+  const effect = Object.fromEntries(Object.entries(input).filter(([key]) => key !== REMARKS.get(tool)))
+  const whole = JSON.stringify([tool, cwd ?? worktree, effect, replaces], (_key, value: unknown) =>
     value && typeof value === 'object' && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value,
   )
-  if (whole.length > MAX_CHARACTERS) return null
+  if (JSON.stringify(input).length > MAX_CHARACTERS) return null
   // JSON holds no bare NUL, so no input can pass for the worktree's mark.
   const own = new RegExp(
     `(?<=["' =])${JSON.stringify(worktree).slice(1, -1).replace(/\W/g, '\\$&')}(?=[/"' ;\\\\])`,
@@ -58,6 +66,7 @@ function describe({ tool, input, cwd }: FactOf<'request'>, worktree: string): Re
   const inside = (path: string): string => (path.startsWith(`${worktree}/`) ? path.slice(worktree.length + 1) : path)
   const { title, text, isDiff = false, rest } = mainPart(tool, input, inside)
   const fields = [...Object.entries(rest), ...(cwd && cwd !== worktree ? [['runs in', inside(cwd)] as const] : [])]
+  if (replaces) fields.push(['replaces', 'all that the file holds now'])
   const parts = fields.map(([name, value]) => ({
     name: oneLine(spellOut(name), Infinity),
     text: spellOut(typeof value === 'string' ? value : JSON.stringify(value, null, 2)),
@@ -66,7 +75,7 @@ function describe({ tool, input, cwd }: FactOf<'request'>, worktree: string): Re
   return {
     id,
     tool: spellOut(tool),
-    title: oneLine(spellOut(title), 120),
+    title: oneLine(spellOut(replaces ? title.replace('Write', 'Overwrite') : title), 120),
     parts: text === undefined ? parts : [{ name: null, text: spellOut(text), isDiff }, ...parts],
     options: [],
   }
