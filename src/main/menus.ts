@@ -37,7 +37,7 @@ const GROUPS = {
     ['focusSidebar', 'focusPulls'],
   ],
   agent: [
-    ['tell', 'heldPrompts', 'answer', 'log', 'instructions'],
+    ['tell', 'heldPrompts', 'answer', 'log', 'details', 'instructions'],
     ['diff', 'editor', 'devServer', 'openShell'],
     ['createPull', 'land', 'review', 'toggleReactions'],
     ['sleep', 'resume', 'kill'],

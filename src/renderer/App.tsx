@@ -13,8 +13,8 @@ import { Welcome } from './welcome/Welcome'
 export function App(): ReactNode {
   const loaded = useStore((state) => state.loaded)
   const sidebarOpen = useStore((state) => state.layout.sidebarOpen)
-  // The inbox needs the room, and has the PRs that call for a decision.
-  const pullsOpen = useStore((state) => showsPulls(state) && state.view?.kind !== 'inbox')
+  // A view needs the room, and the panel's foot is about a pane that it hides.
+  const pullsOpen = useStore((state) => showsPulls(state) && !state.view)
   const hasPanes = useStore((state) => state.panes.length > 0)
   const view = useStore((state) => state.view)
   if (!loaded) return null

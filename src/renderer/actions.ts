@@ -17,9 +17,11 @@ import {
   arrange,
   focusSelected,
   goTo,
+  leaveView,
   openDialog,
   openView,
   orchestratorOf,
+  paneInFront,
   report,
   selectedPane,
   showsPulls,
@@ -28,6 +30,13 @@ import {
   type View,
 } from './state/store'
 import { terminalView } from './terminals/pool'
+
+const FOR_MARKED: Action[] = ['tell', 'sleep', 'resume', 'kill']
+// prettier-ignore
+const FOR_ONE: Action[] = [
+  'diff', 'editor', 'devServer', 'openShell', 'heldPrompts', 'answer', 'log', 'createPull', 'land', 'review',
+  'toggleReactions', 'projectGrid', 'projectWindow', 'moveTabLeft', 'moveTabRight', 'instructions',
+]
 
 const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown> = {
   palette: () => openDialog({ kind: 'palette' }),
@@ -39,7 +48,8 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   startTeam: (state, pane) => openForProject('startTeam', state, pane),
   roles: () => openDialog({ kind: 'library', typed: 'role' }),
   instructions: (_state, pane) => pane && openDialog({ kind: 'instructions', agent: pane.agent.name }),
-  diff: (state, pane) => pane && toggleView(state, { kind: 'review', agent: pane.agent.name }),
+  diff: (state, pane) =>
+    state.view?.kind === 'review' ? leaveView() : pane && openView({ kind: 'review', agent: pane.agent.name }),
   editor: (_state, pane) => pane && openInEditor(pane.agent),
   devServer: (_state, pane) => pane && openDevServer(pane.agent),
   sleep: (state, pane) => putToSleep(chosenAgents(state, pane)),
@@ -47,7 +57,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   projectWindow: (_state, pane) => pane?.agent.project && moveProjectToWindow(pane.agent.project),
   moveTabLeft: (_state, pane) => pane && moveTab(pane, -1),
   moveTabRight: (_state, pane) => pane && moveTab(pane, 1),
-  resizePanes: () => focusFirst('.divider'),
+  resizePanes: () => focusFirst(':focus-within > .sidebar-edge', '.divider', '.sidebar-edge'),
   newAgent: (state, pane) => openForProject('spawn', state, pane),
   adopt: (state, pane) => openForProject('adopt', state, pane),
   issues: (state, pane) => openForProject('issues', state, pane),
@@ -57,11 +67,11 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
     const next = nextNeedingAttention(board.agents, layout.selected)
     if (next) goTo(next.name)
   },
-  nextTab: ({ panes }, pane) => pane && goToPane(panes[(panes.indexOf(pane) + 1) % panes.length]),
-  previousTab: ({ panes }, pane) => pane && goToPane(panes.at(panes.indexOf(pane) - 1)),
+  nextTab: (state) => stepTab(state, 1),
+  previousTab: (state) => stepTab(state, -1),
   focusSidebar: () => {
     arrange({ sidebarOpen: true })
-    focusFirst('.sidebar [aria-current="true"]', '.sidebar [data-row]')
+    focusFirst('.sidebar [aria-current="true"]', '.sidebar [data-agent][tabindex="0"]', '.sidebar [data-row]')
   },
   toggleSidebar: ({ layout }) => {
     arrange({ sidebarOpen: !layout.sidebarOpen })
@@ -69,13 +79,13 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
     focusSelected()
   },
   focusPulls: (state) => {
-    if (state.view?.kind === 'inbox') store.setState({ view: null })
+    store.setState({ view: null })
     if (!showsPulls(state)) arrange({ pullsOpen: true })
     focusFirst('.pulls [aria-current="true"] [data-row]', '.pulls [data-row]', '.pulls button')
   },
   togglePulls: (state) => {
-    arrange({ pullsOpen: !showsPulls(state) })
-    focusSelected()
+    arrange({ pullsOpen: state.view !== null || !showsPulls(state) })
+    openView(null)
   },
   nextGrid: ({ layout }) => showGrid(GRID_SIZES[GRID_SIZES.indexOf(layout.grid) + 1] ?? 1),
   zoom: (state) => {
@@ -90,6 +100,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   tell: (state, pane) =>
     (pane || state.marked.length > 0) && openDialog({ kind: 'tell', named: namesOf(chosenAgents(state, pane)) }),
   broadcast: () => openDialog({ kind: 'tell', named: [] }),
+  details: () => document.querySelector<HTMLElement>('.pane[aria-current="true"] > header > [popovertarget]')?.click(),
   heldPrompts: (_state, pane) => pane && openDialog({ kind: 'held', agent: pane.agent.name }),
   answer: (_state, pane) => pane && canAnswer(pane.agent) && openDialog({ kind: 'answer', agent: pane.agent.name }),
   log: (_state, pane) => pane && openDialog({ kind: 'log', name: pane.agent.name }),
@@ -113,7 +124,16 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
 
 export function perform(action: Action): void {
   const state = store.getState()
-  HANDLERS[action](state, selectedPane(state))
+  HANDLERS[action](state, paneInFront(state))
+}
+
+/** The agents that an action would apply to. Null for one that is about no agent. */
+export function targetsOf(action: Action, state: State): string[] | null {
+  const pane = paneInFront(state)
+  if (FOR_MARKED.includes(action)) return namesOf(chosenAgents(state, pane))
+  if (action === 'details') return pane && !pane.isShell && !state.view ? [pane.agent.name] : []
+  if (!FOR_ONE.includes(action)) return null
+  return pane && (action !== 'answer' || canAnswer(pane.agent)) ? [pane.agent.name] : []
 }
 
 /** Takes Muster's own keys before a terminal sees them. */
@@ -126,12 +146,19 @@ export function performKey(event: KeyboardEvent): void {
   event.preventDefault()
   event.stopPropagation()
   if (typeof meaning === 'number') goToPane(panes[meaning])
-  // A key that is held down must not kill one agent after another.
-  else if (!event.repeat || meaning !== 'kill') perform(meaning)
+  // A key that is held down must not kill one agent after another, or open shell after shell.
+  else if (!event.repeat || meaning === 'nextTab' || meaning === 'previousTab') perform(meaning)
 }
 
 function toggleView(state: State, view: View): void {
-  openView(state.view?.kind === view.kind ? null : view)
+  if (state.view?.kind === view.kind) leaveView()
+  else openView(view)
+}
+
+function stepTab(state: State, by: 1 | -1): void {
+  const { panes } = state
+  const pane = selectedPane(state)
+  if (pane) goToPane(panes.at((panes.indexOf(pane) + by) % panes.length))
 }
 
 export function showGrid(grid: GridSize): void {

@@ -45,6 +45,7 @@ export const ACTIONS = {
   heldPrompts: { label: 'Held prompts…', key: null },
   answer: { label: 'Answer its dialog…', key: 'Y' },
   log: { label: 'Show its timeline…', key: 'L' },
+  details: { label: 'Show its details', key: null },
   createPull: { label: 'Push and create a PR…', key: null },
   land: { label: 'Land with no PR…', key: null },
   review: { label: 'Have its diff reviewed', key: null },

@@ -6,10 +6,10 @@ import type { AgentView } from '../../src/shared/agent'
 import type { InboxEntry } from '../../src/shared/inbox'
 import { launchApp, type App } from '../support/app'
 import { desktopTest as test } from '../support/fixtures'
-import { addShop, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
-import { shopOnGitHub } from '../support/hub'
+import { addShop, expectOnScreen, promptsReceived, spawnOne, spawnScript, statusOf, tell, waitFor } from '../support/fleet'
+import { reactionsOf, shopOnGitHub } from '../support/hub'
 import { writeFiles, type Sandbox } from '../support/sandbox'
-import { ask, askToRun, say, script, title, write, type Step } from '../support/scripted-model'
+import { ask, askToRun, mcp, say, script, title, write, type Step } from '../support/scripted-model'
 import { notify } from './agents'
 
 const inbox = (sandbox: Sandbox) => sandbox.json<InboxEntry[]>('inbox')
@@ -137,6 +137,50 @@ test('a key acts only on what was in front of the user', async ({ sandbox }) => 
   await keyboard.press('d')
   for (const { name } of [first, late]) await waitFor(sandbox, 'idle', name)
   expect([first, late].map(made('b'))).toEqual([false, false])
+})
+
+test("keys answer Codex's question, review a PR's work, have it fixed, and read its comments", async ({ sandbox }) => {
+  const { agentWithPull, prs } = await shopOnGitHub(sandbox, { flags: ['--no-reactions'] })
+  // Codex asks only in plan mode, and refuses that command until its MCP servers have started.
+  await spawnOne(sandbox, '--program', 'codex')
+  await tell(sandbox, script(mcp('muster', 'status')), '--wait')
+  await tell(sandbox, '/plan', '--command')
+  await expectOnScreen(sandbox, 'Plan mode')
+  await tell(sandbox, script(ask('Which colour?', ['Red', 'Blue'])))
+  const [red, commented] = [await agentWithPull(), await agentWithPull()]
+  red.pr.check('lint', 'failure')
+  commented.pr.comment({ author: 'visitor', association: 'NONE', body: 'Why not green?' })
+  await prs()
+  await expectAsking(sandbox, 1)
+  await expect.poll(() => inbox(sandbox)).toHaveLength(3)
+  const app = await launchApp(sandbox)
+  const { page } = app
+  const pressOn = async (text: string, key: string) => {
+    await rows(app).filter({ hasText: text }).click()
+    await expect.poll(() => armed(app)).toContain(text)
+    await page.keyboard.press(key)
+  }
+  await page.keyboard.press('Control+Shift+I')
+
+  // The key stays down, and marks no file as viewed.
+  await rows(app).filter({ hasText: red.agent.name }).click()
+  await expect.poll(() => armed(app)).toContain('lint')
+  await page.keyboard.down('v')
+  await page.locator('.review-code:focus [data-file="shop-2.txt"]').waitFor()
+  await page.keyboard.down('v')
+  await page.keyboard.up('v')
+  expect(await page.locator('.review-summary').innerText()).toContain('0 viewed')
+  await page.keyboard.press('Escape')
+  expect(await armed(app)).toContain('lint')
+  await page.keyboard.press('f')
+  await expect.poll(() => reactionsOf(sandbox, red.agent.name)).toEqual([expect.stringContaining('lint')])
+
+  await pressOn(commented.agent.name, 'c')
+  await page.getByRole('dialog').getByText('Why not green?').waitFor()
+  await app.button('Dismiss').click()
+  await pressOn('Which colour?', '2')
+  await waitFor(sandbox, 'idle')
+  expect((await sandbox.muster('log', 'shop-1', '--full')).stdout).toMatch(/answers.*Blue/s)
 })
 
 test('a reply that fails comes back on its entry, and a snooze can be taken back', async ({ sandbox }) => {

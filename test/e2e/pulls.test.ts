@@ -259,8 +259,8 @@ test('Linear is connected by a command and forgotten, and work off GitHub is rev
   const { page } = app
   const work = panel(app).getByRole('group', { name: 'Work of notes-1' })
   await work.waitFor()
-  expect(await work.getByRole('button').allTextContents()).toEqual(['Land…', 'Review'])
-  await work.getByRole('button', { name: 'Review' }).click()
+  expect(await work.getByRole('button').allTextContents()).toEqual(['Land…', 'Changes', 'Get a review'])
+  await work.getByRole('button', { name: 'Get a review' }).click()
   await page.getByText('The review of notes-1 passed.').waitFor()
 
   const config = () => readFileSync(join(sandbox.musterHome, 'config.yaml'), 'utf8')

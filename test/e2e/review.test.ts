@@ -104,6 +104,19 @@ test('new edits wait where the user reads, undo a viewed mark, and show since th
   await expect.poll(app.focused).toBe('shop-1')
 })
 
+test("the dev server opens on the agent's own port", async ({ sandbox }) => {
+  const log = join(sandbox.root, 'opened')
+  writeFileSync(join(sandbox.bin, 'xdg-open'), `#!/bin/sh\necho "$1" > ${log}\n`, { mode: 0o755 })
+  await addShop(sandbox)
+  const serve = `node -e 'net.createServer().listen(process.env.PORT, "127.0.0.1", () => console.log("serving"))'`
+  const { ports } = await spawnScript(sandbox, serve)
+  const app = await launchApp(sandbox)
+  await enter(app, 'shop-1', 'serving')
+  await press(app, 'Control+Shift+D')
+  await app.page.getByRole('button', { name: 'Open its dev server' }).click()
+  await expect.poll(() => existsSync(log) && readFileSync(log, 'utf8')).toBe(`http://localhost:${ports.first}/\n`)
+})
+
 test('of 20,000 lines and 2,000 files, only what is near the screen is drawn', async ({ sandbox }) => {
   await addShop(sandbox)
   const { worktree } = await spawnScript(sandbox, 'echo ready')

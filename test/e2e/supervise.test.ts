@@ -107,11 +107,14 @@ test('the overview filters, groups and acts on several agents, and sums up an ab
   const { page } = app
   const { keyboard } = page
   await expectKeyboardIn(app, 'shop-1')
-  await page.evaluate(() => localStorage.setItem('presentAt', `${Date.now() - 3_600_000}`))
+  // Before the page's own scripts, since any move of the pointer counts as coming back.
+  await page.addInitScript(() => localStorage.setItem('presentAt', `${Date.now() - 3_600_000}`))
   await page.reload()
   await page.locator('.app').waitFor()
-  await keyboard.press('Control+Shift+O')
+  await keyboard.press('Shift')
   await page.getByText('Since you left: 1 finished, 1 stuck.').waitFor()
+  await keyboard.press('Control+Shift+O')
+  await page.locator('.notice').waitFor({ state: 'detached' })
   expect(await page.getByRole('region', { name: 'Since you left' }).innerText()).toMatch(
     /shop-1 The cart is in.*beta Says: Out of disk/s,
   )
@@ -129,7 +132,7 @@ test('the overview filters, groups and acts on several agents, and sums up an ab
   await page.getByLabel('Only one state').selectOption('')
   await page.getByLabel('Filter').fill('CONVERSATION')
   for (const key of ['Enter', 'Space']) await keyboard.press(key)
-  await page.getByRole('button', { name: 'Tell…' }).click()
+  await page.locator('.view').getByRole('button', { name: 'Prompt…' }).click()
   await page.getByRole('dialog').getByRole('textbox').fill('Carry on')
   await keyboard.press('Control+Enter')
   await expect.poll(() => promptsReceived(sandbox)).toEqual(['Add a cart', 'Carry on'])
@@ -145,6 +148,55 @@ test('the overview filters, groups and acts on several agents, and sums up an ab
   await page.getByRole('button', { name: 'Undo' }).waitFor()
   expect(await sandbox.json('status')).toMatchObject([{ name: 'shop-1' }])
   await page.getByText('No agent fits').waitFor()
+})
+
+test('in a view, keys act on the agent that it shows, and not on the pane behind it', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnScript(sandbox, '', '--count', '3')
+  const app = await launchApp(sandbox)
+  const { page } = app
+  const press = (key: string) => page.keyboard.press(key)
+  const onCard = (name: string) => page.locator(`[data-card="${name}"]:focus`).waitFor()
+  const names = async () => (await sandbox.json('status')).map(({ name }) => name).sort()
+  await expectKeyboardIn(app, 'shop-1')
+  await press('Control+Shift+O')
+  await onCard('shop-1')
+  await press('ArrowRight')
+  await press('Control+Shift+D')
+  await page.getByRole('region', { name: 'Changes of shop-2' }).getByText('No changes').waitFor()
+  await press('Escape')
+  await onCard('shop-2')
+  await press('Control+Shift+W')
+  await page.getByText('Archived shop-2.').waitFor()
+  await page.locator('.view:focus').waitFor()
+  await press('Control+Shift+W')
+
+  await press('Control+Shift+P')
+  await page.locator('.picker input:focus').waitFor()
+  expect(await page.getByRole('option', { name: 'Kill and archive' }).count()).toBe(0)
+  await page.keyboard.type('undo')
+  await page.getByRole('option', { selected: true, name: 'Undo Archived shop-2.' }).waitFor()
+  await press('Enter')
+  await expect.poll(names).toEqual(['shop-1', 'shop-2', 'shop-3'])
+})
+
+test('the Enter that opens a dialog from the palette does not submit it while it is held', async ({ sandbox }) => {
+  const repo = await addShop(sandbox)
+  const head = sandbox.commit((await spawnScript(sandbox)).worktree, { 'cart.js': '' })
+  const app = await launchApp(sandbox)
+  const { page } = app
+  await expectKeyboardIn(app, 'shop-1')
+  await page.keyboard.press('Control+Shift+P')
+  await page.getByRole('combobox').fill('land with')
+  await page.getByRole('option', { selected: true, name: 'Land with no PR… shop-1' }).waitFor()
+  await page.keyboard.down('Enter')
+  await page.getByRole('dialog', { name: 'Land shop-1' }).locator(':focus').waitFor()
+  await page.keyboard.down('Enter')
+  await page.keyboard.up('Enter')
+  expect(await app.button('Land').getAttribute('aria-disabled')).toBe('false')
+  expect(sandbox.git(repo, 'rev-parse', 'main')).not.toBe(head)
+  await page.keyboard.press('Enter')
+  await expect.poll(() => sandbox.git(repo, 'rev-parse', 'main')).toBe(head)
 })
 
 test('settings edit config.yaml with its comments, and show hand edits and mistakes', async ({ sandbox }) => {

@@ -9,7 +9,7 @@ const LONG_RULE = /([─╌]{80})[─╌]+/g
 export function LastLines({ agent, lines }: { agent: AgentView; lines: number }): ReactNode {
   const text = useQuery('peek', { agent: agent.name, lines }, agent)?.value
   return (
-    <div className="last-lines mono">
+    <div className="last-lines mono" role="group" aria-label="End of its terminal" tabIndex={0}>
       <div>{text?.join('\n').replace(LONG_RULE, '$1')}</div>
     </div>
   )

@@ -19,7 +19,12 @@ const MARKS: Partial<Record<TimelineEntry['kind'], { Icon: LucideIcon; word?: st
   commit: { Icon: GitCommitHorizontal, word: 'Commit' },
   pr: { Icon: GitPullRequest },
 }
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
+
+/** With its day, unless that is today. */
+function formatTime(at: Date): string {
+  const isToday = at.toDateString() === new Date().toDateString()
+  return at.toLocaleString(undefined, { dateStyle: isToday ? undefined : 'medium', timeStyle: 'short' })
+}
 
 export function LogDialog({ name, find }: Extract<OpenDialog, { kind: 'log' }>): ReactNode {
   const agent = useStore(({ board }) => board.agents.find((each) => each.name === name))
@@ -48,7 +53,7 @@ export function LogDialog({ name, find }: Extract<OpenDialog, { kind: 'log' }>):
         </>
       }
     >
-      <div className="log" role="log" aria-label="Timeline" tabIndex={0} data-first>
+      <div className="log" role="log" aria-label="Timeline" data-full={full} tabIndex={0} data-first>
         <div>
           {entries?.length === last && last < MAX_ENTRIES && (
             <Button onClick={() => setLast(Math.min(last * 3, MAX_ENTRIES))}>Show earlier</Button>
@@ -68,7 +73,7 @@ function Entry({ at, kind, text, isFound }: TimelineEntry & { isFound: boolean }
   const mark = MARKS[kind]
   return (
     <p data-kind={kind} aria-current={isFound || undefined} ref={isFound ? reveal : undefined}>
-      {at && (mark || kind === 'prompt') && <time dateTime={at}>{TIME.format(new Date(at))}</time>}
+      {at && (mark || kind === 'prompt') && <time dateTime={at}>{formatTime(new Date(at))}</time>}
       {mark && (
         <b>
           <mark.Icon size={12} />

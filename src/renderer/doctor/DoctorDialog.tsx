@@ -1,5 +1,5 @@
 import './doctor.css'
-import { Check, X } from 'lucide-react'
+import { Check, Info, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { Button } from '../ui/Button'
 import { CloseButton, Dialog } from '../ui/Dialog'
@@ -32,7 +32,9 @@ function Findings(): ReactNode {
     <ul className="findings">
       {reply.value.map(({ check, ok, detail, remedy }, index) => (
         <li key={index} aria-label={check}>
-          {ok ? (
+          {ok && remedy ? (
+            <Info className="muted" size={14} role="img" aria-label="optional" />
+          ) : ok ? (
             <Check className="passed" size={14} role="img" aria-label="passed" />
           ) : (
             <X className="failed" size={14} role="img" aria-label="failed" />

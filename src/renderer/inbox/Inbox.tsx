@@ -6,6 +6,8 @@ import { nameOfKey } from '../key-meaning'
 import { draftOf } from '../state/drafts'
 import { useStore } from '../state/store'
 import { DraftBox } from '../ui/DraftBox'
+import { Empty } from '../ui/Empty'
+import { Hints } from '../ui/Hints'
 import { ViewFrame } from '../ui/ViewFrame'
 import { EntryCard } from './EntryCard'
 import { EntryRow } from './EntryRow'
@@ -85,9 +87,10 @@ export function Inbox(): ReactNode {
       tools={
         shown && (
           <>
-            <span className="muted grow">
-              <output aria-label="Entries">{entries.length}</output> to decide <kbd className="keys">J and K move</kbd>
+            <span className="muted">
+              <output aria-label="Entries">{entries.length}</output> to decide
             </span>
+            <Hints keys={{ 'J K': 'Move', Space: 'Scroll' }} />
             <label className="muted">
               Snooze for{' '}
               <select value={minutes} onChange={({ target }) => setMinutes(Number(target.value))}>
@@ -148,12 +151,13 @@ export function Inbox(): ReactNode {
           </EntryCard>
         </div>
       ) : (
-        <div className="inbox-empty">
-          <InboxIcon size={28} strokeWidth={1.5} />
-          <h3 aria-live="polite">{nothing}</h3>
-          <p className="muted">What needs a decision comes up here. Esc goes back to the terminals.</p>
+        <Empty
+          icon={InboxIcon}
+          title={nothing}
+          text="What needs a decision comes up here. Esc goes back to the terminals."
+        >
           <Snoozed />
-        </div>
+        </Empty>
       )}
     </ViewFrame>
   )

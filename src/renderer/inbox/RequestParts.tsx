@@ -17,7 +17,7 @@ export function RequestParts({ request: { tool, parts } }: { request: Request })
   const main = parts.find(({ name }) => name === null)
   const fields = [{ name: 'tool', text: tool }, ...parts.filter((part) => part !== main)]
   return (
-    <div className="request-parts">
+    <div className="request-parts" role="group" aria-label="Request" tabIndex={0}>
       <dl>
         {fields.map(({ name, text }, index) => (
           <Fragment key={index}>

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from 'react'
 import type { Reply } from '../../shared/core-protocol'
 import type { InboxEntry } from '../../shared/inbox'
-import { useStore } from '../state/store'
+import { store, useStore } from '../state/store'
 import { decide, undecided, useDecisions, type Member } from './decisions'
 import { keepPlaces, rerank, unchanged, type Row } from './places'
 
@@ -44,7 +44,10 @@ export function useDesk(isTyping: boolean): Desk {
   // oxlint-disable-next-line react-hooks/exhaustive-deps -- it reads both from their stores
   const entries = useMemo(() => undecided(), [board, sent])
   const [placed, setPlaced] = useState(() => ({ entries, rows: keepPlaces([], entries) }))
-  const [shown, setShown] = useState(() => shownOf(placed.rows[0], 'asked'))
+  const [shown, setShown] = useState(() => {
+    const reviewed = placed.rows.find(({ entry }) => entry.agents[0]?.name === store.getState().subject)
+    return shownOf(reviewed ?? placed.rows[0], 'asked')
+  })
   const [armed, setArmed] = useState<{ shown: Shown; at: number } | null>(null)
   const { rows } = placed
   const isArmed = shown !== null && armed?.shown === shown
@@ -60,6 +63,9 @@ export function useDesk(isTyping: boolean): Desk {
     const timer = shown && setTimeout(() => setArmed({ shown, at: performance.now() }), ARMED_AFTER_MS[shown.how])
     return () => clearTimeout(timer ?? undefined)
   }, [shown])
+
+  const subject = (agents.length === 1 && agents[0]?.name) || null
+  useEffect(() => store.setState({ subject }), [subject])
 
   const isOver = shown !== null && entries.length === 0 && !isTyping
   useEffect(() => {

@@ -17,6 +17,7 @@ interface Props {
 export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNode {
   const { name, state, step, status, lastMessage, lastLine, conversationId, pr, costUsd, lastActivityAt } = agent
   const isMarked = useStore(({ marked }) => marked.includes(name))
+  const isSubject = useStore(({ subject }) => subject === name)
   const toggle = (): void =>
     store.setState(({ marked }) => ({ marked: isMarked ? marked.filter((each) => each !== name) : [...marked, name] }))
   const keys: Record<string, () => void> = {
@@ -27,9 +28,10 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
   const onKeyDown = (event: KeyboardEvent): void => {
     const act = event.ctrlKey || event.metaKey || event.altKey ? undefined : keys[event.key]
     if (act) event.preventDefault()
-    act?.()
+    if (!event.repeat) act?.()
   }
   const reason = reasonOf(agent)
+  const since = agent.attention[0]?.since ?? lastActivityAt
   // The last line of a program that holds conversations is only the frame of its prompt box.
   const last = conversationId ? lastMessage?.trim().split('\n').at(-1) : lastLine
   return (
@@ -37,6 +39,8 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
       <button
         data-card={name}
         data-first={isFirst || undefined}
+        aria-current={isSubject}
+        onFocus={() => store.setState({ subject: name })}
         onKeyDown={onKeyDown}
         onClick={({ ctrlKey, metaKey, shiftKey }) => (ctrlKey || metaKey || shiftKey ? toggle() : goTo(name))}
       >
@@ -46,7 +50,7 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
           <small>{state}</small>
         </span>
         <span className="cut">{agent.summary ?? (headlineOf(agent) === last ? '' : headlineOf(agent))}</span>
-        <span className={`cut ${toneOf(agent) ?? 'muted'}`}>{reason ?? step ?? status}</span>
+        <span className={`card-step cut ${toneOf(agent) ?? 'muted'}`}>{reason ?? step ?? status}</span>
         <span className="cut faint">{last && !reason?.includes(last.slice(0, 40)) && last}</span>
         <small className="card-line">
           <span>{size}</span>
@@ -59,7 +63,7 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
           )}
           <span className="grow" />
           {costUsd !== null && <span>{formatUsd(costUsd)}</span>}
-          {lastActivityAt && <Age since={lastActivityAt} />}
+          {since && <Age since={since} />}
         </small>
       </button>
       <input type="checkbox" tabIndex={-1} aria-label={`Mark ${name}`} checked={isMarked} onChange={toggle} />

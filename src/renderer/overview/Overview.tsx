@@ -1,5 +1,6 @@
 import './overview.css'
-import { useEffect, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { Gauge, SearchX } from 'lucide-react'
+import { useEffect, useLayoutEffect, useState, type KeyboardEvent, type ReactNode } from 'react'
 import { AGENT_STATES, type AgentView } from '../../shared/agent'
 import { groupBy } from '../../shared/group'
 import { perform } from '../actions'
@@ -8,6 +9,8 @@ import { shortcutOf } from '../shortcuts'
 import { clearMarks } from '../sidebar/marks'
 import { store, useStore } from '../state/store'
 import { Button } from '../ui/Button'
+import { Empty } from '../ui/Empty'
+import { Hints } from '../ui/Hints'
 import { useQuery } from '../ui/use-query'
 import { ViewFrame } from '../ui/ViewFrame'
 import { Card } from './Card'
@@ -15,6 +18,8 @@ import { SinceYouLeft } from './SinceYouLeft'
 
 const SIZES_EVERY_MS = 5000
 const NEEDS_YOU = 'needs you'
+
+const HINTS = { '← →': 'Move', Enter: 'Open', Space: 'Mark', A: 'Mark all', D: 'Changes', L: 'Timeline', '/': 'Filter' }
 
 const FACETS = {
   project: ({ project }: AgentView): string => project ?? 'no project',
@@ -42,7 +47,16 @@ export function Overview(): ReactNode {
   const groups = [...groupBy(shown, FACETS[grouping])]
   if (grouping === 'state') groups.sort(([a], [b]) => STATE_ORDER.indexOf(a) - STATE_ORDER.indexOf(b))
 
-  const tools = (
+  const subject = useStore((state) => state.subject)
+  const hasSubject = shown.some(({ name }) => name === subject && now.has(name))
+  useLayoutEffect(() => {
+    if (subject && !hasSubject) store.setState({ subject: null })
+    // A card that changes its group is drawn anew. If it has gone, no other takes the keys that were meant for it.
+    if (document.activeElement === document.body)
+      document.querySelector<HTMLElement>(hasSubject ? '.card [aria-current="true"]' : '.view')?.focus()
+  })
+
+  const tools = live.length > 0 && (
     <>
       <input
         type="search"
@@ -91,17 +105,29 @@ export function Overview(): ReactNode {
               {agents
                 .flatMap(({ name }) => now.get(name) ?? [])
                 .map((agent, place) => (
-                  <Card key={agent.name} agent={agent} size={sizes.get(agent.name)} isFirst={group + place === 0} />
+                  <Card
+                    key={agent.name}
+                    agent={agent}
+                    size={sizes.get(agent.name)}
+                    isFirst={hasSubject ? agent.name === subject : group + place === 0}
+                  />
                 ))}
             </ul>
           </section>
         ))}
-        {live.length === 0 && <p className="overview-empty">No agents yet. {shortcutOf('newAgent')} starts one.</p>}
+        {live.length === 0 && (
+          <Empty icon={Gauge} title="No agents yet" text="Each gets a card here, with what it is doing.">
+            <Button look="primary" data-first onClick={() => perform('newAgent')}>
+              New agent…
+            </Button>
+            <kbd>{shortcutOf('newAgent')}</kbd>
+          </Empty>
+        )}
         {live.length > 0 && shown.length === 0 && (
-          <p className="overview-empty">No agent fits. Change the filters above.</p>
+          <Empty icon={SearchX} title="No agent fits" text="Change the filters above." />
         )}
       </div>
-      <Footer />
+      {live.length > 0 && <Footer />}
     </ViewFrame>
   )
 }
@@ -113,15 +139,13 @@ function Footer(): ReactNode {
       {marked > 0 ? (
         <>
           <b>{marked} marked</b>
-          <Button onClick={() => perform('tell')}>Tell…</Button>
+          <Button onClick={() => perform('tell')}>Prompt…</Button>
           <Button onClick={() => perform('sleep')}>Sleep</Button>
           <Button onClick={() => perform('kill')}>Kill</Button>
           <Button onClick={clearMarks}>Clear</Button>
         </>
       ) : (
-        <kbd>
-          Arrows move · Enter opens · Space marks · A marks all · D shows the changes · L the timeline · / filters
-        </kbd>
+        <Hints keys={HINTS} />
       )}
     </footer>
   )

@@ -9,6 +9,8 @@ const NOTE_EVERY_MS = 10_000
 // Shared by all windows, and kept over a restart.
 const PRESENT_AT = 'presentAt'
 
+const offer = { label: 'Show', run: (): void => openView({ kind: 'overview' }) }
+
 /** What happened during the user's last absence. */
 export const useAbsence = create<{ digest: Digest | null }>(() => ({ digest: null }))
 
@@ -22,6 +24,10 @@ export function noticeAbsences(): void {
     localStorage.setItem(PRESENT_AT, `${(notedAt = now)}`)
     if (now - leftAt >= AWAY_AFTER_MS) void sumUp(leftAt)
   }
+  // The notice would cover the overview's own summary.
+  store.subscribe(({ view, notice }) => {
+    if (view?.kind === 'overview' && notice?.offer === offer) store.setState({ notice: null })
+  })
   for (const event of ['keydown', 'pointermove', 'focus']) window.addEventListener(event, note, { capture: true })
 }
 
@@ -29,6 +35,5 @@ async function sumUp(leftAt: number): Promise<void> {
   const { value: digest } = await call('digest', { since: new Date(leftAt).toISOString() })
   const summary = digest && summarizeDigest(digest)
   useAbsence.setState({ digest })
-  const offer = { label: 'Show', run: () => openView({ kind: 'overview' }) }
   if (summary) store.setState({ notice: { failure: null, notes: [`Since you left: ${summary}.`], offer } })
 }

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react'
 import type { ParameterSpec, Reply } from '../../shared/core-protocol'
 import { bridge } from '../bridge'
-import { selectedPane, store } from '../state/store'
+import { paneInFront, store } from '../state/store'
 import { CloseButton, Dialog } from '../ui/Dialog'
 import { Field } from '../ui/Field'
 import { textOf } from '../ui/FormDialog'
@@ -55,7 +55,7 @@ function Parameter({
   form,
   isFirst,
 }: ParameterSpec & { isFirst: boolean }): ReactNode {
-  const agent = selectedPane(store.getState())?.agent
+  const agent = paneInFront(store.getState())?.agent
   const known: Record<string, string | null | undefined> = {
     agent: agent?.name,
     agents: agent?.name,

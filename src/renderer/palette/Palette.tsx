@@ -1,13 +1,14 @@
 import { Command } from 'cmdk'
-import { Search, SquareChevronRight } from 'lucide-react'
+import { Bell, ChevronRight, Search, SquareChevronRight } from 'lucide-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { ACTIONS, type Action } from '../../shared/actions'
-import { byUrgency } from '../../shared/agent'
-import { perform } from '../actions'
-import { headlineOf, reasonOf, toneOf } from '../agents/describe'
+import { agentsNeedingAttention } from '../../shared/agent'
+import { perform, targetsOf } from '../actions'
+import { headlineOf, nameOrCount, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
 import { shortcutOf } from '../shortcuts'
 import { closeDialog, goTo, openDialog, store } from '../state/store'
+import { dismissNotice } from '../status/Notice'
 import { Picker } from '../ui/Picker'
 import { scoreAgent, scoreText } from './match'
 import { OFFERED_SPECS } from './specs'
@@ -45,8 +46,8 @@ export function Palette(): ReactNode {
 }
 
 function choicesFor(typed: string): Choice[] {
-  if (!typed) return [...agentChoices('').slice(0, AGENTS_AT_FIRST), ...actionChoices('')]
-  const found = [...agentChoices(typed), ...actionChoices(typed), ...commandChoices(typed)]
+  if (!typed) return [...agentChoices('').slice(0, AGENTS_AT_FIRST), ...noticeChoices(''), ...actionChoices('')]
+  const found = [...agentChoices(typed), ...noticeChoices(typed), ...actionChoices(typed), ...commandChoices(typed)]
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
   const row = (
@@ -60,7 +61,7 @@ function choicesFor(typed: string): Choice[] {
 
 function agentChoices(typed: string): Choice[] {
   const { agents, pulls } = store.getState().board
-  return agents.toSorted(byUrgency).map((agent) => ({
+  return [...new Set([...agentsNeedingAttention(agents), ...agents])].map((agent) => ({
     id: `agent ${agent.name}`,
     score: scoreAgent(typed, agent, pulls.find(({ project }) => project === agent.project)?.repository),
     run: () => goTo(agent.name),
@@ -76,20 +77,49 @@ function agentChoices(typed: string): Choice[] {
   }))
 }
 
+/** A terminal keeps Tab, so this is the keyboard's way to a notice's buttons. */
+function noticeChoices(typed: string): Choice[] {
+  const { notice } = store.getState()
+  if (!notice) return []
+  return [...(notice.offer ? [notice.offer] : []), { label: 'Dismiss the notice', run: () => {} }].map(
+    ({ label, run }) => ({
+      id: `notice ${label}`,
+      score: scoreText(typed, label),
+      run() {
+        closeDialog()
+        dismissNotice()
+        run()
+      },
+      row: (
+        <>
+          <Bell size={14} />
+          <span>{label}</span>
+          <span className="cut grow muted">{notice.failure?.message ?? notice.notes[0]}</span>
+        </>
+      ),
+    }),
+  )
+}
+
+/** Each names the agents that it would apply to, and is left out if there are none. */
 function actionChoices(typed: string): Choice[] {
+  const targetsNow = (action: Action): string[] | null => targetsOf(action, store.getState())
   return (Object.keys(ACTIONS) as Action[])
-    .filter((action) => action !== 'palette')
-    .map((action) => ({
+    .map((action) => ({ action, targets: targetsNow(action) }))
+    .filter(({ action, targets }) => action !== 'palette' && targets?.length !== 0)
+    .map(({ action, targets }) => ({
       id: `action ${action}`,
       score: scoreText(typed, ACTIONS[action].label),
       run() {
         closeDialog()
-        // Once the keyboard is back where it was.
-        requestAnimationFrame(() => perform(action))
+        // Once the keyboard is back where it was. An agent that has gone meanwhile leaves another selected.
+        requestAnimationFrame(() => targets?.join() === targetsNow(action)?.join() && perform(action))
       },
       row: (
         <>
-          <span className="cut grow">{ACTIONS[action].label}</span>
+          <ChevronRight size={14} className="faint" />
+          <span>{ACTIONS[action].label}</span>
+          <span className="cut grow muted">{targets && nameOrCount(targets)}</span>
           <kbd>{shortcutOf(action)}</kbd>
         </>
       ),

@@ -51,7 +51,13 @@ export function CleanupDialog(): ReactNode {
           </li>
         ))}
       </ul>
-      <Outcome reply={failed ?? plan} />
+      <Outcome reply={failed ?? (plan?.failure ? plan : null)} />
+      {plan && !plan.failure && plan.notes.length > 0 && (
+        <details className="stays" open={agents.length === 0}>
+          <summary>Why the others stay</summary>
+          <Outcome reply={plan} />
+        </details>
+      )}
     </Dialog>
   )
 }

@@ -5,6 +5,7 @@ import { perform } from '../actions'
 import { shortcutOf } from '../shortcuts'
 import { store, useStore } from '../state/store'
 import { Button } from '../ui/Button'
+import { Empty } from '../ui/Empty'
 import { keyOf, placePulls } from './places'
 import { PullRow } from './PullRow'
 
@@ -63,16 +64,13 @@ function NoPulls(): ReactNode {
   })
   const [title, text] = EMPTY[why]
   return (
-    <div className="empty-stage">
-      <GitPullRequest size={24} strokeWidth={1.25} />
-      <h3>{title}</h3>
-      <p>{text}</p>
+    <Empty icon={GitPullRequest} title={title} text={text}>
       {why === 'none' && (
         <>
           <Button onClick={() => perform('issues')}>Start from issues…</Button>
           <kbd>{shortcutOf('issues')}</kbd>
         </>
       )}
-    </div>
+    </Empty>
   )
 }

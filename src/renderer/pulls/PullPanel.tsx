@@ -26,7 +26,7 @@ export const PullPanel = memo(function PullPanel(): ReactNode {
         <HostProblems />
         <SelectedWork />
       </div>
-      <Edge side="right" min={MIN_WIDTH} resize={(pullsWidth) => arrange({ pullsWidth })} />
+      <Edge side="right" width={width} min={MIN_WIDTH} resize={(pullsWidth) => arrange({ pullsWidth })} />
     </aside>
   )
 })

@@ -42,8 +42,9 @@ export function SelectedWork(): ReactNode {
       <div>
         {onGitHub && <Button onClick={() => perform('createPull')}>{open ? 'Push…' : 'Create PR…'}</Button>}
         {!open && <Button onClick={() => perform('land')}>Land…</Button>}
+        <Button onClick={() => perform('diff')}>Changes</Button>
         <Button title="A second program reviews its diff" onClick={() => perform('review')}>
-          Review
+          Get a review
         </Button>
       </div>
     </footer>

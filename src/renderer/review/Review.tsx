@@ -6,6 +6,8 @@ import type { FileChange } from '../../shared/diff'
 import { SUBMIT_KEY } from '../shortcuts'
 import { arrange, openView, store, useStore } from '../state/store'
 import { Button } from '../ui/Button'
+import { Empty } from '../ui/Empty'
+import { Hints } from '../ui/Hints'
 import { IconButton } from '../ui/IconButton'
 import { useCommands } from '../ui/use-commands'
 import { ViewFrame } from '../ui/ViewFrame'
@@ -19,6 +21,7 @@ import { sendComments } from './send'
 import { useDiff, useEarlierLook } from './use-diff'
 import { sightOf, type Viewer } from './use-reader'
 
+const MOVES = /^(j|k|arrow.+|page.+)$/i
 const HINTS = {
   'J K': 'File',
   '↑ ↓': 'Line',
@@ -36,6 +39,7 @@ export function Review({ agent: name }: { agent: string }): ReactNode {
   return (
     <ViewFrame title={`Changes of ${name}`}>
       <Empty
+        icon={FileDiff}
         title={`${name} is archived`}
         text="Restore it from the archive to review its work. Your unsent comments are kept."
       />
@@ -84,7 +88,9 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
     if (!act) return
     event.preventDefault()
     // The first letters of a comment whose box is still being drawn are no commands.
-    if (!useWantedComment.getState()) act(event.shiftKey)
+    if (useWantedComment.getState()) return
+    // Held down, V would mark files that nobody has seen. It may still be down from the inbox.
+    if (!event.repeat || MOVES.test(event.key)) act(event.shiftKey)
   }
   // The keyboard must not be lost with a button or a file that has gone.
   useEffect(() => {
@@ -136,7 +142,7 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
       {latest && files.length > 0 ? (
         <DiffBody agent={agent} files={files} placed={placed} isViewed={isViewed} viewer={viewer} keysRef={bodyKeys} />
       ) : problem ? (
-        <Empty title="The diff cannot be shown" text={problem}>
+        <Empty icon={FileDiff} title="The diff cannot be shown" text={problem}>
           <Button look="primary" onClick={() => openInEditor(agent)}>
             Open in the editor
           </Button>
@@ -144,13 +150,21 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
       ) : !latest ? (
         <div className="review-loading faint">Comparing…</div>
       ) : isSinceLook ? (
-        <Empty title="Nothing new since your last look" text={`New edits appear here as ${agent.name} makes them.`}>
+        <Empty
+          icon={FileDiff}
+          title="Nothing new since your last look"
+          text={`New edits appear here as ${agent.name} makes them.`}
+        >
           <Button look="primary" onClick={() => showSinceLook(false)}>
             Show all changes
           </Button>
         </Empty>
       ) : (
-        <Empty title={`No changes against ${latest.base}`} text={`Edits appear here as ${agent.name} makes them.`}>
+        <Empty
+          icon={FileDiff}
+          title={`No changes against ${latest.base}`}
+          text={`Edits appear here as ${agent.name} makes them.`}
+        >
           <Button look="primary" onClick={() => stepAgent(agent, 1)}>
             Review the next agent
           </Button>
@@ -169,13 +183,7 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
         </p>
       )}
       <div className="review-foot">
-        <div className="review-hints">
-          {Object.entries(HINTS).map(([key, label]) => (
-            <span key={key}>
-              <kbd>{key}</kbd> {label}
-            </span>
-          ))}
-        </div>
+        <Hints keys={HINTS} />
         <Button
           look={written.length > 0 ? 'primary' : undefined}
           disabled={written.length === 0}
@@ -186,17 +194,6 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
         </Button>
       </div>
     </ViewFrame>
-  )
-}
-
-function Empty({ title, text, children }: { title: string; text: string; children?: ReactNode }): ReactNode {
-  return (
-    <div className="empty-stage" role="status">
-      <FileDiff size={32} strokeWidth={1.25} />
-      <h2>{title}</h2>
-      <p>{text}</p>
-      {children}
-    </div>
   )
 }
 

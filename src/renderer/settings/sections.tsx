@@ -17,6 +17,7 @@ const REASON_LABELS: Partial<Record<AttentionReason, string>> = {
   question: 'Asks a question',
   message: 'Sends a message',
   pr: 'Its PR needs you',
+  task: 'Its task needs you',
   unsent: 'Has an unsent draft',
 }
 
@@ -54,7 +55,7 @@ export function Programs({ program, model, reviewer, programs, editor }: Config)
         className="mono"
         path="editor"
         value={editor}
-        placeholder="code"
+        placeholder="The first that is found"
         hint="Opens worktrees and files."
       />
     </>
@@ -92,14 +93,14 @@ export function Reactions({ reactions, github, cleanupAfter }: Config): ReactNod
       />
       <div className="fields two">
         <TextSetting
-          label="Most rounds"
+          label="Limit in rounds"
           hint="Automatic prompts since your last one."
           type="number"
           path="reactions.rounds"
           value={reactions.rounds}
         />
         <TextSetting
-          label="Most dollars"
+          label="Limit in dollars"
           hint="What those may cost."
           type="number"
           step="any"
@@ -153,10 +154,10 @@ export function Notifications({ notifications: { off, sound, quietHours } }: Con
       <SwitchSetting label="Play a sound" path="notifications.sound" value={sound} />
       <TextSetting
         label="Quiet hours"
-        hint="No notifications in this time."
+        hint="No notifications in this time, such as 22:00-08:00."
         path="notifications.quietHours"
         value={quietHours}
-        placeholder="22:00-08:00"
+        placeholder="None"
       />
     </>
   )

@@ -14,6 +14,7 @@ import { markUpTo, toggleMark } from './marks'
 
 export const AgentRow = memo(function AgentRow({ agent }: { agent: AgentView }): ReactNode {
   const selected = useStore((state) => state.layout.selected === agent.name)
+  const isInFront = useStore((state) => (state.view ? state.subject === agent.name : selected))
   const marked = useStore((state) => state.marked.includes(agent.name))
   const row = useReveal<HTMLButtonElement>(selected)
   const reason = reasonOf(agent)
@@ -38,7 +39,7 @@ export const AgentRow = memo(function AgentRow({ agent }: { agent: AgentView }):
       data-agent={agent.name}
       data-tone={reason && toneOf(agent)}
       data-marked={marked}
-      aria-current={selected}
+      aria-current={isInFront}
       tabIndex={selected ? 0 : -1}
       title={[headline, reason, prompts?.text, ...agent.warnings, ...details].filter(Boolean).join('\n')}
       onClick={onClick}

@@ -33,7 +33,7 @@ export function Sidebar(): ReactNode {
         {projects.length === 0 && <p className="sidebar-hint">No projects yet</p>}
       </div>
       <SidebarFooter />
-      <Edge side="left" min={MIN_WIDTH} resize={(sidebarWidth) => arrange({ sidebarWidth })} />
+      <Edge side="left" width={width} min={MIN_WIDTH} resize={(sidebarWidth) => arrange({ sidebarWidth })} />
     </nav>
   )
 }

@@ -23,7 +23,9 @@ export type OpenDialog =
   /** The agent may be an archived one. */
   | { kind: 'log'; name: string; find?: { text: string; at: string | null } }
 
-export type View = { kind: 'teams' } | { kind: 'inbox' } | { kind: 'overview' } | { kind: 'review'; agent: string }
+/** A review goes back to the view that it was opened `from`. */
+export type View =
+  { kind: 'teams' } | { kind: 'inbox' } | { kind: 'overview' } | { kind: 'review'; agent: string; from?: View }
 
 export interface Notice extends Pick<Reply, 'notes' | 'failure'> {
   offer?: { label: string; run: () => unknown }
@@ -50,6 +52,8 @@ export interface State {
   dialog: OpenDialog | null
   /** What stands in place of the terminals. */
   view: View | null
+  /** The agent that the view has in front of the user. */
+  subject: string | null
   /** The outcome of an action that has no place of its own in the window. */
   notice: Notice | null
   /** What the grid has to share out. */
@@ -69,6 +73,7 @@ export const store = createStore<State>(() => ({
   marked: [],
   dialog: null,
   view: null,
+  subject: null,
   notice: null,
   room: { width: innerWidth, height: innerHeight },
   now: Date.now(),
@@ -80,6 +85,14 @@ export function useStore<Value>(select: (state: State) => Value): Value {
 
 export function selectedPane({ panes, layout }: State): Pane | undefined {
   return panes.find(({ terminal }) => terminal === layout.selected)
+}
+
+/** What an action applies to. A view hides the selected pane, and may show an agent of another window. */
+export function paneInFront(state: State): Pane | undefined {
+  if (!state.view) return selectedPane(state)
+  const agent = state.board.agents.find(({ name }) => name === state.subject)
+  const own = state.panes.find(({ terminal }) => terminal === state.subject)
+  return own ?? (agent && { terminal: agent.name, agent, isShell: false })
 }
 
 export function orchestratorOf({ board }: State): AgentView | undefined {
@@ -184,8 +197,23 @@ function focusView(): void {
 }
 
 export function openView(view: View | null): void {
-  store.setState({ view, dialog: null, wanted: null })
+  const { view: last, subject } = store.getState()
+  const from = last?.kind === 'review' ? last.from : (last ?? undefined)
+  store.setState({
+    ...(view?.kind === 'review'
+      ? { view: { ...view, from }, subject: view.agent }
+      : { view, subject: view === from ? subject : null }),
+    dialog: null,
+    wanted: null,
+    // With the sidebar hidden, nothing would show them.
+    ...(last?.kind === 'overview' && { marked: [] }),
+  })
   focusSelected()
+}
+
+export function leaveView(): void {
+  const { view } = store.getState()
+  openView((view?.kind === 'review' && view.from) || null)
 }
 
 export function openDialog(dialog: OpenDialog | null): void {

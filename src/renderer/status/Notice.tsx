@@ -11,7 +11,7 @@ const NOTES_SHOWN_MS = 12_000
 export function Notice(): ReactNode {
   const notice = useStore((state) => state.notice)
   useEffect(() => {
-    const timer = notice && !notice.failure ? setTimeout(dismiss, NOTES_SHOWN_MS) : undefined
+    const timer = notice && !notice.failure ? setTimeout(dismissNotice, NOTES_SHOWN_MS) : undefined
     return () => clearTimeout(timer)
   }, [notice])
   if (!notice) return null
@@ -23,18 +23,18 @@ export function Notice(): ReactNode {
         <Button
           onMouseDown={(event) => event.preventDefault()}
           onClick={() => {
-            dismiss()
+            dismissNotice()
             offer.run()
           }}
         >
           {offer.label}
         </Button>
       )}
-      <IconButton icon={X} label="Dismiss" onClick={dismiss} />
+      <IconButton icon={X} label="Dismiss" onClick={dismissNotice} />
     </div>
   )
 }
 
-function dismiss(): void {
+export function dismissNotice(): void {
   store.setState({ notice: null })
 }

@@ -7,12 +7,12 @@ import { perform } from '../actions'
 import { needYou, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
 import { shortcutOf } from '../shortcuts'
-import { goTo, selectedPane, useStore } from '../state/store'
+import { goTo, paneInFront, useStore } from '../state/store'
 
 /** Always says who needs the user, so that it does not hang on the desktop's notifications or tray. */
 export function StatusBar(): ReactNode {
   const { agents, problems } = useStore((state) => state.board)
-  const selected = useStore((state) => selectedPane(state)?.agent)
+  const selected = useStore((state) => paneInFront(state)?.agent)
   const waiting = agentsNeedingAttention(agents)
   const [first] = waiting
   const snoozed = agents.filter((agent) => agent.snoozed).length

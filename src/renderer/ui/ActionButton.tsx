@@ -14,5 +14,5 @@ export function ActionButton(props: { icon: LucideIcon; action: Action; terminal
     perform(action)
   }
   const label = ACTIONS[action].label.replace('…', '')
-  return <IconButton icon={icon} label={label} shortcut={shortcutOf(action)} onClick={onClick} />
+  return <IconButton icon={icon} label={label} data-action={action} shortcut={shortcutOf(action)} onClick={onClick} />
 }

@@ -1,5 +1,5 @@
 import './dialog.css'
-import { useEffect, useRef, type ReactNode } from 'react'
+import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import { hasModifier } from '../key-meaning'
 import { IS_MAC } from '../shortcuts'
 import { closeDialog } from '../state/store'
@@ -31,6 +31,7 @@ export function Dialog({ title, subtitle, wide, onSubmit, footer, after, childre
       aria-label={title}
       tabIndex={-1}
       onClose={closeDialog}
+      onKeyDownCapture={ignoreHeldEnter}
     >
       <form
         onSubmit={(event) => {
@@ -53,6 +54,11 @@ export function Dialog({ title, subtitle, wide, onSubmit, footer, after, childre
       </form>
     </dialog>
   )
+}
+
+/** The Enter that opened a dialog may still be down, and must not submit it. */
+export function ignoreHeldEnter(event: KeyboardEvent): void {
+  if (event.key === 'Enter' && event.repeat && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault()
 }
 
 export function CloseButton({ label = 'Close' }: { label?: string }): ReactNode {

@@ -2,6 +2,7 @@ import './picker.css'
 import { Command } from 'cmdk'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
 import { closeDialog } from '../state/store'
+import { ignoreHeldEnter } from './Dialog'
 
 interface Props {
   label: string
@@ -29,6 +30,7 @@ export function Picker({ label, typed, onType, values, status, children }: Props
       className="picker overlay"
       aria-label={label}
       onClose={closeDialog}
+      onKeyDownCapture={ignoreHeldEnter}
       onClick={({ target, currentTarget }) => target === currentTarget && closeDialog()}
     >
       <Command

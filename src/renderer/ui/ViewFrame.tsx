@@ -1,7 +1,7 @@
 import './view.css'
 import { X } from 'lucide-react'
 import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react'
-import { openView } from '../state/store'
+import { leaveView, useStore } from '../state/store'
 import { IconButton } from './IconButton'
 
 interface Props {
@@ -16,6 +16,7 @@ interface Props {
 /** A view in place of the terminals. The keyboard starts at the element marked `data-first`, or else on the view. */
 export function ViewFrame({ title, tools, onKeyDown, children }: Props): ReactNode {
   const view = useRef<HTMLElement>(null)
+  const back = useStore((state) => (state.view?.kind === 'review' && state.view.from?.kind) || 'terminals')
   useEffect(() => (view.current?.querySelector<HTMLElement>('[data-first]') ?? view.current)?.focus(), [])
   return (
     <section
@@ -25,13 +26,13 @@ export function ViewFrame({ title, tools, onKeyDown, children }: Props): ReactNo
       tabIndex={-1}
       onKeyDown={(event) => {
         onKeyDown?.(event)
-        if (event.key === 'Escape' && !event.defaultPrevented) openView(null)
+        if (event.key === 'Escape' && !event.defaultPrevented && !event.repeat) leaveView()
       }}
     >
       <header>
         <h2>{title}</h2>
         <div className="view-tools">{tools}</div>
-        <IconButton icon={X} label="Back to the terminals" shortcut="Esc" onClick={() => openView(null)} />
+        <IconButton icon={X} label={`Back to the ${back}`} shortcut="Esc" onClick={leaveView} />
       </header>
       {children}
     </section>

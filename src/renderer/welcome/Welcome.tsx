@@ -7,7 +7,7 @@ import { call } from '../bridge'
 import { hasModifier } from '../key-meaning'
 import { IS_MAC, SUBMIT_KEY } from '../shortcuts'
 import { draftOf, setDraft } from '../state/drafts'
-import { goTo, openDialog, report, store, useStore } from '../state/store'
+import { goTo, isHere, openDialog, report, store, useStore } from '../state/store'
 import { Button } from '../ui/Button'
 import { DraftBox } from '../ui/DraftBox'
 import { IconButton } from '../ui/IconButton'
@@ -17,7 +17,7 @@ import { useQuery } from '../ui/use-query'
 
 /** In place of the terminals while there is no agent: three steps to the first one. */
 export function Welcome(): ReactNode {
-  const project = useStore(({ board }) => board.projects.at(-1))
+  const project = useStore((state) => state.board.projects.findLast(({ name }) => isHere(state, name)))
   return (
     <div className="welcome">
       <h2>{project ? 'Put an agent to work' : 'Welcome to Muster'}</h2>
