@@ -61,7 +61,12 @@ test('every dialog passes axe, and gives the keyboard back', async ({ sandbox })
   for (const name of DIALOGS) await check(choose(name))
   await check(choose('Show its details'), '.agent-details:popover-open')
   for (const name of ['Settings of shop', 'muster.yaml waits']) await check(click(name))
-  await check(page.locator('.pulls').getByRole('button', { name: /^(1 held|Read comments)/ }).click())
+  await check(
+    page
+      .locator('.pulls')
+      .getByRole('button', { name: /^(1 held|Read comments)/ })
+      .click(),
+  )
   await click(`More for PR ${green.pr.number}`)
   await check(page.getByRole('menuitem', { name: 'Merge with options…' }).click())
 }, 180_000)

@@ -6,7 +6,16 @@ import type { AgentView } from '../../src/shared/agent'
 import type { InboxEntry } from '../../src/shared/inbox'
 import { launchApp, type App } from '../support/app'
 import { desktopTest as test } from '../support/fixtures'
-import { addShop, expectOnScreen, promptsReceived, spawnOne, spawnScript, statusOf, tell, waitFor } from '../support/fleet'
+import {
+  addShop,
+  expectOnScreen,
+  promptsReceived,
+  spawnOne,
+  spawnScript,
+  statusOf,
+  tell,
+  waitFor,
+} from '../support/fleet'
 import { reactionsOf, shopOnGitHub } from '../support/hub'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { ask, askToRun, mcp, say, script, title, write, type Step } from '../support/scripted-model'

@@ -61,7 +61,7 @@ function HeldPrompt({ agent, draft, prompt }: { agent: string; draft: string; pr
         {prompt && <Age since={prompt.since} />}
       </header>
       {change === undefined ? (
-        <blockquote>{text}</blockquote>
+        <blockquote tabIndex={0}>{text}</blockquote>
       ) : (
         <DraftBox draft={draft} aria-label="Prompt" autoFocus />
       )}

@@ -48,7 +48,7 @@ export function Receipts({ sending: { to, input, reply } }: { sending: Sending }
             </button>
             <DeliveryLabel delivery={delivery} />
             <span className="muted">{detail}</span>
-            {said && <blockquote>{said}</blockquote>}
+            {said && <blockquote tabIndex={0}>{said}</blockquote>}
           </li>
         ))}
       </ul>

@@ -1,5 +1,5 @@
 import './teams.css'
-import { LayoutGrid } from 'lucide-react'
+import { LayoutGrid, Users } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { TaskView, TeamView } from '../../shared/teams'
 import { StateGlyph } from '../agents/StateGlyph'
@@ -9,6 +9,7 @@ import { goTo, openDialog, report, useStore } from '../state/store'
 import { Button } from '../ui/Button'
 import { IconButton } from '../ui/IconButton'
 import { stepThroughRows } from '../ui/rows'
+import { Empty } from '../ui/Empty'
 import { ViewFrame } from '../ui/ViewFrame'
 import { needsUser, TASK_STATES } from './describe'
 
@@ -33,10 +34,11 @@ export function Teams(): ReactNode {
           <Team key={`${team.project} ${team.name}`} team={team} />
         ))}
         {teams.length === 0 && (
-          <p className="teams-empty">
-            A team passes tasks from role to role, and Muster checks each hand-off.{' '}
-            {project ? 'Start one' : 'Add a project, and start one'} to see its tasks here.
-          </p>
+          <Empty
+            icon={Users}
+            title="No teams yet"
+            text={`A team passes tasks from role to role, and Muster checks each hand-off. ${project ? 'Start one' : 'Add a project, and start one'} to see its tasks here.`}
+          />
         )}
       </div>
     </ViewFrame>
