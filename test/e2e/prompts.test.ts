@@ -174,7 +174,7 @@ test('a question is answered in words, and the log shows the conversation', asyn
   await app.page.keyboard.press('Control+Shift+L')
   const entries = (kind: string) => app.page.getByRole('log').locator(`[data-kind="${kind}"]`).allTextContents()
   await expect.poll(() => entries('reply')).toEqual(['Let me look.', 'Cards expire:\n\n  - after <i>two</i> years'])
-  expect(await entries('prompt')).toEqual([expect.stringMatching(/\d{4}.*Add gift cards$/)])
+  expect(await entries('prompt')).toEqual([expect.stringMatching(/\d:\d\d.*Add gift cards$/)])
   expect((await entries('tool'))[0]).toBe('Bash ls')
   expect(await entries('result')).toEqual(['README.md', expect.stringContaining('After two years')])
 })
