@@ -13,6 +13,7 @@ const input = {
   cli: 'src/cli/index.ts',
   core: 'src/core/index.ts',
   'pty-host': 'src/pty-host/index.ts',
+  guard: 'src/core/guards/index.ts',
   'opencode-plugin': 'src/core/programs/opencode/plugin.ts',
 }
 

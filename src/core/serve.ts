@@ -15,6 +15,7 @@ import { ConfigFile } from './config/config-file'
 import type { Core } from './core'
 import { Events, runHandlers } from './events'
 import { followUpOn, followUpOnPoll } from './follow-up'
+import { refreshGuards } from './guards/install'
 import { Courier } from './prompts/courier'
 import { Poller } from './pulls/poller'
 import { Pulls } from './pulls/pulls'
@@ -79,6 +80,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     for (const agent of fleet.all) core.clients.changed(agent)
     core.clients.changed()
     core.poller.reconfigured()
+    refreshGuards(core)
   })
   const host = rpc<OwnerApi>(hostSocket, events)
   const fleet = new Fleet(home, config)
@@ -122,6 +124,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   installLauncher(home)
   config.follow()
   core.fleet.load()
+  refreshGuards(core)
   core.pulls.load()
   core.runs.load()
   core.events.start()

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
-import { entryFile } from '../../shared/node/processes'
+import { entryFile, withoutPushGuard } from '../../shared/node/processes'
 import type { Agent } from './agent'
 import { PORTS_PER_AGENT } from './allocate'
 import type { AgentRecord } from './record'
@@ -14,7 +14,7 @@ export function terminalEnvironment(home: string, record: AgentRecord, base: Env
   const bin = join(home, 'bin')
   return {
     ...(base.LC_ALL || base.LC_CTYPE ? {} : { LANG: UTF8_LOCALE }),
-    ...base,
+    ...withoutPushGuard(base),
     PATH: [...new Set([bin, ...(base.PATH?.split(delimiter) ?? [])])].join(delimiter),
     TERM: 'xterm-256color',
     COLORTERM: 'truecolor',

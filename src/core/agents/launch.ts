@@ -7,6 +7,7 @@ import { FIRST_PROMPT } from '../attention/assess'
 import type { Config } from '../config/schema'
 import type { Core } from '../core'
 import { gitFolder } from '../git/head'
+import { installGuards } from '../guards/install'
 import { programEnvironment } from '../programs/registry'
 import { expandPath, findProject, worktreeSettingsOf } from '../projects/project'
 import { hold } from '../prompts/hold'
@@ -19,8 +20,9 @@ import type { AgentRecord } from './record'
 const reportSetup = (state: string): string =>
   String.raw`printf '\033]${STATUS_OSC};state=${state}:id=muster/setup\007'`
 // The set-up runs in the agent's own terminal, where the user can watch and answer it, and needs no core to go on.
-// It is $0, and the program's command line is "$@", so neither is ever part of this script's text.
-const SET_UP_THEN_RUN = `${reportSetup('working')}; printf '$ %s\\n' "$0"; sh -c "$0" || exit; ${reportSetup('done')}; exec "$@"`
+// It is $0, and the program's command line follows, so neither is ever part of this script's text.
+// It is the user's command, and may install the repository's git hooks, so it has git's settings without the guard: $1.
+const SET_UP_THEN_RUN = `${reportSetup('working')}; printf '$ %s\\n' "$0"; GIT_CONFIG_PARAMETERS=$1 sh -c "$0" || exit; shift; ${reportSetup('done')}; exec "$@"`
 
 const SKIPS_PERMISSIONS = /^--(dangerously-(skip|bypass)|yolo)|bypassPermissions$/
 
@@ -40,10 +42,8 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   const { record, knowledge, program } = agent
   const { conversation, setup, mode } = knowledge.latest
   const config = core.config.current
-  const env = {
-    ...terminalEnvironment(core.home, record, programEnvironment(config, record, base)),
-    MUSTER_AGENT: agent.name,
-  }
+  const unguarded = terminalEnvironment(core.home, record, programEnvironment(config, record, base))
+  const env = { ...unguarded, ...installGuards(core, agent, unguarded), MUSTER_AGENT: agent.name }
   const hasWorked = knowledge.latest.turn !== undefined || knowledge.tokens !== null
   const isFirstRun = !hasWorked && (!knowledge.everStarted || setup?.running === true)
   // It may have been stopped at a start-up dialog, before it took its prompt.
@@ -74,18 +74,27 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   // After a failure, the user may have mended the set-up command.
   const setupCommand = setup?.running ? currentSetup(config, record) : record.setup
   const [file = '', ...rest] =
-    isFirstRun && setupCommand ? ['/bin/sh', '-c', SET_UP_THEN_RUN, setupCommand, ...commandLine] : commandLine
+    isFirstRun && setupCommand
+      ? ['/bin/sh', '-c', SET_UP_THEN_RUN, setupCommand, unguarded.GIT_CONFIG_PARAMETERS ?? '', ...commandLine]
+      : commandLine
+  const skipsPermissions = ownArgs.some((arg) => SKIPS_PERMISSIONS.test(arg))
   agent.add(
     {
       kind: 'launching',
       at: Date.now(),
       prompted: prompt !== null && program.reportsState,
-      skipsPermissions: ownArgs.some((arg) => SKIPS_PERMISSIONS.test(arg)),
+      skipsPermissions,
     },
     ...facts,
   )
   if (isFirstRun && record.duty === 'orchestrator' && !program.hasTools) {
     const text = `${record.program} takes no tools or brief at launch. Tell it to run "muster --help".`
+    agent.add({ kind: 'note', at: Date.now(), text })
+  }
+  if (isFirstRun && (skipsPermissions || permissionMode === 'bypassPermissions') && !program.guard?.canAsk) {
+    const text = program.guard
+      ? `Muster cannot make ${record.program} ask, so it refuses what the ask-first rules list.`
+      : `Ask-first rules and validators do not hold for ${record.program}, which skips permissions.`
     agent.add({ kind: 'note', at: Date.now(), text })
   }
   if (record.prompt && !program.takesPrompt && !knowledge.prompts.get(FIRST_PROMPT) && isFirstRun)

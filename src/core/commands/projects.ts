@@ -1,12 +1,22 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { z } from 'zod'
 import type { ProjectView } from '../../shared/board'
-import { name, repositorySlug, worktreeSettings } from '../config/schema'
+import { committedSettings, name, repositorySlug } from '../config/schema'
 import { parseYaml } from '../config/yaml'
 import type { Core } from '../core'
 import { assertBranchName, basePatterns, detectBase, freshBase, listBranches, listRefs } from '../git/base'
 import type { Checkout } from '../git/git'
 import { locateProject, nameForProject } from '../projects/locate'
-import { expandPath, findProject, fingerprint, listProjects, projectFile, projectView } from '../projects/project'
+import {
+  approvedCopy,
+  expandPath,
+  findProject,
+  fingerprint,
+  listProjects,
+  projectFile,
+  projectView,
+} from '../projects/project'
 import { command, type Call } from './command'
 import * as field from './fields'
 
@@ -125,8 +135,13 @@ export const projectCommands = {
       if (!file) throw new Error(`${project.path} has no muster.yaml.`)
       if (input.text !== undefined && input.text !== file.text)
         throw new Error('muster.yaml has changed since you read it. Read it again.')
-      const { setup } = parseYaml(worktreeSettings, file.text, file.path)
+      const { setup, guards } = parseYaml(committedSettings, file.text, file.path)
       if (setup) call.note(`New worktrees will run: ${setup}`)
+      for (const { run } of guards?.validators ?? []) call.note(`Guards will run: ${run}`)
+      for (const line of guards?.harmless ?? []) call.note(`Roles with write limits may run: ${line}`)
+      const copy = approvedCopy(core.home, project.name)
+      mkdirSync(dirname(copy), { recursive: true })
+      writeFileSync(copy, file.text)
       return save(core, project.name, { approved: fingerprint(file.text) })
     },
   }),

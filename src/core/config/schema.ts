@@ -4,6 +4,7 @@ import { ACTIONS, KEY_AT, type Action } from '../../shared/actions'
 import { AGENT_STATES, ATTENTION_REASONS } from '../../shared/agent'
 import { PERMISSION_MODES } from '../../shared/board'
 import { DEFAULT_SETTINGS, THEMES } from '../../shared/settings'
+import { guardLists, guardSettings } from '../guards/settings'
 import { TEMPLATE_NAMES } from './template-names'
 
 /** Safe as a folder name, a branch name and a command-line argument. */
@@ -20,13 +21,15 @@ const insideProject = z
   .transform((path) => posix.normalize(path).replace(/\/$/, ''))
   .refine((path) => !/^(\/|\.\.?(\/|$)|\.git(\/|$)|$)/.test(path), 'Must be a path inside the project')
 
-/** What a project may also commit, in muster.yaml. */
-export const worktreeSettings = z.strictObject({
+const worktreeSettings = z.strictObject({
   setup: z.string().optional(),
   link: z.array(insideProject).optional(),
   copy: z.array(insideProject).optional(),
 })
 export type WorktreeSettings = z.output<typeof worktreeSettings>
+
+/** What a project may commit, in muster.yaml. */
+export const committedSettings = worktreeSettings.extend({ guards: guardLists.optional() })
 
 const templates = z.partialRecord(z.enum(TEMPLATE_NAMES), z.string().max(20_000))
 
@@ -46,6 +49,7 @@ const projectSettings = worktreeSettings.extend({
   reviewLoop: z.boolean().optional(),
   reviewer: z.string().optional(),
   templates: templates.optional(),
+  guards: guardSettings.optional(),
   trust: z.boolean().optional(),
   permissionMode: z.enum(PERMISSION_MODES).optional(),
   program: z.string().optional(),
@@ -158,6 +162,7 @@ export const configSchema = z.strictObject({
     .prefault({}),
   reviewer: z.string().default('codex'),
   templates: templates.default({}),
+  guards: guardSettings.default({}),
   orchestrator: z
     .strictObject({
       folder: z.string().optional(),

@@ -1,4 +1,5 @@
 import type { Environment } from '../../shared/core-protocol'
+import { withoutPushGuard } from '../../shared/node/processes'
 import { run, type Ran, type RunOptions } from '../system/run'
 
 /** A folder to run git in, with the caller's environment, where git finds its helpers and keys. */
@@ -21,7 +22,7 @@ export async function git(
   const ran = await run('git', args, {
     ...options,
     cwd,
-    env: { ...env, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' },
+    env: { ...withoutPushGuard(env), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' },
   })
   if (expect === 'any' || (ran.exit !== null && expect.includes(ran.exit))) return ran
   const reason =

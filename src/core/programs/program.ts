@@ -74,6 +74,15 @@ export interface Program {
   canBeReadOnly?: true
   /** Those of a role's limits that hold whatever its model tries. */
   enforces?(limits: Omit<RoleLimits, 'name'>): (keyof RoleLimits)[]
+  /** It calls the agent's guard before each tool. */
+  guard?: {
+    /** Otherwise the guard refuses what it would ask about. */
+    canAsk?: true
+    /** Each of its tools has a match in Claude Code, so a role's list of those means something. */
+    namesTools?: true
+    /** It runs a read-only role's commands in a sandbox. */
+    hasSandbox?: true
+  }
   /** It takes `tools` and `instructions` at launch. */
   hasTools?: true
   /** A resumed conversation must be told its model again. */

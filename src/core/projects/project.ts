@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { ProjectView } from '../../shared/board'
-import { worktreeSettings, type Config, type ProjectSettings, type WorktreeSettings } from '../config/schema'
+import { committedSettings, type Config, type ProjectSettings, type WorktreeSettings } from '../config/schema'
 import { parseYaml } from '../config/yaml'
+import type { GuardSettings } from '../guards/settings'
 import { readText } from '../system/files'
 import type { CarryLists } from '../worktrees/carry'
 
@@ -50,12 +51,24 @@ export function projectFile(project: Project): { path: string; text: string; app
 /** The user's settings for the project win over its muster.yaml, which counts only once approved. */
 export function worktreeSettingsOf(config: Config, project: Project): WorktreeSettings & CarryLists {
   const file = projectFile(project)
-  const committed = file?.approved ? parseYaml(worktreeSettings, file.text, file.path) : {}
+  const committed = file?.approved ? parseYaml(committedSettings, file.text, file.path) : {}
   return {
     setup: project.setup ?? committed.setup,
     link: project.link ?? committed.link ?? config.link,
     copy: project.copy ?? committed.copy ?? config.copy,
   }
+}
+
+export function approvedCopy(home: string, project: string): string {
+  return join(home, 'guards', project, 'approved-muster.yaml')
+}
+
+/** A change to muster.yaml must not switch its guards off, so the approved ones hold until the next approval. */
+export function committedGuards(home: string, project: Project): GuardSettings | undefined {
+  const file = projectFile(project)
+  const text = file && (file.approved ? file.text : readText(approvedCopy(home, project.name)))
+  if (!file || !text || fingerprint(text) !== project.approved) return undefined
+  return parseYaml(committedSettings, text, file.path).guards
 }
 
 export function projectView(config: Config, project: Project): ProjectView {

@@ -18,15 +18,27 @@ const INHERITED_MARKER = new RegExp(
   ].join('|')})$`,
 )
 
+export const PUSH_GUARD_FILE = 'push-guard.gitconfig'
+const QUOTED = String.raw`(?:[^']|'\\[!']')*`
+const PUSH_GUARD = new RegExp(` ?'includeIf\\.gitdir:${QUOTED}'='${QUOTED}/${PUSH_GUARD_FILE}'`, 'g')
+
+/** An agent's environment, fit for what Muster or the user does. */
+export function withoutPushGuard({ GIT_CONFIG_PARAMETERS: settings, ...env }: Environment): Environment {
+  const rest = settings?.replace(PUSH_GUARD, '').trim()
+  return rest ? { ...env, GIT_CONFIG_PARAMETERS: rest } : env
+}
+
 export function withoutMarkers(env: NodeJS.ProcessEnv): Environment {
   const entries = Object.entries(env)
-  return Object.fromEntries(
-    entries.filter((entry): entry is [string, string] => entry[1] !== undefined && !INHERITED_MARKER.test(entry[0])),
+  return withoutPushGuard(
+    Object.fromEntries(
+      entries.filter((entry): entry is [string, string] => entry[1] !== undefined && !INHERITED_MARKER.test(entry[0])),
+    ),
   )
 }
 
 /** The built file of one of Muster's processes. All of them, and the chunks that they share, sit side by side. */
-export function entryFile(entry: 'app' | 'cli' | 'core' | 'pty-host' | 'opencode-plugin'): string {
+export function entryFile(entry: 'app' | 'cli' | 'core' | 'pty-host' | 'guard' | 'opencode-plugin'): string {
   return join(__dirname, `${entry}.cjs`)
 }
 

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import type { Environment } from '../../../shared/core-protocol'
 import type { Fact } from '../../attention/facts'
+import { canCheck } from '../../guards/tools'
 import { listFolder, parseJson } from '../../system/files'
 import type { Program } from '../program'
 import { asWords } from '../words'
@@ -25,7 +26,15 @@ export const claude: Program = {
   confirmsPrompts: true,
   canBeReadOnly: true,
   hasTools: true,
-  enforces: () => ['tools', 'disallowedTools', 'effort', 'maxTurns', 'hooks'],
+  guard: { canAsk: true, namesTools: true },
+  enforces: ({ tools }) => [
+    'disallowedTools',
+    'writes',
+    'effort',
+    'maxTurns',
+    'hooks',
+    ...(canCheck(tools) ? ['tools' as const] : []),
+  ],
   login: { check: ['auth', 'status'], remedy: 'Run "claude auth login".' },
   config: { variable: 'CLAUDE_CONFIG_DIR', folder: configFolder },
   providerVariables:

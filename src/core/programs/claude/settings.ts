@@ -1,3 +1,5 @@
+import { GUARD_HOOK } from '../../guards/hook'
+import { toolEntry } from '../../guards/tools'
 import type { LaunchRequest } from '../program'
 
 const HOOKED = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'Stop']
@@ -20,7 +22,7 @@ export function settingsArgs(request: LaunchRequest): string[] {
 function hooks({ role }: LaunchRequest): Record<string, unknown[]> {
   const all = { ...role?.hooks }
   for (const event of HOOKED) all[event] = [REPORT, ...(all[event] ?? [])]
-  return all
+  return { ...all, PreToolUse: [{ hooks: [GUARD_HOOK] }, ...(all.PreToolUse ?? [])] }
 }
 
 function permissions({ tools, readable, writable, role }: LaunchRequest): object {
@@ -30,7 +32,8 @@ function permissions({ tools, readable, writable, role }: LaunchRequest): object
     ...(readable ? [`Read(/${readable}/**)`] : []),
     ...(writable ? [`Read(/${writable}/**)`, `Edit(/${writable}/**)`] : []),
   ]
-  return { allow, deny: role?.disallowedTools }
+  // The guard refuses MCP tools, since a rule could take Muster's own along.
+  return { allow, deny: role?.disallowedTools?.filter((tool) => !tool.startsWith('mcp__')) }
 }
 
 /** --tools chooses among the built-in tools only, so Muster's own stay. */
@@ -38,6 +41,6 @@ function toolArgs({ readOnly, role }: LaunchRequest): string[] {
   const listed = readOnly ? ['Read', 'Grep', 'Glob'] : role?.tools
   if (!listed || listed.includes('*')) return []
   const builtIn = listed.filter((tool) => !tool.startsWith('mcp__'))
-  const names = new Set(builtIn.map((tool) => tool.replace(/\(.*/s, '')))
+  const names = new Set(builtIn.map((tool) => toolEntry(tool).name))
   return [`--tools=${[...names].join(',')}`, ...(builtIn.length === listed.length ? ['--strict-mcp-config'] : [])]
 }

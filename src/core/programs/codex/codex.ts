@@ -29,6 +29,13 @@ export const codex: Program = {
   confirmsPrompts: true,
   canBeReadOnly: true,
   hasTools: true,
+  guard: { hasSandbox: true },
+  // Its hook is not told in which folder a command runs, so only the sandbox is sure.
+  enforces: ({ writes, effort }) => [
+    'maxTurns',
+    ...(writes?.length === 0 ? ['writes' as const] : []),
+    ...(effort === 'max' ? [] : ['effort' as const]),
+  ],
   login: { check: ['login', 'status'], remedy: 'Run "codex login".' },
   config: { variable: 'CODEX_HOME', folder: configFolder },
   providerVariables: /^(OPENAI_(API_KEY|BASE_URL)|CODEX_(API_KEY|ACCESS_TOKEN))$/,

@@ -38,6 +38,7 @@ export const gemini: Program = {
   reportsState: true,
   confirmsPrompts: true,
   forgetsModel: true,
+  enforces: () => ['maxTurns'],
   config: { variable: 'GEMINI_CLI_HOME', folder: configFolder },
   providerVariables: /^(GEMINI_API_KEY|GOOGLE_(API_KEY|GEMINI_BASE_URL|GENAI_USE_\w+|CLOUD_PROJECT))$/,
   titles: {

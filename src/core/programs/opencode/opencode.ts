@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { join, relative } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { z } from 'zod'
 import type { PermissionMode } from '../../../shared/board'
 import { entryFile } from '../../../shared/node/processes'
+import { canCheck } from '../../guards/tools'
 import { parseJson } from '../../system/files'
 import { matchMode } from '../match-mode'
 import type { LaunchRequest, Program } from '../program'
@@ -34,6 +35,13 @@ export const opencode: Program = {
   confirmsPrompts: true,
   canBeReadOnly: true,
   hasTools: true,
+  guard: { namesTools: true },
+  enforces: ({ tools, disallowedTools }) => [
+    'writes',
+    'maxTurns',
+    ...(canCheck(tools) ? ['tools' as const] : []),
+    ...(canCheck(disallowedTools) ? ['disallowedTools' as const] : []),
+  ],
   config: {
     variable: 'XDG_DATA_HOME',
     folder: (env) => env.XDG_DATA_HOME || join(env.HOME ?? homedir(), '.local', 'share'),
@@ -70,14 +78,18 @@ const list = z.array(z.unknown()).default([])
 const ownSettings = z.looseObject({ plugin: list, instructions: list, mcp: table, permission: table, agent: table })
 
 /** OpenCode lays these over the user's files. */
-function settings({ folder, permissionMode, tools, instructions, readable }: LaunchRequest, ownJson: string): object {
+function settings(request: LaunchRequest, ownJson: string): object {
+  const { cwd, folder, permissionMode, tools, instructions, readable, writable } = request
   const own = parseJson(ownSettings, ownJson)
   if (!own) throw new Error('Muster cannot add to OPENCODE_CONFIG_CONTENT, which is not plain JSON.')
   const allowed = tools?.allowed === 'all' ? ['*'] : (tools?.allowed ?? [])
+  const mode = permissionMode && matchMode('OpenCode', MODES, permissionMode)
+  const outside = [readable, writable].flatMap((path) => (path ? [[`${path}/*`, 'allow'] as const] : []))
   const permission = {
-    ...(permissionMode && matchMode('OpenCode', MODES, permissionMode)),
+    ...mode,
     ...Object.fromEntries(allowed.map((tool) => [`muster_${tool}`, 'allow'])),
-    ...(readable && { external_directory: { [`${readable}/*`]: 'allow' } }),
+    ...(outside.length > 0 && { external_directory: Object.fromEntries(outside) }),
+    ...(writable && mode?.edit && { edit: { '*': mode.edit, [`${relative(cwd, writable)}/*`]: 'allow' } }),
   }
   const server = tools && { type: 'local', command: [tools.command, ...tools.args], timeout: TOOL_TIMEOUT_MS }
   return {

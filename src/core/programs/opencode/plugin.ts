@@ -1,6 +1,7 @@
-// Runs inside OpenCode, as a file of its own, so it can import nothing of Muster's but types. OpenCode has no
+// Runs inside OpenCode, as a file of its own, so it can share no code with the rest of Muster. OpenCode has no
 // transcript to read, and offers its events to other processes only on a TCP port.
 import { appendFileSync } from 'node:fs'
+import { guard } from './plugin-guard'
 import type { Report } from './reports'
 
 interface Message {
@@ -136,10 +137,11 @@ class Reporter {
   }
 }
 
-function server(): object {
+function server({ directory }: { directory: string }): object {
   const reporter = new Reporter()
   report({ kind: 'status', state: 'loading', text: '' })
   return {
+    ...guard(directory),
     event: ({ event }: { event: Event }) => reporter.take(event),
     // An OpenCode that the agent runs must not report as the agent.
     'shell.env': (_: unknown, { env }: { env: Record<string, string | undefined> }) => {
