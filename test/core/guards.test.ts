@@ -96,6 +96,13 @@ test("a plain command is guarded, and the repository's hooks and other repositor
   await expectOnScreen(sandbox, 'second 0')
 })
 
+test('a project that is a bare repository is guarded too', async ({ sandbox }) => {
+  const bare = `${sandbox.repo('shop', { remote: true })}.git`
+  await sandbox.json('project', 'add', bare)
+  await spawnScript(sandbox, `${COMMIT}; git push . HEAD:main`)
+  await expectOnScreen(sandbox, 'agents may not push')
+})
+
 test("the push guard holds in Codex's sandbox, where a commit still runs the repository's hooks", async ({
   sandbox,
 }) => {

@@ -6,7 +6,7 @@ const tools = ['post_message', 'query'].map((name) => ({ name, inputSchema: { ty
 
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params } = JSON.parse(line)
-  if (method === 'tools/call') appendFileSync(process.argv[2], `${JSON.stringify(params.arguments)}\n`)
+  if (method === 'tools/call') appendFileSync(String(process.argv[2]), `${JSON.stringify(params.arguments)}\n`)
   const result = {
     initialize: { ...params, capabilities: { tools: {} }, serverInfo: { name: 'echo', version: '1' } },
     'tools/list': { tools },

@@ -23,8 +23,10 @@ export function decide(policy: Policy, call: ToolCall): Verdict | null {
   for (const validator of policy.validators)
     if (applies(validator, call, steps)) refusal ??= validate(validator, call, policy.repository)
   const verdict = refusal ?? verdicts[0]
-  if (verdict?.decision !== 'ask' || policy.canAsk) return verdict ?? null
-  return deny(`${verdict.reason} Muster cannot make this program ask, so it refuses. Leave this step to the user.`)
+  // Claude Code would open the dialog even in the mode that promises none.
+  const canAsk = policy.canAsk && call.permission_mode !== 'dontAsk'
+  if (verdict?.decision !== 'ask' || canAsk) return verdict ?? null
+  return deny(`${verdict.reason} Muster cannot ask here, so it refuses. Leave this step to the user.`)
 }
 
 function deny(reason: string): Verdict {

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import { PUSH_GUARD_FILE } from '../../shared/node/processes'
@@ -51,12 +51,13 @@ export function pushGuardFiles(home: string, project: Project, branches: string[
   }
 }
 
-/** Applies the guard to these projects' checkouts and to no other repository. Not by GIT_CONFIG_KEY_0, which Codex may drop as a secret. */
+/** Guards these projects' checkouts and no other repository. A program may drop GIT_CONFIG_KEY_0 as a secret. */
 export function pushGuardEnvironment(home: string, projects: Project[], base: Environment): Environment {
   const settings = projects.flatMap((project) => {
-    const own = gitFolder(project.path)
-    if (!own) return []
-    const shared = realpathSync(commonFolder(own)).replace(/[*?[\\]/g, '\\$&')
+    // A bare repository is its own git folder.
+    const common = commonFolder(gitFolder(project.path) ?? project.path)
+    if (!existsSync(join(common, 'HEAD'))) return []
+    const shared = realpathSync(common).replace(/[*?[\\]/g, '\\$&')
     const file = shellQuote(join(folderOf(home, project), PUSH_GUARD_FILE))
     return [shared, `${shared}/worktrees/*`].map((folder) => `${shellQuote(`includeIf.gitdir:${folder}.path`)}=${file}`)
   })

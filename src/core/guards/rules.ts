@@ -8,6 +8,7 @@ export interface ToolCall {
   tool_name: string
   tool_input: Record<string, unknown>
   cwd: string
+  permission_mode?: string
 }
 
 /** There is no "allow": Muster never answers a permission. */
