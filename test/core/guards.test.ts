@@ -1,6 +1,7 @@
 import { appendFileSync, chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
+import { git } from '../../src/core/git/git'
 import type { AgentView } from '../../src/shared/agent'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
@@ -78,7 +79,7 @@ test("a plain command is guarded, and the repository's hooks and other repositor
   const pushes = ['HEAD:main', '-f HEAD~2:main', ':release/1', 'HEAD HEAD:release/2', 'HEAD']
   const { worktree } = await spawnScript(
     sandbox,
-    `${COMMIT}; ${pushes.map((push) => `git push -q origin ${push}; r=$r$?`).join('; ')}
+    `printf %s "$GIT_CONFIG_PARAMETERS" >settings; ${COMMIT}; ${pushes.map((push) => `git push -q origin ${push}; r=$r$?`).join('; ')}
     touch veto; git push -q origin HEAD:vetoed; r=$r$?; rm veto
     (cd '${other}' && ${COMMIT} && git push -q origin main); echo "first $r$?"
     read go; git push -q origin HEAD:main; echo "second $?"`,
@@ -90,6 +91,9 @@ test("a plain command is guarded, and the repository's hooks and other repositor
   expect(read(log)).toContain(`pre-push origin\nHEAD ${head} refs/heads/shop-1 ${'0'.repeat(40)}\n`)
   expect(read(worktree, 'seen-by-setup')).toBe('.husky\n')
   sandbox.git(worktree, 'push', 'origin', 'HEAD:release/1')
+  // Muster's own git, in the agent's environment.
+  const env = { ...sandbox.env, GIT_CONFIG_PARAMETERS: read(worktree, 'settings') }
+  await git({ cwd: worktree, env }, ['push', 'origin', 'HEAD:release/3'])
 
   await setGuards(sandbox, {}, { push: false })
   await sandbox.json('keys', 'shop-1', 'enter')
