@@ -42,13 +42,20 @@ export function entryFile(entry: 'app' | 'cli' | 'core' | 'pty-host' | 'guard' |
   return join(__dirname, `${entry}.cjs`)
 }
 
+const TUNING = {
+  core: { flags: [], env: {} },
+  // V8 would keep 30 MB for new objects, and glibc 10 MB for V8's threads. The host collects after packing scrollback.
+  'pty-host': { flags: ['--max-semi-space-size=1', '--expose-gc'], env: { MALLOC_ARENA_MAX: '1' } },
+}
+
 /** How to run the core or the pty host on this runtime, which may be the app's binary acting as Node. */
 export function backgroundLaunch(entry: 'core' | 'pty-host', home: string): Launch {
+  const { flags, env } = TUNING[entry]
   return {
     file: process.execPath,
-    args: [entryFile(entry)],
+    args: [...flags, entryFile(entry)],
     cwd: home,
-    env: { ...withoutMarkers(process.env), MUSTER_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
+    env: { ...withoutMarkers(process.env), ...env, MUSTER_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
   }
 }
 
