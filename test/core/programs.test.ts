@@ -118,9 +118,10 @@ describe.each(programNames(config))('%s', (name) => {
     await start(sandbox, '--prompt', steps)
     const asks = (command: string) => [{ reason: 'permission', detail: expect.stringContaining(command) }]
     expect((await waitFor(sandbox, 'blocked')).attention).toMatchObject(asks('touch allowed'))
-    expect(await tell(sandbox, '1', '--interrupt')).toMatchObject({ delivery: 'queued', detail: 'it is blocked' })
     await sandbox.json('answer', 'shop-1', 'allow')
     await expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject(asks('touch denied'))
+    // Not sooner, since it could rightly interrupt the turn between the two dialogs.
+    expect(await tell(sandbox, '1', '--interrupt')).toMatchObject({ delivery: 'queued', detail: 'it is blocked' })
     await sandbox.json('answer', 'shop-1', 'deny')
     await waitFor(sandbox, 'idle')
     expect(heard(sandbox)).toEqual([steps, '1'])
