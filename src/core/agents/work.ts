@@ -22,11 +22,16 @@ export function uncommittedIn(checkout: Checkout): Promise<string[]> {
 }
 
 /** The base may be further on here or on a remote, and the branch may have either merged in. */
-export async function forkPoint(checkout: Checkout, base: string): Promise<string> {
-  const refs = await listRefs(checkout, [`refs/heads/${base}`, `refs/remotes/*/${base}`])
+export async function forkPoint(checkout: Checkout, base: string, listed = baseRefs(checkout, base)): Promise<string> {
+  const refs = await listed
   const start = refs.size > 0 && (await gitLine(checkout, ['merge-base', 'HEAD', ...refs.keys()], { expect: [0, 1] }))
   if (!start) throw new Error(`${checkout.cwd} shares no commit with ${base}.`)
   return start
+}
+
+/** The base branch, here and on each remote. All worktrees of a repository have the same. */
+export function baseRefs(checkout: Checkout, base: string): ReturnType<typeof listRefs> {
+  return listRefs(checkout, [`refs/heads/${base}`, `refs/remotes/*/${base}`])
 }
 
 export async function workOf({ config }: Core, agent: Agent, env: Environment): Promise<Work> {

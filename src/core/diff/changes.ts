@@ -2,7 +2,7 @@ import PQueue from 'p-queue'
 import type { Environment } from '../../shared/core-protocol'
 import { DIFF_LIMITS, type Changes } from '../../shared/diff'
 import type { Agent } from '../agents/agent'
-import { forkPoint } from '../agents/work'
+import { baseRefs, forkPoint } from '../agents/work'
 import type { Core } from '../core'
 import { git, gitLine } from '../git/git'
 import { withScratchIndex } from '../git/snapshot'
@@ -20,6 +20,7 @@ const known = new WeakMap<Agent, Known>()
 /** Runs git only for the agents that have shown activity since it last ran for them. */
 export async function changesOf(core: Core, agents: Agent[], env: Environment): Promise<Changes[]> {
   for (const info of await core.host.running()) core.fleet.find(info.terminal)?.sawTerminal(info)
+  const listed = new Map<string | null, ReturnType<typeof baseRefs>>()
   const answers = agents.map(async (agent) => {
     const place = placeOf(core, agent, env)
     if (!place) return null
@@ -30,7 +31,11 @@ export async function changesOf(core: Core, agents: Agent[], env: Environment): 
     const entry: Known = { stamp: '' }
     entry.changes = queue.add(() => {
       entry.stamp = stampNow()
-      return count(agent.name, place).catch(() => {
+      const { project } = agent.record
+      const refs = listed.get(project) ?? baseRefs(place.checkout, place.base)
+      listed.set(project, refs)
+      return count(agent.name, place, refs).catch(() => {
+        listed.delete(project)
         // The cause may pass with no activity of the agent's.
         forgetChanges(agent)
         return null
@@ -48,8 +53,12 @@ export function forgetChanges(agent: Agent): void {
 }
 
 /** Writes no object: new files are only announced to the scratch index. */
-async function count(agent: string, { checkout, folder, base }: Place): Promise<Changes> {
-  const start = await forkPoint(checkout, base)
+async function count(
+  agent: string,
+  { checkout, folder, base }: Place,
+  refs: ReturnType<typeof baseRefs>,
+): Promise<Changes> {
+  const start = await forkPoint(checkout, base, refs)
   const lines = await withScratchIndex(checkout, folder, async (scratch) => {
     await git(scratch, ['add', '--all', '--intent-to-add', '--ignore-errors'], { expect: [0, 1], yields: true })
     const diff = ['diff', '--numstat', '--find-renames', '--no-ext-diff', '--no-textconv', start, '--']

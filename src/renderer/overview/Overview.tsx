@@ -1,6 +1,6 @@
 import './overview.css'
 import { Gauge, SearchX } from 'lucide-react'
-import { useEffect, useLayoutEffect, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
 import { AGENT_STATES, type AgentView } from '../../shared/agent'
 import { groupBy } from '../../shared/group'
 import { perform } from '../actions'
@@ -17,6 +17,7 @@ import { Card } from './Card'
 import { SinceYouLeft } from './SinceYouLeft'
 
 const SIZES_EVERY_MS = 5000
+const COUNTED_FIRST = 12
 const NEEDS_YOU = 'needs you'
 
 const HINTS = { '← →': 'Move', Enter: 'Open', Space: 'Mark', A: 'Mark all', D: 'Changes', L: 'Timeline', '/': 'Filter' }
@@ -159,11 +160,16 @@ function mentions({ name, summary, branch, issue, pr }: AgentView, words: string
     .every((word) => text.includes(word))
 }
 
+/** The first count runs git for every agent, so the top cards get theirs ahead of the rest. */
 function useSizes(): Map<string, string> {
   const [round, setRound] = useState(0)
-  const reply = useQuery('changes', {}, round)
+  const agents = round === 0 ? namesOf(store.getState().board.agents.slice(0, COUNTED_FIRST)) : undefined
+  const reply = useQuery('changes', { agents }, round)
+  const isWhole = useRef(false)
   useEffect(() => {
-    const timer = setTimeout(() => setRound((last) => last + 1), SIZES_EVERY_MS)
+    if (!reply) return undefined
+    const timer = setTimeout(() => setRound((last) => last + 1), isWhole.current ? SIZES_EVERY_MS : 0)
+    isWhole.current = true
     return () => clearTimeout(timer)
   }, [reply])
   return new Map(
