@@ -16,6 +16,7 @@ const input = {
   'pty-host': 'src/pty-host/index.ts',
   guard: 'src/core/guards/index.ts',
   'opencode-plugin': 'src/core/programs/opencode/plugin.ts',
+  'price-list': 'src/core/cost/price-list.ts',
 }
 
 const define = { COMMAND_SPECS: JSON.stringify(JSON.stringify(commandSpecs())) }

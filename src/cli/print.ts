@@ -1,13 +1,21 @@
-import { byUrgency, describeAttention, type AgentView, type Receipt } from '../shared/agent'
+import {
+  byUrgency,
+  describeAttention,
+  describeSubagent,
+  describeTodos,
+  type AgentView,
+  type Receipt,
+} from '../shared/agent'
 import type { ArchivedAgent, KilledAgent } from '../shared/archive'
 import type { ProjectView } from '../shared/board'
 import type { CommandSpec } from '../shared/core-protocol'
+import type { CostReport } from '../shared/cost'
 import type { Finding } from '../shared/doctor'
 import { DIGEST_PARTS, summarizeDigest, type Digest, type Hit } from '../shared/history'
 import { headingOf, type InboxEntry } from '../shared/inbox'
 import { describePull, groupPulls, PULL_GROUP_LABELS, type IssueView, type PullView } from '../shared/pulls'
 import type { Definition, TaskView } from '../shared/teams'
-import { formatAge, formatBytes, oneLine } from '../shared/text'
+import { formatAge, formatBytes, formatUsd, oneLine } from '../shared/text'
 import type { TimelineEntry } from '../shared/timeline'
 
 const MAX_BRANCH_WIDTH = 28
@@ -27,11 +35,11 @@ export function complain(text: string): void {
   process.stderr.write(`${harmless(text)}\n`)
 }
 
-export async function render(prints: CommandSpec['prints'], value: unknown): Promise<string> {
+export async function render(prints: CommandSpec['prints'] | 'csv', value: unknown): Promise<string> {
   const items: unknown[] = [value].flat()
   switch (prints) {
     case 'agents':
-      return items.length > 0 ? table((items as AgentView[]).sort(byUrgency).map(agentRow)) : 'No agents.'
+      return items.length > 0 ? table((items as AgentView[]).sort(byUrgency).flatMap(agentRows)) : 'No agents.'
     case 'projects':
       return table((items as ProjectView[]).map(({ name, base, path }) => [name, base ?? '(in place)', path]))
     case 'receipts':
@@ -70,6 +78,10 @@ export async function render(prints: CommandSpec['prints'], value: unknown): Pro
       return table((items as Definition[]).map(definitionRow))
     case 'tasks':
       return items.length > 0 ? table((items as TaskView[]).map(taskRow)) : 'No tasks.'
+    case 'cost':
+      return (await import('./cost-table')).costTable(value as CostReport)
+    case 'csv':
+      return (await import('./cost-table')).costCsv(value as CostReport)
     case 'json':
       return JSON.stringify(value, null, 2)
     case 'fields':
@@ -151,6 +163,14 @@ function findingLines({ check, ok, detail, remedy }: Finding): string {
   return `${ok ? (remedy ? 'note ' : 'ok   ') : 'FAULT'}  ${check}: ${detail}${remedy ? `\n       ${remedy}` : ''}`
 }
 
+/** Subagents that have finished are left to `--json` and `cost`. */
+function agentRows(agent: AgentView): string[][] {
+  const subagents = agent.subagents
+    .filter(({ state }) => state !== 'done')
+    .map((each) => ['└', each.state, '', each.costUsd === null ? '' : formatUsd(each.costUsd), describeSubagent(each)])
+  return [agentRow(agent), ...subagents]
+}
+
 function agentRow(agent: AgentView): string[] {
   const { name, state, branch, lastActivityAt, attention, prompts, warnings, status, step, summary, lastLine } = agent
   const held = prompts.filter(({ delivery }) => delivery === 'queued').length
@@ -163,6 +183,7 @@ function agentRow(agent: AgentView): string[] {
     // The last line of a program with a conversation is only its footer.
     summary ?? (agent.conversationId ? null : lastLine),
     status ?? step,
+    describeTodos(agent),
   ]
   return [
     name,

@@ -29,7 +29,7 @@ export async function runCommand({ spec, input, json, watch, html }: CommandCall
     const file = html === true ? (json || process.stdout.isTTY) && join(core.home, 'prs.html') : html
     if (file) writeFileSync(file, page)
     print(json ? JSON.stringify(value) : file || page)
-  } else if (value !== null) print(json ? JSON.stringify(value) : await render(spec.prints, value))
+  } else if (value !== null) print(json ? JSON.stringify(value) : await render(input.csv ? 'csv' : spec.prints, value))
   for (const note of [...notes, ...(await openWindowFor(reply))]) complain(note)
   if (failure) complain(failure.message)
   return failure ? EXIT_STATUS[failure.kind] : 0

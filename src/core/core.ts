@@ -3,6 +3,8 @@ import type { Peer } from '../shared/node/rpc'
 import type { Fleet } from './agents/fleet'
 import type { Clients } from './clients'
 import type { ConfigFile } from './config/config-file'
+import type { Accounts } from './cost/accounts'
+import type { Budgets } from './cost/budgets'
 import type { Events } from './events'
 import type { Courier } from './prompts/courier'
 import type { Poller } from './pulls/poller'
@@ -25,6 +27,8 @@ export interface Core {
   pulls: Pulls
   poller: Poller
   runs: Runs
+  accounts: Accounts
+  budgets: Budgets
   /** It is handing over or stopping, and must begin nothing by itself. */
   isLeaving(): boolean
   /** Finishes the commands in hand and `lastStep`, then ends the clients, the pty host and this core. */

@@ -1,5 +1,6 @@
 import type { Agent } from './agents/agent'
 import type { Core } from './core'
+import { brake } from './cost/brake'
 import { syncTicket } from './issues/sync-tickets'
 import { cleanUpIdle } from './pulls/cleanup'
 import { reactToPulls } from './pulls/reactions'
@@ -12,7 +13,9 @@ export function followUpOn(core: Core, agent: Agent): void {
   const run = agent.record.team && core.runs.find(agent.record.project, agent.record.team.name)
   // Later, since the change may be one of several that belong together.
   if (run) setImmediate(attend, core, run)
+  core.budgets.notice(agent)
   if (core.fleet.find(agent.name) !== agent) return
+  void brake(core, agent)
   void showFollowers(core, agent)
   void core.courier.deliver(agent)
   core.poller.notice(agent)

@@ -13,6 +13,8 @@ import { Clients, type Client } from './clients'
 import { dispatch, mustFinish } from './commands/dispatch'
 import { ConfigFile } from './config/config-file'
 import type { Core } from './core'
+import { Accounts } from './cost/accounts'
+import { Budgets } from './cost/budgets'
 import { Events, runHandlers } from './events'
 import { followUpOn, followUpOnPoll } from './follow-up'
 import { refreshGuards } from './guards/install'
@@ -81,11 +83,13 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     core.clients.changed()
     core.poller.reconfigured()
     refreshGuards(core)
+    core.budgets.review()
   })
   const host = rpc<OwnerApi>(hostSocket, events)
   const fleet = new Fleet(home, config)
   const services = new Services(home, config)
   const pulls = new Pulls(home, fleet)
+  const accounts = new Accounts(home, fleet)
   const core: Core = {
     home,
     config,
@@ -97,6 +101,8 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     pulls,
     poller: new Poller({ config, fleet, pulls, services }, async () => (leaving ? undefined : followUpOnPoll(core))),
     runs: new Runs(home),
+    accounts,
+    budgets: new Budgets(fleet, config, accounts),
     isLeaving: () => leaving,
     shells: new Map(),
     clients: new Clients(() => describeBoard(core)),

@@ -27,7 +27,7 @@ const GROUPS = {
   edit: [['copy', 'paste']],
   find: [['find', 'searchAll']],
   view: [
-    ['palette', 'inbox', 'overview', 'teams'],
+    ['palette', 'inbox', 'overview', 'teams', 'costs'],
     ['toggleSidebar', 'togglePulls'],
     ['nextGrid', 'projectGrid', 'zoom', 'resizePanes'],
   ],

@@ -1,4 +1,5 @@
 import { lazy, Suspense, type ReactNode } from 'react'
+import { Costs } from './cost/Costs'
 import { Inbox } from './inbox/Inbox'
 import { Overview } from './overview/Overview'
 import type { View } from './state/store'
@@ -16,6 +17,8 @@ export function CurrentView({ view }: { view: View }): ReactNode {
       return <Overview />
     case 'teams':
       return <Teams />
+    case 'costs':
+      return <Costs />
     case 'review':
       return (
         <Suspense>

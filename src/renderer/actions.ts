@@ -43,6 +43,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   searchAll: () => openDialog({ kind: 'search' }),
   settings: () => openDialog({ kind: 'settings' }),
   inbox: (state) => toggleView(state, { kind: 'inbox' }),
+  costs: (state) => toggleView(state, { kind: 'costs' }),
   overview: (state) => toggleView(state, { kind: 'overview' }),
   teams: (state) => toggleView(state, { kind: 'teams' }),
   startTeam: (state, pane) => openForProject('startTeam', state, pane),

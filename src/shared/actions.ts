@@ -9,6 +9,7 @@ export const ACTIONS = {
   palette: { label: 'Find an agent or a command…', key: 'P' },
   inbox: { label: 'Inbox', key: 'I' },
   overview: { label: 'Overview', key: 'O' },
+  costs: { label: 'Costs', key: null },
   diff: { label: 'Review its changes', key: 'D' },
   searchAll: { label: 'Search all conversations…', key: '/' },
   settings: { label: 'Settings…', key: ',' },

@@ -1,3 +1,5 @@
+import type { Overrun, Tokens } from './cost'
+
 export const AGENT_STATES = ['queued', 'starting', 'working', 'blocked', 'idle', 'asleep', 'exited', 'unknown'] as const
 export type AgentState = (typeof AGENT_STATES)[number]
 
@@ -11,6 +13,7 @@ export const ATTENTION_REASONS = [
   'task',
   'failed',
   'unconfirmed',
+  'budget',
   'message',
   'pr',
   'unsent',
@@ -43,11 +46,26 @@ export interface Request {
   options: { label: string; description: string }[]
 }
 
-export interface Tokens {
-  input: number
-  output: number
-  cacheRead: number
-  cacheWrite: number
+/** One that the program itself has started. */
+export interface Subagent {
+  id: string
+  /** For a teammate, its name. */
+  type: string | null
+  description: string | null
+  /** The program's own team that it belongs to. */
+  team: string | null
+  /** A teammate between turns is idle. */
+  state: 'working' | 'idle' | 'done'
+  costUsd: number | null
+}
+
+/** An item of the program's own task list. */
+export interface Todo {
+  id: string
+  subject: string
+  status: string
+  owner?: string
+  blockedBy: string[]
 }
 
 export interface Exit {
@@ -121,7 +139,15 @@ export interface AgentView {
   createdAt: string
   lastActivityAt: string | null
   costUsd: number | null
+  /** A subscription pays, so `costUsd` is what the API would have charged. */
+  costIsEstimate: boolean
   tokens: Tokens | null
+  budgetUsd: number | null
+  /** The limit that holds it. */
+  overBudget: Overrun | null
+  /** The latest, oldest first. */
+  subagents: Subagent[]
+  todos: Todo[]
   /** What it says of itself, through `update`. */
   status: string | null
   issue: string | null
@@ -154,6 +180,7 @@ export const ATTENTION_KINDS: Record<AttentionReason, AttentionKind> = {
   task: { label: 'Task', stake: 'turn', stays: true },
   failed: { label: 'Failed', stake: 'trouble' },
   unconfirmed: { label: 'Prompt unconfirmed', stake: 'trouble' },
+  budget: { label: 'Budget', stake: 'trouble' },
   message: { label: 'Says', stake: 'trouble' },
   pr: { label: 'Needs you', stake: 'trouble' },
   unsent: { label: 'Unsent', stake: 'trouble', stays: true },
@@ -166,6 +193,15 @@ export const ATTENTION_KINDS: Record<AttentionReason, AttentionKind> = {
 export function describeAttention({ reason, detail }: Attention): string {
   const { label } = ATTENTION_KINDS[reason]
   return detail ? `${label}: ${detail}` : label
+}
+
+export function describeSubagent({ type, team, description }: Subagent): string {
+  return `${type ?? 'subagent'}${team ? ' (teammate)' : ''}${description ? `: ${description}` : ''}`
+}
+
+export function describeTodos({ todos }: AgentView): string | null {
+  const done = todos.filter(({ status }) => status === 'completed')
+  return todos.length > 0 ? `${done.length} of ${todos.length} tasks done` : null
 }
 
 export function attentionKey({ reason, since }: Attention): string {
@@ -195,7 +231,9 @@ export type Group = [AgentView, ...AgentView[]]
 export function groupsNeedingAttention(agents: AgentView[]): Group[] {
   const groups = new Map<string | AgentView, Group>()
   for (const agent of agents.filter(({ attention }) => attention.length > 0).sort(byUrgency)) {
-    const key = (agent.attention[0]?.reason === 'permission' && agent.request?.id) || agent
+    const { reason, detail } = agent.attention[0] ?? {}
+    const isShared = reason === 'over-budget' && ['project', 'day'].includes(agent.overBudget?.scope ?? '')
+    const key = (reason === 'permission' && agent.request?.id) || (isShared && detail) || agent
     const others = groups.get(key)
     groups.set(key, others ? [...others, agent] : [agent])
   }

@@ -63,6 +63,7 @@ export interface CommandSpec {
     | 'hits'
     | 'definitions'
     | 'tasks'
+    | 'cost'
     | 'json'
     | 'text'
     | 'nothing'

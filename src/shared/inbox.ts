@@ -7,6 +7,7 @@ import {
   type Group,
   type Request,
 } from './agent'
+import type { Overrun } from './cost'
 import type { PullView } from './pulls'
 import type { TaskView, TeamView } from './teams'
 import { spellOut } from './text'
@@ -15,7 +16,7 @@ import { spellOut } from './text'
 export interface InboxEntry {
   /** Changes with its agents, and with anything that a decision on it rests on. */
   id: string
-  /** Several only for identical permissions. `stamp` is that agent's share of `id`. */
+  /** Several only for identical permissions, or a budget that they share. `stamp` is that agent's share of `id`. */
   agents: { name: string; dialog: string | null; stamp: string; upTo: string }[]
   reason: AttentionReason
   /** Of the agent that has waited longest. */
@@ -27,6 +28,7 @@ export interface InboxEntry {
   text: string
   pull: PullView | null
   task: TaskView | null
+  overBudget: Overrun | null
   /** The further reasons of its agents. */
   also: Attention[]
 }
@@ -70,6 +72,7 @@ function entryOf(group: Group, pulls: PullView[], teams: TeamView[]): InboxEntry
     text: request ? (reason === 'question' ? request.title : '') : spellOut(task?.detail ?? wholeText(first, lead)),
     pull,
     task,
+    overBudget: reason === 'over-budget' ? first.overBudget : null,
     also: group.flatMap(({ attention }) => attention.slice(1)),
   }
 }
@@ -101,6 +104,7 @@ function shortId(text: string): string {
 }
 
 export function headingOf({ agents, reason, detail }: InboxEntry): string {
+  if (agents.length > 1 && reason === 'over-budget') return `${agents.length} agents are over budget`
   return agents.length > 1 ? `${agents.length} agents want \`${detail}\`` : ATTENTION_KINDS[reason].label
 }
 

@@ -2,11 +2,14 @@ import fc from 'fast-check'
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, expect, test } from 'vitest'
+import { afterAll, expect, test, vi } from 'vitest'
 import { FactLog } from '../../src/core/agents/fact-log'
 import { Sources } from '../../src/core/agents/sources'
 import { claude } from '../../src/core/programs/claude/claude'
 import { assessed } from '../support/facts'
+
+// The price list is a built program.
+vi.mock('../../src/core/cost/price', () => ({ withPrice: (fact: unknown) => fact }))
 
 const root = mkdtempSync(join(tmpdir(), 'muster-'))
 afterAll(() => rmSync(root, { recursive: true }))
@@ -30,11 +33,11 @@ function read(pieces: (Buffer | string)[], restarts = false) {
     while (sources.read());
   }
   const { state, attention } = assessed(log.knowledge, Date.parse('2020-01-01'))
-  const { tokens, latest } = log.knowledge
+  const { spending, latest } = log.knowledge
   return {
     state,
     reasons: attention.map(({ reason }) => reason),
-    tokens,
+    tokens: spending.tokens,
     title: latest.title?.text,
     message: latest.message?.text,
   }

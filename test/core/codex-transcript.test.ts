@@ -14,7 +14,7 @@ function read(lines: Buffer[]) {
   const knowledge = knowing(...facts)
   const { state, attention } = assessed(knowledge, 2)
   const prompts = facts.filter(({ kind }) => kind === 'received').length
-  return { state, attention, prompts, tokens: knowledge.tokens, message: knowledge.latest.message?.text }
+  return { state, attention, prompts, tokens: knowledge.spending.tokens, message: knowledge.latest.message?.text }
 }
 
 // Each response reports 1,100 input tokens, of which 1,000 were cached.

@@ -5,9 +5,10 @@ import { allAttention, type Request } from '../../shared/agent'
 import type { HostEvent, Look, TerminalInfo } from '../../shared/host-protocol'
 import { oneLine } from '../../shared/text'
 import { assess, type Assessment } from '../attention/assess'
-import type { Fact } from '../attention/facts'
+import type { Fact, FactOf } from '../attention/facts'
 import type { Knowledge } from '../attention/knowledge'
 import type { ConfigFile } from '../config/config-file'
+import type { Prices } from '../cost/spending'
 import { gitFolder, liveBranch } from '../git/head'
 import { describeRequest } from '../inbox/request'
 import { OscReader } from '../programs/osc'
@@ -42,9 +43,10 @@ export class Agent {
     readonly program: Program,
     private readonly config: ConfigFile,
     private readonly onChange: (agent: Agent) => void,
+    isInherited?: (usage: FactOf<'usage'>) => boolean,
   ) {
     this.osc = new OscReader(record.worktree, program, record.configFolder)
-    this.sources = new Sources(folder, log, program, record.configFolder)
+    this.sources = new Sources(folder, log, program, record.configFolder, isInherited)
   }
 
   get name(): string {
@@ -65,6 +67,15 @@ export class Agent {
   get reacts(): boolean {
     const { projects, reactions } = this.config.current
     return this.knowledge.latest.reactions?.on ?? projects[this.record.project ?? '']?.reactions ?? reactions.enabled
+  }
+
+  /** Its own, in dollars. */
+  get budget(): number | null {
+    return this.knowledge.latest.budget?.usd ?? this.config.current.budgets.agent ?? null
+  }
+
+  get prices(): Prices {
+    return this.config.current.prices
   }
 
   /** Its last turn has finished, and its project's review loop has yet to look at the result. */

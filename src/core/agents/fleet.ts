@@ -135,8 +135,17 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
   }
 
   private admit(folder: string, record: AgentRecord, log: FactLog): Agent {
-    const agent = new Agent(folder, record, log, programFor(this.config.current, record), this.config, (changed) =>
-      this.emit('change', changed),
+    const agent = new Agent(
+      folder,
+      record,
+      log,
+      programFor(this.config.current, record),
+      this.config,
+      (changed) => this.emit('change', changed),
+      // It has resumed or forked another agent's conversation.
+      ({ id, at }) =>
+        at < (log.knowledge.latest.conversation?.at ?? 0) &&
+        [...this.agents.values()].some((other) => other.record !== record && other.knowledge.spending.has(id)),
     )
     this.agents.set(record.name.toLowerCase(), agent)
     this.emit('change', agent)

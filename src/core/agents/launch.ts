@@ -44,7 +44,7 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   const config = core.config.current
   const unguarded = terminalEnvironment(core.home, record, programEnvironment(config, record, base))
   const env = { ...unguarded, ...installGuards(core, agent, unguarded), MUSTER_AGENT: agent.name }
-  const hasWorked = knowledge.latest.turn !== undefined || knowledge.tokens !== null
+  const hasWorked = knowledge.latest.turn !== undefined || knowledge.spending.tokens !== null
   const isFirstRun = !hasWorked && (!knowledge.everStarted || setup?.running === true)
   // It may have been stopped at a start-up dialog, before it took its prompt.
   const owesPrompt = isFirstRun || (!hasWorked && program.readTranscript !== undefined)

@@ -4,6 +4,7 @@ import { messageOf } from '../../shared/text'
 import type { Fact } from '../attention/facts'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
+import { checkBudgets } from '../cost/admission'
 import { UsageError } from '../errors'
 import { programNames } from '../programs/registry'
 import { findProject, projectFile, worktreeSettingsOf, type Project } from '../projects/project'
@@ -28,6 +29,8 @@ export interface SpawnRequest extends ProgramRequest {
   /** A branch, PR or worktree to adopt. */
   target?: string
   role?: string
+  /** Of each agent, in dollars. */
+  budget?: number
   /** The agent whose turns it is to review. */
   follow?: string
   team?: AgentRecord['team']
@@ -68,6 +71,7 @@ export async function spawnAgents(
   if (call.role !== 'user' && request.program && !programs.includes(request.program)) {
     throw new Error(`Only the user may start a program that is not one of ${programs.join(', ')}.`)
   }
+  checkBudgets(core, project.name, request, call)
   const env = await call.environment()
   const config = core.config.current
   const leader = request.follow ? core.fleet.get(request.follow).record : null
@@ -110,6 +114,7 @@ export async function spawnAgents(
   const said = { issue: request.issue, pr: adoption?.pr }
   const facts = [...(request.facts ?? [])]
   if (facts.length === 0 && (said.issue ?? said.pr)) facts.push({ kind: 'said', at: Date.now(), ...said })
+  if (request.budget) facts.push({ kind: 'budget', at: Date.now(), usd: request.budget })
   const started = chooseNames(core, project, request, request.count - earlier.length, plan).map(async (name) => {
     try {
       const record: AgentRecord = {
@@ -137,6 +142,11 @@ export async function spawnAgents(
   })
   const agents = (await Promise.all(started)).flat()
   for (const note of agents.flatMap((agent) => agent.knowledge.notes)) call.note(note)
+  for (const {
+    name,
+    knowledge: { latest },
+  } of agents)
+    if (latest.warning) call.note(`The budget of ${name}: ${latest.warning.text}.`)
   return [...earlier, ...agents]
 }
 

@@ -1,8 +1,12 @@
 import type { AgentView } from '../../shared/agent'
 import { oneLine } from '../../shared/text'
+import type { FactOf } from '../attention/facts'
+import { totalUsd } from '../cost/spending'
 import { currentLink } from '../pulls/links'
 import type { Agent } from './agent'
 import { PORTS_PER_AGENT } from './allocate'
+
+const SUBAGENTS_SHOWN = 20
 
 export function agentView(agent: Agent): AgentView {
   const { record, terminal, knowledge } = agent
@@ -58,8 +62,13 @@ export function agentView(agent: Agent): AgentView {
     conversationId: conversation?.id ?? null,
     createdAt: new Date(record.createdAt).toISOString(),
     lastActivityAt: activeAt ? new Date(activeAt).toISOString() : null,
-    costUsd: knowledge.tokens && knowledge.unpriced === 0 ? Number(knowledge.spentUsd.toFixed(6)) : null,
-    tokens: knowledge.tokens,
+    costUsd: totalUsd(knowledge.spending.shares, agent.prices),
+    costIsEstimate: knowledge.latest.quota !== undefined,
+    tokens: knowledge.spending.tokens,
+    budgetUsd: agent.budget,
+    overBudget: knowledge.latest.limit?.over ?? null,
+    subagents: subagentsOf(agent),
+    todos: knowledge.latest.todos?.items ?? [],
     status: said?.status || null,
     issue: ticket?.key ?? (said?.issue || null),
     pr: pullOf(agent),
@@ -67,6 +76,28 @@ export function agentView(agent: Agent): AgentView {
     warnings: [agent.drift, disagreement].flatMap((warning) => warning || []),
     notes: knowledge.notes,
   }
+}
+
+function subagentsOf({ knowledge: { subagents, spending, latest }, pid, prices }: Agent): AgentView['subagents'] {
+  const all = [...subagents.values()]
+  // A teammate's turns are reported under an id that has no transcript, and by its description.
+  const turnsOf = ({ team, text }: FactOf<'subagent'>): FactOf<'subagent'>[] =>
+    team ? all.filter((each) => !each.type && each.text === text) : []
+  const shown = all
+    .filter(({ type, isReported }) => type ?? !isReported)
+    .map((each) => ({ ...each, working: [each, ...turnsOf(each)].some(({ working }) => working) }))
+    .filter(({ working }, index, { length }) => working || index >= length - SUBAGENTS_SHOWN)
+  return shown.map(({ id, type, text, team, working, at }) => ({
+    id,
+    type: type ?? null,
+    description: text || null,
+    team: team ?? null,
+    state: !pid || at < (latest.launching?.at ?? 0) ? 'done' : working ? 'working' : team ? 'idle' : 'done',
+    costUsd: totalUsd(
+      spending.shares.filter(({ subagent }) => subagent === id),
+      prices,
+    ),
+  }))
 }
 
 function pullOf(agent: Agent): AgentView['pr'] {

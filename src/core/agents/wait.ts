@@ -59,14 +59,16 @@ export async function waitForStates(
   return agents
 }
 
-/** So that whoever waited for a turn can read its reply and tokens. */
+/** So that whoever waited for a turn can read its reply, tokens and cost. */
 export async function waitForTranscript(agent: Agent): Promise<void> {
-  const { latest, workingSince } = agent.knowledge
+  const { latest, workingSince, spending } = agent.knowledge
   const { status } = latest
   if (!agent.program.readTranscript || (status?.state !== 'done' && status?.state !== 'error')) return
   while (latest.status === status && Date.now() - status.at < TRANSCRIPT_WAIT_MS) {
     await agent.refresh()
-    if (latest.turn && latest.turn.phase !== 'started' && latest.turn.at >= workingSince) return
+    // The first cost of a model with no list price comes with the program's next report.
+    const awaitsCost = latest.spent?.usd === 0 && spending.shares.some(({ usd }) => usd === null)
+    if (latest.turn && latest.turn.phase !== 'started' && latest.turn.at >= workingSince && !awaitsCost) return
     await sleep(TRANSCRIPT_POLL_MS)
   }
 }

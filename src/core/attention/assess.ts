@@ -84,13 +84,17 @@ export function assess(evidence: Evidence, now: number): Assessment {
   const doubt = prompts.inStage('unconfirmed', 'failed').at(-1)
   const untilSeen: (Cause | undefined)[] = [
     // With another prompt on its way, the next step is not the user's.
-    news?.reason === 'finished' && state === 'idle' && (owesTurn || evidence.isFollowedUp) ? undefined : news,
+    news?.reason === 'finished' && state === 'idle' && (owesTurn || evidence.isFollowedUp || latest.braked)
+      ? undefined
+      : news,
+    latest.warning && { ...latest.warning, reason: 'budget' },
     latest.notice && { ...latest.notice, reason: 'message' },
     latest.call?.reason ? { ...latest.call, reason: latest.call.reason } : undefined,
     doubt && { reason: 'unconfirmed', text: `${doubt.reason}: ${doubt.text}`, at: doubt.stageAt },
   ]
   const causes = [
     obstacle,
+    latest.limit?.asks ? { ...latest.limit, reason: 'over-budget' as const } : undefined,
     ...[...evidence.knowledge.tasks.values()].map(({ id, text, at }): Cause => ({
       reason: 'task',
       text: text ?? '',

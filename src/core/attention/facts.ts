@@ -1,8 +1,23 @@
 import { z } from 'zod'
+import { LIMIT_SCOPES } from '../../shared/cost'
 
 const at = z.number()
 const text = z.string()
 const dialog = z.enum(['permission', 'question', 'login', 'dialog'])
+
+export const tokenCounts = z.object({
+  input: z.number(),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+})
+export const todo = z.object({
+  id: text,
+  subject: text,
+  status: text,
+  owner: text.optional(),
+  blockedBy: z.array(text).default([]),
+})
 
 const fact = <Kind extends string, Shape extends z.ZodRawShape>(
   kind: Kind,
@@ -56,6 +71,19 @@ export const factSchema = z.discriminatedUnion('kind', [
   // A task of its team needs the user. No text takes that back.
   fact('task', { id: text, text: text.nullable() }),
   fact('landed', { branch: text, head: text, base: text }),
+  fact('budget', { usd: z.number() }),
+  // The user has allowed it `maxTurns` more.
+  fact('recount', {}),
+  // The limit that holds it, if any, and whether the user is called to this agent about it.
+  fact('limit', {
+    over: z.object({ scope: z.enum(LIMIT_SCOPES), limit: z.number(), raiseTo: z.number() }).nullable(),
+    asks: z.boolean(),
+    text,
+  }),
+  // Muster interrupts it for that limit.
+  fact('braked', {}),
+  // A budget is nearly used up, or cannot be measured.
+  fact('warning', { cause: text, text }),
   // From GitHub and Linear.
   fact('ticket', { key: text, title: text, url: text, linearId: text.optional() }),
   fact('pull', {
@@ -105,17 +133,34 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('notice', { text, request: text.optional() }),
   fact('conversation', { id: text, transcript: text }),
   fact('mode', { mode: text }),
+  // Its own running total for a conversation.
+  fact('spent', { conversation: text, usd: z.number() }),
+  fact('quota', {
+    windows: z.array(z.object({ minutes: z.number(), usedPercent: z.number(), resetsAt: at.nullable() })),
+  }),
+  fact('todos', { items: z.array(todo) }),
   // From the transcript.
   fact('turn', { phase: z.enum(['started', 'finished', 'interrupted', 'failed']), text }),
   // For a program that shows its input box before it has read the conversation that it resumes.
   fact('resuming', { done: z.boolean() }),
   fact('title', { text, byUser: z.boolean() }),
   fact('message', { text }),
-  fact('subagent', { id: text, working: z.boolean().optional() }),
+  fact('subagent', {
+    id: text,
+    working: z.boolean().optional(),
+    // The agent's own status takes it into account.
+    isReported: z.boolean().optional(),
+    type: text.optional(),
+    text: text.optional(),
+    team: text.optional(),
+  }),
   fact('usage', {
     id: text,
     model: text,
-    tokens: z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() }),
+    subagent: text.optional(),
+    // Whether the reply calls a tool, so that another will follow.
+    goesOn: z.boolean().optional(),
+    tokens: tokenCounts,
     // The part of `cacheWrite` that is kept for an hour, at a higher price.
     cacheWriteHour: z.number().optional(),
     usd: z.number().optional(),

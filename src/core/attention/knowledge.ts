@@ -1,4 +1,4 @@
-import type { Tokens } from '../../shared/agent'
+import { Spending, type Share } from '../cost/spending'
 import { OpenRequests } from '../inbox/open-requests'
 import { GONE, Ledger } from '../prompts/ledger'
 import type { Fact, FactOf } from './facts'
@@ -22,14 +22,14 @@ export interface Knowledge {
   activeAt: number
   notes: string[]
   transcripts: Set<string>
-  /** Whether each is in a turn, by its conversation's id. Only where the program's reports leave them out. */
-  subagents: Map<string, boolean>
-  /** By message id, because transcripts repeat a message's usage. */
-  usage: Map<string, { tokens: Tokens; usd: number | undefined }>
-  tokens: Tokens | null
-  /** For the messages that have a price. The others are counted. */
-  spentUsd: number
-  unpriced: number
+  /** By id, oldest first. */
+  subagents: Map<string, FactOf<'subagent'>>
+  spending: Spending
+  /** When it first used a model that has no list price. */
+  unpricedSince: number
+  /** The model's replies to the latest prompt, and whether the last of them calls for another. */
+  roundTrips: number
+  goesOn: boolean
   /** The latest, oldest first. `to` is null while one goes on. */
   turns: { from: number; to: number | null }[]
   /** By the PR's id. */
@@ -43,13 +43,13 @@ export interface Knowledge {
   /** How many prompts Muster has written for it. */
   reactions: number
   /** The automatic prompts since the user's last, the spend before the first of them, and the one that it is on. */
-  sinceUser: { rounds: Set<string>; spentUsd: number | null; reaction: FactOf<'prompt'>['reaction'] }
+  sinceUser: { rounds: Set<string>; before: Share[] | null; reaction: FactOf<'prompt'>['reaction'] }
 }
 
 const KEPT_TURNS = 50
 
 function afterUserPrompt(): Knowledge['sinceUser'] {
-  return { rounds: new Set(), spentUsd: null, reaction: undefined }
+  return { rounds: new Set(), before: null, reaction: undefined }
 }
 
 export function noKnowledge(): Knowledge {
@@ -67,10 +67,10 @@ export function noKnowledge(): Knowledge {
     notes: [],
     transcripts: new Set(),
     subagents: new Map(),
-    usage: new Map(),
-    tokens: null,
-    spentUsd: 0,
-    unpriced: 0,
+    spending: new Spending(),
+    unpricedSince: 0,
+    roundTrips: 0,
+    goesOn: false,
     turns: [],
     pulls: new Map(),
     tasks: new Map(),
@@ -80,6 +80,21 @@ export function noKnowledge(): Knowledge {
     sinceUser: afterUserPrompt(),
   }
 }
+
+const REPEATED = new Set<Fact['kind']>([
+  'status',
+  'waiting',
+  'screen',
+  'title',
+  'mode',
+  'conversation',
+  'usage',
+  'draft',
+  'limit',
+  'spent',
+  'quota',
+  'todos',
+])
 
 const SIGNS_OF_LIFE = new Set<Fact['kind']>([
   'started',
@@ -92,15 +107,15 @@ const SIGNS_OF_LIFE = new Set<Fact['kind']>([
   'said',
 ])
 
+/** Only those that the program's reports leave out. */
 export function workingSubagents({ subagents }: Knowledge): string[] {
-  return [...subagents].flatMap(([id, isWorking]) => (isWorking ? id : []))
+  return [...subagents].flatMap(([id, { working, isReported }]) => (working && !isReported ? id : []))
 }
 
 /** False for a fact that only repeats what is known. Dropping those keeps the time at which each thing began. */
 export function isNews({ latest }: Knowledge, fact: Fact): boolean {
   if (fact.kind === 'title' && latest.title?.byUser && !fact.byUser) return false
-  if (!['status', 'waiting', 'screen', 'title', 'mode', 'conversation', 'usage', 'draft'].includes(fact.kind))
-    return true
+  if (!REPEATED.has(fact.kind)) return true
   return JSON.stringify({ ...fact, at: 0 }) !== JSON.stringify({ ...latest[fact.kind], at: 0 })
 }
 
@@ -112,7 +127,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
     case 'launching':
       forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'screen', 'draft', 'resuming')
       knowledge.cutOff = false
-      for (const id of knowledge.subagents.keys()) knowledge.subagents.set(id, false)
+      for (const subagent of knowledge.subagents.values()) subagent.working = false
       knowledge.promptedAt = fact.prompted ? fact.at : null
       break
     case 'started':
@@ -153,13 +168,11 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       knowledge.notes.push(fact.text)
       break
     case 'subagent':
-      knowledge.subagents.set(fact.id, fact.working ?? knowledge.subagents.get(fact.id) ?? false)
-      break
-    case 'usage':
-      count(knowledge, fact)
+      knowledge.subagents.set(fact.id, { ...knowledge.subagents.get(fact.id), ...fact })
       break
     default:
   }
+  learnUse(knowledge, fact)
   learnTurns(knowledge, fact)
   learnFollowUp(knowledge, fact)
   knowledge.prompts.learn(fact)
@@ -186,7 +199,7 @@ function learnFollowUp(knowledge: Knowledge, fact: Fact): void {
       if (!from) knowledge.sinceUser = afterUserPrompt()
       else if (reaction) {
         sinceUser.rounds.add(id)
-        sinceUser.spentUsd ??= knowledge.spentUsd
+        sinceUser.before ??= knowledge.spending.shares
       }
       knowledge.sinceUser.reaction = reaction
       break
@@ -220,17 +233,15 @@ function learnFollowUp(knowledge: Knowledge, fact: Fact): void {
   }
 }
 
-function count(knowledge: Knowledge, { id, tokens, usd }: FactOf<'usage'>): void {
-  const earlier = knowledge.usage.get(id)
-  const total = (part: keyof Tokens): number =>
-    (knowledge.tokens?.[part] ?? 0) - (earlier?.tokens[part] ?? 0) + tokens[part]
-  knowledge.tokens = {
-    input: total('input'),
-    output: total('output'),
-    cacheRead: total('cacheRead'),
-    cacheWrite: total('cacheWrite'),
+function learnUse(knowledge: Knowledge, fact: Fact): void {
+  const { spending, latest } = knowledge
+  if (fact.kind === 'received' || fact.kind === 'recount') knowledge.roundTrips = 0
+  if (fact.kind === 'warning') knowledge.handled.add(fact.cause)
+  if (fact.kind === 'limit') delete latest[fact.over ? 'warning' : 'braked']
+  if (fact.kind === 'usage' && fact.usd === undefined) knowledge.unpricedSince ||= fact.at
+  if (fact.kind === 'usage' && !fact.subagent) {
+    if (!spending.has(fact.id)) knowledge.roundTrips++
+    knowledge.goesOn = fact.goesOn === true
   }
-  knowledge.spentUsd += (usd ?? 0) - (earlier?.usd ?? 0)
-  knowledge.unpriced += Number(usd === undefined) - Number(earlier !== undefined && earlier.usd === undefined)
-  knowledge.usage.set(id, { tokens, usd })
+  spending.learn(fact)
 }

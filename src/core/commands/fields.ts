@@ -7,6 +7,7 @@ const MAX_PROMPT_BYTES = 120_000
 export const agent = z.string().describe("The agent's name")
 export const agents = z.array(z.string()).describe("The agents' names")
 export const project = z.string().describe("The project's name")
+export const usd = z.number().positive()
 
 /** Text that is passed to a program. */
 export const argument = z.string().refine((text) => !text.includes('\0'), 'Must not hold a NUL character')

@@ -44,6 +44,7 @@ export const lifecycleCommands = {
           .optional()
           .describe("With a role: review each of this agent's turns, read-only, in its folder"),
         permissionMode: field.permissionMode.optional(),
+        budget: field.usd.optional().describe('The dollars at which each agent is interrupted'),
         count: z.int().min(1).max(MAX_COUNT).default(1).describe('How many'),
         branch: z.string().min(1).optional().describe("The new branch's name; by default the agent's"),
         here: z.boolean().optional().describe("Run in the project's own folder"),

@@ -7,7 +7,7 @@ import { command } from './command'
 import * as field from './fields'
 
 // The names under these may hold dots themselves.
-const NAMED = /^(programs|projects|services)\.(.+?)(?:\.((?:env|templates)\.\w+|\w+))?$/
+const NAMED = /^(programs|projects|services|prices)\.(.+?)(?:\.((?:env|templates)\.\w+|\w+))?$/
 
 function pathOf(key: string): string[] {
   const [, map, name, rest] = NAMED.exec(key) ?? []

@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import { archiveCommands } from './archive'
+import { costCommands } from './cost'
 import { diffCommands } from './diff'
 import { doctorCommands } from './doctor'
 import { historyCommands } from './history'
@@ -30,6 +31,7 @@ export const commands = {
   ...serviceCommands,
   ...roleCommands,
   ...teamCommands,
+  ...costCommands,
   ...reportCommands,
   ...orchestrationCommands,
   ...settingsCommands,

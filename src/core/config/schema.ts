@@ -37,6 +37,9 @@ export const repositorySlug = z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'Must be OW
 
 const REVIEW_BOTS = ['cursor', 'coderabbitai', 'copilot-pull-request-reviewer', 'chatgpt-codex-connector']
 
+const usd = z.number().positive()
+const perMillion = z.number().min(0)
+
 const projectSettings = worktreeSettings.extend({
   path: z.string(),
   base: z.coerce.string().optional(),
@@ -44,6 +47,7 @@ const projectSettings = worktreeSettings.extend({
   linearTeam: z.string().optional(),
   moveTickets: z.boolean().optional(),
   reactions: z.boolean().optional(),
+  budget: usd.optional(),
   autoMerge: z.boolean().optional(),
   autoCleanup: z.boolean().optional(),
   reviewLoop: z.boolean().optional(),
@@ -160,6 +164,30 @@ export const configSchema = z.strictObject({
       usd: z.number().positive().default(5),
     })
     .prefault({}),
+  budgets: z
+    .strictObject({
+      agent: usd.optional(),
+      project: usd.optional(),
+      day: usd.optional(),
+      /** Stands in for `day` on that date. */
+      raised: z.strictObject({ date: z.iso.date(), usd }).optional(),
+      /** The target for a merged PR. */
+      perPull: usd.default(5),
+    })
+    .prefault({}),
+  /** By model, in dollars for a million tokens. */
+  prices: z
+    .record(
+      z.string(),
+      z.strictObject({
+        input: perMillion,
+        output: perMillion,
+        cacheRead: perMillion.optional(),
+        cacheWrite: perMillion.optional(),
+        cacheWriteHour: perMillion.optional(),
+      }),
+    )
+    .default({}),
   reviewer: z.string().default('codex'),
   templates: templates.default({}),
   guards: guardSettings.default({}),

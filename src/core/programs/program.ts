@@ -32,6 +32,9 @@ export interface LaunchRequest {
   readOnly: boolean
 }
 
+/** In the agent's folder: the input that its status line was last given. */
+export const STATUS_LINE_FILE = 'status-line.json'
+
 export type Paste = Pick<Typing, 'text' | 'awaitsEcho'> & { enterAfterMs: number }
 
 export interface ScreenDialog {
@@ -50,6 +53,8 @@ export interface Input {
   /** The keys that end a turn, and that empty a box that holds text. */
   interrupt?: string
   clear?: string
+  /** Pressed one after another, for subagents that outlive an interrupt. */
+  stopSubagents?: string[]
   /** The keys for an answer. Null until the screen shows a dialog that it knows. */
   answer?(look: Look, dialog: 'permission' | 'question', answer: string): string | null
 }
@@ -111,6 +116,11 @@ export interface Program {
   readLog?(line: Buffer): LogEntry[]
   /** Further transcripts whose tokens count, such as those of subagents. */
   sideTranscripts?(transcript: string): string[]
+  /** The subagent that one of those belongs to. */
+  describeSide?(transcript: string, at: number): FactOf<'subagent'>
+  readStatusLine?(text: string, at: number): Fact[]
+  /** The program's own task list. */
+  readTodos?(configFolder: string, conversation: string, at: number): FactOf<'todos'>
   stateFile?: {
     path(configFolder: string, pid: number): string
     read(text: string, transcript: string, at: number): Fact[]

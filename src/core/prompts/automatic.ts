@@ -3,19 +3,23 @@ import { oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { FactOf } from '../attention/facts'
 import type { Config } from '../config/schema'
+import { knownUsd } from '../cost/spending'
 import { hold, isShell } from './hold'
 
 /** Why Muster may not prompt this agent by itself, as the end of a sentence. Every kind of automatic prompt asks here. */
 export function whyNotAutomatic(config: Config, agent: Agent): string | null {
   const { rounds, usd } = config.reactions
-  const { sinceUser, spentUsd } = agent.knowledge
+  const { sinceUser, spending, latest } = agent.knowledge
   const { state } = agent.assess()
+  if (latest.limit?.over) return latest.limit.text
   if (!agent.reacts) return 'reactions are off'
   if (isShell(agent.record)) return 'it is a shell'
   if (state === 'asleep' || state === 'exited') return `it ${state === 'asleep' ? 'is asleep' : 'has exited'}`
   if (sinceUser.rounds.size >= rounds) return `it has had ${sinceUser.rounds.size} automatic prompts since yours`
   // The user's own prompt may cost what it costs.
-  const spent = sinceUser.spentUsd === null ? 0 : spentUsd - sinceUser.spentUsd
+  const spent = sinceUser.before
+    ? knownUsd(spending.shares, config.prices) - knownUsd(sinceUser.before, config.prices)
+    : 0
   return spent >= usd ? `automatic prompts have cost $${spent.toFixed(2)} since yours` : null
 }
 
@@ -25,7 +29,7 @@ export function isBusy(agent: Agent): boolean {
 }
 
 export function isFree(agent: Agent): boolean {
-  return !isBusy(agent) && agent.assess().readiness === 'ready'
+  return !isBusy(agent) && agent.assess().readiness === 'ready' && !agent.knowledge.latest.limit?.over
 }
 
 /** The prompt and its causes share one line of the log, so no crash can part them. */

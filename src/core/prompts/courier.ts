@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Look, OwnerApi, Typed } from '../../shared/host-protocol'
 import type { Peer } from '../../shared/node/rpc'
@@ -5,7 +6,7 @@ import type { Agent } from '../agents/agent'
 import type { Fleet } from '../agents/fleet'
 import { until } from '../agents/wait'
 import type { Paste } from '../programs/program'
-import { mark } from './hold'
+import { mark, waitsForBudget } from './hold'
 import type { Prompt } from './ledger'
 import { Redraws } from './redraws'
 import { essence } from './text'
@@ -72,6 +73,21 @@ export class Courier {
     return round
   }
 
+  /** Ends the turn and stops its subagents. Each key needs an input box on the screen, and no report since that look. */
+  async interrupt(agent: Agent, isWanted: () => boolean): Promise<void> {
+    const { input } = agent.program
+    const { subagents, workingSince } = agent.knowledge
+    const forSubagents = [...subagents.values()].some(({ working }) => working) ? (input.stopSubagents ?? []) : []
+    for (const keys of [input.interrupt ?? [], forSubagents].flat()) {
+      const look = await this.look(agent)
+      const draft = look && input.draft(look)
+      if (!look || draft === null || !isWanted()) return
+      if ((await this.press(agent, look, randomUUID(), keys)) !== 'typed') return
+      if (draft === '' && look.keyAt < workingSince) this.interrupted.set(agent, look.keyAt)
+      await sleep(LOOK_AGAIN_MS)
+    }
+  }
+
   private finishRound(agent: Agent): void {
     this.rounds.delete(agent)
     clearTimeout(this.retries.get(agent))
@@ -89,7 +105,7 @@ export class Courier {
     const { prompts } = agent.knowledge
     for (const prompt of prompts.inStage('typing')) await this.recover(agent, prompt)
     while (this.fleet.find(agent.name) === agent) {
-      const held = prompts.inStage('held')
+      const held = prompts.inStage('held').filter((each) => !waitsForBudget(agent, each))
       const prompt = held.find(({ interrupt }) => interrupt) ?? held[0]
       if (!prompt || !(await this.attempt(agent, prompt))) return
     }
@@ -117,7 +133,8 @@ export class Courier {
     await this.redraws.finished(agent)
     const look = await this.look(agent)
     await agent.catchUp()
-    if (!look || isUserTyping(agent, look) || agent.assess().readiness !== readiness) return false
+    if (!look || isUserTyping(agent, look) || agent.assess().readiness !== readiness || waitsForBudget(agent, prompt))
+      return false
     if (agent.knowledge.prompts.get(prompt.id) !== prompt || prompt.stage !== 'held' || prompt.digest !== digest)
       return true
     const { input } = agent.program

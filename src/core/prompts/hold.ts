@@ -23,6 +23,11 @@ export function mark(agent: Agent, { id }: Prompt, stage: Exclude<Prompt['stage'
   agent.add({ kind: 'delivery', at: Date.now(), id, stage, text })
 }
 
+/** Over a limit, only the user's own words go through. */
+export function waitsForBudget({ knowledge }: Agent, { from, reaction }: Prompt): boolean {
+  return Boolean(knowledge.latest.limit?.over && (from ?? reaction))
+}
+
 /** A prompt would run there as a command, with no permission asked. */
 export function isShell({ program, command }: Pick<AgentRecord, 'program' | 'command'>): boolean {
   const args = command?.slice(1) ?? []

@@ -5,7 +5,7 @@ import { resume } from '../agents/launch'
 import { until, waitForTranscript } from '../agents/wait'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
-import { hold, isShell, type Wording } from './hold'
+import { hold, isShell, waitsForBudget, type Wording } from './hold'
 import type { Prompt } from './ledger'
 
 const MAX_HELD = 100
@@ -89,7 +89,13 @@ function receipt(agent: Agent, id: string): Receipt {
       return { ...about, delivery: 'delivered', detail: null }
     case 'held':
     case 'typing':
-      return { ...about, delivery: 'queued', detail: whyHeld(agent) }
+      return {
+        ...about,
+        delivery: 'queued',
+        detail: waitsForBudget(agent, prompt)
+          ? `${agent.knowledge.latest.limit?.text}, and only the user can raise it`
+          : whyHeld(agent),
+      }
     case 'typed':
       return {
         ...about,

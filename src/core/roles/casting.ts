@@ -76,8 +76,10 @@ function withRole(config: Config, request: ProgramRequest, role: Role, usual: st
 /** Where the program leaves a part of the role to the agent's good will. */
 function shortfallsOf(role: Role, program: Program, name: string): string[] {
   const { name: _, ...limits } = roleLimits.parse(role)
+  // Muster counts the turns itself, wherever it sees the model's replies.
+  const enforced = [...(program.enforces?.(limits) ?? []), (program.readTranscript ?? program.readHook) && 'maxTurns']
   const unenforced = (Object.keys(limits) as (keyof typeof limits)[]).filter(
-    (limit) => limits[limit] !== undefined && !program.enforces?.(limits).includes(limit),
+    (limit) => limits[limit] !== undefined && !enforced.includes(limit),
   )
   return [
     unenforced.length > 0 && `${name} cannot enforce these limits of the role ${role.name}: ${unenforced.join(', ')}.`,

@@ -31,6 +31,7 @@ export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
     const reply = await call('spawn', {
       project: project.name,
       count,
+      budget: Number(textOf(form, 'budget')) || undefined,
       name: textOf(form, 'name'),
       prompt: textOf(form, 'prompt'),
       role: textOf(form, 'role'),
@@ -70,7 +71,7 @@ export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
         aria-label="Prompt"
         placeholder={`What should it do? ${SUBMIT_KEY} starts it.`}
       />
-      <div className="fields">
+      <div className="fields four">
         <ProjectField kind="spawn" project={project.name} />
         <Field label="Name">
           <input name="name" placeholder={`${project.name}-…`} />
@@ -84,6 +85,9 @@ export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
             required
             onChange={({ target }) => setCount(+target.value)}
           />
+        </Field>
+        <Field label="Budget">
+          <input name="budget" type="number" min={0.01} step="any" placeholder="$" />
         </Field>
       </div>
       <ProjectChoices key={project.name} project={project} />

@@ -1,4 +1,5 @@
 import { allAttention, describeAttention, type AgentView } from '../../shared/agent'
+import { formatBudget, formatCost } from '../../shared/cost'
 
 /** Which colour an agent's state earns. */
 export function toneOf({ attention: [first], state, exit }: AgentView): 'failed' | 'attention' | undefined {
@@ -59,6 +60,9 @@ export function detailsOf(agent: AgentView): [string, string][] {
     'Started at': start && `${start.ref} ${start.commit.slice(0, 7)}`,
     [agent.inPlace ? 'Folder' : 'Worktree']: agent.worktree,
     Ports: `${ports.first}–${ports.last}`,
+    Cost: agent.tokens && formatCost({ usd: agent.costUsd, isEstimate: agent.costIsEstimate }),
+    Budget: agent.budgetUsd && formatBudget(agent.budgetUsd),
+    Tasks: agent.todos.map(({ subject, status }) => `${subject} (${status.replace('_', ' ')})`).join(', '),
     Conversation: agent.conversationId,
   }
   return Object.entries(details).filter((entry): entry is [string, string] => Boolean(entry[1]))

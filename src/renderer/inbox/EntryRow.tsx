@@ -37,7 +37,9 @@ export function EntryRow({
       {agent && !row.isGone ? <StateGlyph agent={agent} /> : <Check size={14} />}
       <span className="cut">
         <b>{isGroup ? `${agents.length} agents` : agents[0]?.name}</b>{' '}
-        <span className={hasFailed ? 'failed' : 'muted'}>{isGroup && !row.isGone && !hasFailed ? 'want' : label}</span>
+        <span className={hasFailed ? 'failed' : 'muted'}>
+          {isGroup && reason === 'permission' && !row.isGone && !hasFailed ? 'want' : label}
+        </span>
       </span>
       <Age since={since} />
       <span className={`cut detail ${reason === 'permission' ? 'mono' : ''}`}>{detail}</span>

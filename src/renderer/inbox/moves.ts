@@ -1,5 +1,6 @@
 import { ATTENTION_KINDS } from '../../shared/agent'
 import type { Reply } from '../../shared/core-protocol'
+import { formatBudget } from '../../shared/cost'
 import type { InboxEntry } from '../../shared/inbox'
 import type { TaskView } from '../../shared/teams'
 import { call } from '../bridge'
@@ -48,7 +49,7 @@ export function optionMoves(entry: InboxEntry): Move[] {
 
 /** The moves that only this kind of entry has. */
 function ownMoves(entry: InboxEntry, name: string): (Move | false)[] {
-  const { reason, agents, pull, task } = entry
+  const { reason, agents, pull, task, overBudget } = entry
   const all = ['', '', ' both'][agents.length] ?? ` all ${agents.length}`
   if (reason === 'permission')
     return [
@@ -60,6 +61,18 @@ function ownMoves(entry: InboxEntry, name: string): (Move | false)[] {
     return [
       task.state === 'approval' && { key: 'A', label: 'Approve', isMain: true, settle: approve },
       { key: 'T', label: 'Show the task', show: () => openDialog({ kind: 'task', task }) },
+    ]
+  }
+  if (overBudget) {
+    const { scope, raiseTo } = overBudget
+    const label = scope === 'turns' ? `Allow ${raiseTo} more turns` : `Raise to ${formatBudget(raiseTo)}`
+    return [
+      {
+        key: 'B',
+        label,
+        isMain: true,
+        settle: (each) => call('raise', { agent: each.name, limit: scope, to: raiseTo }),
+      },
     ]
   }
   const review = { key: 'V', label: 'Review', show: () => openView({ kind: 'review', agent: name }) }

@@ -1,6 +1,6 @@
 import { memo, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
-import { formatUsd } from '../../shared/text'
+import { formatCost } from '../../shared/cost'
 import { headlineOf, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
 import { PullGlyph } from '../pulls/PullGlyph'
@@ -62,7 +62,7 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
             </span>
           )}
           <span className="grow" />
-          {costUsd !== null && <span>{formatUsd(costUsd)}</span>}
+          {costUsd !== null && <span>{formatCost({ usd: costUsd, isEstimate: agent.costIsEstimate })}</span>}
           {since && <Age since={since} />}
         </small>
       </button>

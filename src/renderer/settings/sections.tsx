@@ -15,6 +15,7 @@ export type Config = CommandValue<'config get'>['settings']
 // Where the usual label makes sense only with its detail.
 const REASON_LABELS: Partial<Record<AttentionReason, string>> = {
   question: 'Asks a question',
+  budget: 'Nears a budget',
   message: 'Sends a message',
   pr: 'Its PR needs you',
   task: 'Its task needs you',

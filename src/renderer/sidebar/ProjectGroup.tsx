@@ -1,8 +1,9 @@
 import { AppWindow, ChevronDown, ChevronRight, LayoutGrid, Plus, Settings2 } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import type { ProjectView } from '../../shared/board'
 import { needYou } from '../agents/describe'
+import { Subagents } from '../cost/Subagents'
 import { moveProjectToWindow, showProjectGrid } from '../panes/arrange'
 import { ApprovalLink } from '../projects/ApproveDialog'
 import { arrange, openDialog, useStore } from '../state/store'
@@ -57,7 +58,13 @@ export function ProjectGroup({ project }: { project: ProjectView }): ReactNode {
         )}
       </header>
       <ApprovalLink project={project} />
-      {open && agents.map((agent) => <AgentRow key={agent.name} agent={agent} />)}
+      {open &&
+        agents.map((agent) => (
+          <Fragment key={agent.name}>
+            <AgentRow agent={agent} />
+            <Subagents agent={agent} />
+          </Fragment>
+        ))}
       {open && agents.length === 0 && <p className="sidebar-hint">No agents yet</p>}
     </section>
   )

@@ -1,6 +1,7 @@
 import './sidebar.css'
 import { FolderPlus, SquarePen } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
+import { usePointing } from '../cost/Subagents'
 import { arrange, focusSelected, useStore } from '../state/store'
 import { ActionButton } from '../ui/ActionButton'
 import { Edge } from '../ui/Edge'
@@ -26,7 +27,11 @@ export function Sidebar(): ReactNode {
         <ActionButton icon={SquarePen} action="newAgent" />
       </header>
       {!ownProject && <OrchestratorRow />}
-      <div className="projects">
+      <div
+        className="projects"
+        onPointerEnter={() => usePointing.setState(true)}
+        onPointerLeave={() => usePointing.setState(false)}
+      >
         {projects.map((project) => (
           <ProjectGroup key={project.name} project={project} />
         ))}

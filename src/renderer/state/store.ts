@@ -25,7 +25,11 @@ export type OpenDialog =
 
 /** A review goes back to the view that it was opened `from`. */
 export type View =
-  { kind: 'teams' } | { kind: 'inbox' } | { kind: 'overview' } | { kind: 'review'; agent: string; from?: View }
+  | { kind: 'teams' }
+  | { kind: 'inbox' }
+  | { kind: 'overview' }
+  | { kind: 'costs' }
+  | { kind: 'review'; agent: string; from?: View }
 
 export interface Notice extends Pick<Reply, 'notes' | 'failure'> {
   offer?: { label: string; run: () => unknown }

@@ -38,7 +38,9 @@ export function withoutMarkers(env: NodeJS.ProcessEnv): Environment {
 }
 
 /** The built file of one of Muster's processes. All of them, and the chunks that they share, sit side by side. */
-export function entryFile(entry: 'app' | 'cli' | 'core' | 'pty-host' | 'guard' | 'opencode-plugin'): string {
+export function entryFile(
+  entry: 'app' | 'cli' | 'core' | 'pty-host' | 'guard' | 'opencode-plugin' | 'price-list',
+): string {
   return join(__dirname, `${entry}.cjs`)
 }
 

@@ -12,6 +12,8 @@ import { input, readPage } from './input'
 import { readLog } from './log'
 import { requestFacts } from './requests'
 import { settingsArgs } from './settings'
+import { readStatusLine, statusLine } from './status-line'
+import { describeSide, readSideReport, readTodos } from './subagents'
 import { modeFact, readTranscript, receivedFact } from './transcript'
 import { trustFolder } from './trust'
 
@@ -31,7 +33,6 @@ export const claude: Program = {
     'disallowedTools',
     'writes',
     'effort',
-    'maxTurns',
     'hooks',
     ...(canCheck(tools) ? ['tools' as const] : []),
   ],
@@ -44,6 +45,10 @@ export const claude: Program = {
   readHook,
   readLog,
   readPage,
+  readStatusLine,
+  readSideReport,
+  describeSide,
+  readTodos,
   stateFile: { path: (folder, pid) => join(folder, 'sessions', `${pid}.json`), read: readStateFile },
 
   launch(request) {
@@ -53,7 +58,7 @@ export const claude: Program = {
     const transcript = join(configFolder(env), 'projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${id}.jsonl`)
     const args = [
       ...(resume ? ['--resume', resume] : ['--session-id', id]),
-      ...settingsArgs(request),
+      ...settingsArgs(request, statusLine(cwd, configFolder(env))),
       ...(instructions ? [`--append-system-prompt=${instructions}`] : []),
       ...(model ? [`--model=${model}`] : []),
       ...(permissionMode ? ['--permission-mode', permissionMode] : []),

@@ -39,6 +39,8 @@ export const input: Input = {
   draft,
   interrupt: '\x1b',
   clear: '\x03',
+  // Ctrl+X Ctrl+K, and again to confirm.
+  stopSubagents: ['\x18\x0b', '\x18\x0b'],
 
   paste({ text, command }) {
     // The space at the end, which Claude Code drops, keeps a completion or a backslash from taking the Enter.

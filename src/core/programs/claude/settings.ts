@@ -6,13 +6,13 @@ const HOOKED = ['SessionStart', 'UserPromptSubmit', 'PermissionRequest', 'Stop']
 const REPORT = { hooks: [{ type: 'command', command: '"$MUSTER_HOME/bin/muster" hook' }] }
 
 /** Settings for this launch alone. They merge with the user's own. */
-export function settingsArgs(request: LaunchRequest): string[] {
+export function settingsArgs(request: LaunchRequest, statusLine: object): string[] {
   const { permissionMode, tools, role } = request
   // The user has chosen this mode, so each new agent need not ask again.
   const accepted = permissionMode === 'bypassPermissions' ? { skipDangerousModePermissionPrompt: true } : {}
   const servers = tools && { mcpServers: { muster: { command: tools.command, args: tools.args } } }
   return [
-    `--settings=${JSON.stringify({ hooks: hooks(request), permissions: permissions(request), ...accepted })}`,
+    `--settings=${JSON.stringify({ hooks: hooks(request), permissions: permissions(request), statusLine, ...accepted })}`,
     ...(servers ? [`--mcp-config=${JSON.stringify(servers)}`] : []),
     ...toolArgs(request),
     ...(role?.effort ? [`--effort=${role.effort}`] : []),

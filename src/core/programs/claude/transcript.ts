@@ -23,6 +23,7 @@ const transcriptRecord = z.discriminatedUnion('type', [
     message: z.object({
       id: z.string(),
       model: z.string(),
+      stop_reason: z.string().nullish(),
       content,
       usage: z
         .object({
@@ -102,7 +103,8 @@ function factsOf(record: TranscriptRecord, at: number): Fact[] {
         cacheWrite: usage.cache_creation_input_tokens,
       }
       const cacheWriteHour = usage.cache_creation?.ephemeral_1h_input_tokens || undefined
-      return [...facts, { kind: 'usage', at, id, model, tokens, cacheWriteHour }]
+      const goesOn = record.message.stop_reason ? record.message.stop_reason === 'tool_use' : undefined
+      return [...facts, { kind: 'usage', at, id, model, tokens, cacheWriteHour, goesOn }]
     }
     case 'system':
       return record.pendingBackgroundAgentCount > 0 ? [] : [{ kind: 'turn', at, phase: 'finished', text: '' }]

@@ -27,11 +27,20 @@ export const event = z.discriminatedUnion('type', [
   }),
 ])
 
+const quotaWindow = z
+  .object({ used_percent: z.number(), window_minutes: z.number(), resets_at: z.number().nullish() })
+  .nullable()
+  .catch(null)
+const quota = z.object({
+  type: z.literal('token_count'),
+  rate_limits: z.object({ primary: quotaWindow, secondary: quotaWindow }),
+})
+
 const timestamp = z.string().optional()
 
 // Records of any other type or shape are skipped.
 const transcriptRecord = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('event_msg'), timestamp, payload: event }),
+  z.object({ type: z.literal('event_msg'), timestamp, payload: z.union([event, quota]) }),
   z.object({ type: z.literal('response_item'), timestamp, payload: toolCall }),
   z.object({
     type: z.literal('turn_context'),
@@ -65,7 +74,7 @@ export function readTranscript(line: Buffer, readAt: number): Fact[] {
   const at = Date.parse(record.timestamp ?? '') || readAt
   switch (record.type) {
     case 'event_msg':
-      return eventFacts(record.payload, at)
+      return record.payload.type === 'token_count' ? quotaFacts(record.payload, at) : eventFacts(record.payload, at)
     case 'response_item':
       return callFacts(record.payload, at)
     case 'turn_context': {
@@ -79,6 +88,19 @@ export function readTranscript(line: Buffer, readAt: number): Fact[] {
       return [{ kind: 'usage', at, id, model, tokens }]
     }
   }
+}
+
+function quotaFacts({ rate_limits: { primary, secondary } }: z.output<typeof quota>, at: number): Fact[] {
+  const windows = [primary, secondary].flatMap((used) =>
+    used
+      ? {
+          minutes: used.window_minutes,
+          usedPercent: used.used_percent,
+          resetsAt: used.resets_at ? used.resets_at * 1000 : null,
+        }
+      : [],
+  )
+  return windows.length > 0 ? [{ kind: 'quota', at, windows }] : []
 }
 
 function eventFacts(payload: z.output<typeof event>, at: number): Fact[] {

@@ -8,6 +8,9 @@ interface Message {
   id: string
   role: 'user' | 'assistant'
   modelID: string
+  sessionID: string
+  /** 0 for a model whose price it does not know. */
+  cost?: number
   tokens?: { input: number; output: number; reasoning: number; cache: { read: number; write: number } }
 }
 
@@ -120,11 +123,12 @@ class Reporter {
     if (!text.startsWith('New session - ')) report({ kind: 'title', text, byUser: false })
   }
 
-  private usage({ id, modelID: model, tokens }: Message): void {
+  private usage({ id, modelID: model, sessionID, cost, tokens }: Message): void {
     if (!tokens?.output) return
     const { input, output, reasoning, cache } = tokens
     const used = { input, output: output + reasoning, cacheRead: cache.read, cacheWrite: cache.write }
-    report({ kind: 'usage', id, model, tokens: used })
+    const subagent = this.subagents.has(sessionID) ? sessionID : undefined
+    report({ kind: 'usage', id, model, subagent, tokens: used, usd: cost || undefined })
   }
 
   private part(part: Part): void {
