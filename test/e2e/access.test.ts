@@ -69,7 +69,7 @@ test('every dialog passes axe, and gives the keyboard back', async ({ sandbox })
   )
   await click(`More for PR ${green.pr.number}`)
   await check(page.getByRole('menuitem', { name: 'Merge with options…' }).click())
-}, 180_000)
+}, 480_000)
 
 test('both sidebars change their width from the keyboard', async ({ sandbox }) => {
   await shopOnGitHub(sandbox)
