@@ -8,27 +8,20 @@ const MAX_HIDDEN = 24
 // A row takes about 2 kB.
 const MAX_HIDDEN_ROWS = 8000
 // The page also looks idle while it waits for a new pane's first frame.
-const SPARE_AFTER_MS = 150
-const SYMBOLS_AFTER_MS = 250
+const PREPARE_AFTER_MS = 150
 
 /** From the one that was used longest ago to the latest. */
 const views = new Map<string, TerminalView>()
 
 // Building a terminal takes more than a frame, so the next one is built while the page is idle.
 let spare: TerminalView | null = null
+let preparing: number | undefined
+let symbols: Promise<void> | undefined
 
 function takeSpare(id: string): TerminalView {
   const view = spare ?? new TerminalView()
   view.id = id
   spare = null
-  setTimeout(
-    () =>
-      requestIdleCallback(() => {
-        spare ??= new TerminalView()
-        spare.xterm.resize(view.xterm.cols, view.xterm.rows)
-      }),
-    SPARE_AFTER_MS,
-  )
   return view
 }
 
@@ -44,7 +37,27 @@ export function showTerminal(id: string, container: HTMLElement): () => void {
   const view = terminalView(id)
   view.show(container)
   dropHidden()
+  clearTimeout(preparing)
+  preparing = window.setTimeout(() => {
+    symbols ??= loadSymbolFont().then(applyFont, console.error)
+    void symbols.then(() => requestIdleCallback(() => prepare(view)))
+  }, PREPARE_AFTER_MS)
   return () => view.hide()
+}
+
+/** One step towards the next visit: the tabs on either side, and then a spare for any other. */
+function prepare(shown: TerminalView): void {
+  if (!shown.isShown) return
+  const { panes } = store.getState()
+  const at = panes.findIndex(({ terminal }) => terminal === shown.id)
+  const beside = [panes[(at + 1) % panes.length], panes.at(at - 1)].find((pane) => pane && !views.has(pane.terminal))
+  if (beside) {
+    terminalView(beside.terminal).rehearse()
+    requestIdleCallback(() => prepare(shown))
+  } else {
+    spare ??= new TerminalView()
+    spare.xterm.resize(shown.xterm.cols, shown.xterm.rows)
+  }
 }
 
 /** Keeps the latest that fit, and those in which the user has scrolled or selected. */
@@ -73,7 +86,6 @@ export function connectTerminals(): void {
   store.subscribe(({ board }, before) => {
     if (board.settings.font !== before.board.settings.font) applyFont()
   })
-  setTimeout(() => void loadSymbolFont().then(applyFont), SYMBOLS_AFTER_MS)
   darkScheme.addEventListener('change', () => {
     reportColors()
     for (const { xterm } of [...views.values(), ...(spare ? [spare] : [])]) xterm.options = currentLook()

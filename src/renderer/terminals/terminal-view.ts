@@ -19,6 +19,10 @@ import { Scrollback } from './scrollback'
 // Dragging a divider fires on every frame, and each resize makes the program redraw its whole screen.
 const RESIZE_SETTLE_MS = 80
 
+// In the page, since xterm.js draws nowhere else.
+const wings = Object.assign(document.createElement('div'), { className: 'terminal-wings', inert: true })
+document.body.append(wings)
+
 /** The window's copy of one of the host's terminals. It outlives its pane, and so keeps scroll and selection. */
 export class TerminalView {
   /** Empty while it is the spare. */
@@ -88,6 +92,20 @@ export class TerminalView {
     requestIdleCallback(() => void drawOnGpu(this.xterm, () => this.reportRoom()), { timeout: 500 })
   }
 
+  /** Draws the screen once, unseen and at the size that it has, so that the first visit is as quick as any other. */
+  rehearse(): void {
+    wings.append(this.element)
+    this.applyFont()
+    this.watch()
+    const parsed = this.xterm.onWriteParsed(() => {
+      parsed.dispose()
+      const rendered = this.xterm.onRender(() => {
+        rendered.dispose()
+        if (this.element.parentElement === wings) this.hide()
+      })
+    })
+  }
+
   hide(): void {
     this.xterm.blur()
     this.observer.disconnect()
@@ -133,7 +151,7 @@ export class TerminalView {
 
   /** The size itself changes with a frame from the host. */
   private reportRoom(): void {
-    const size = this.isShown && this.fit.proposeDimensions()
+    const size = this.isShown && this.element.parentElement !== wings && this.fit.proposeDimensions()
     // With no room at all, it proposes its minimum of 2 by 1, which would cut the cursor's line short for good.
     if (size && size.cols > 2 && size.rows > 1) bridge.resize(this.id, size)
   }
