@@ -62,7 +62,8 @@ export class Scrollback {
       }
       const waiting = this.waiting ?? []
       this.waiting = null
-      for (const then of waiting) then()
+      // After this write has been announced: the search addon would take it for new output, and search again later.
+      for (const then of waiting) queueMicrotask(then)
     })
   }
 }
