@@ -46,8 +46,9 @@ export function entryFile(
 
 const TUNING = {
   core: { flags: [], env: {} },
-  // V8 would keep 30 MB for new objects, and glibc 10 MB for V8's threads. The host collects after packing scrollback.
-  'pty-host': { flags: ['--max-semi-space-size=1', '--expose-gc'], env: { MALLOC_ARENA_MAX: '1' } },
+  // V8 would keep twice this room for new objects; with less, a flood is slower. glibc would keep 10 MB for V8's
+  // threads. The host collects after packing scrollback.
+  'pty-host': { flags: ['--max-semi-space-size=8', '--expose-gc'], env: { MALLOC_ARENA_MAX: '1' } },
 }
 
 /** How to run the core or the pty host on this runtime, which may be the app's binary acting as Node. */
