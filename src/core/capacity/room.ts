@@ -1,0 +1,79 @@
+import { availableParallelism, loadavg, totalmem } from 'node:os'
+import { formatBytes } from '../../shared/text'
+import type { Agent } from '../agents/agent'
+import type { Config } from '../config/schema'
+import { measured } from './measure'
+
+const MB = 1_000_000
+// Until one of its kind has been measured.
+const GUESS = { program: 300 * MB, command: 10 * MB }
+// A program reaches its usual size within this time.
+const GROWN_AFTER_MS = 3000
+// Agents grow as they work, and run builds.
+const HEADROOM = 1.25
+const RESERVE = 0.1
+// Only Linux says how much memory could be freed. Elsewhere the agents get a share of the whole.
+const SHARE_ELSEWHERE = 0.6
+// With fewer at work than this, the load is not theirs, and waiting would not lower it.
+const LEAST_WORKING = 16
+
+/** What the machine has, as numbers. */
+export interface Machine {
+  total: number
+  /** Null where it cannot be known. */
+  available: number | null
+  loadPerCore: number
+}
+
+export function readMachine(): Machine {
+  return {
+    total: Math.min(totalmem(), process.constrainedMemory() || Infinity),
+    available: process.platform === 'linux' ? process.availableMemory() : null,
+    loadPerCore: (loadavg()[0] ?? 0) / availableParallelism(),
+  }
+}
+
+/** Its process runs, or is about to. */
+export function takesRoom(agent: Agent): boolean {
+  const { launching, exited, slept } = agent.knowledge.latest
+  return agent.pid !== null || agent.isAdmitted || (launching !== undefined && !exited && !slept)
+}
+
+function grownSize(agent: Agent): number | undefined {
+  const { at = 0, usage } = measured(agent) ?? {}
+  return at - (agent.knowledge.latest.started?.at ?? Infinity) >= GROWN_AFTER_MS ? usage?.bytes : undefined
+}
+
+export interface Shortage {
+  reason: string
+  /** Parking an idle agent would help. */
+  isOfRoom: boolean
+}
+
+/** Why one more agent, or with none the present ones, do not fit. */
+export function shortageFor({ capacity }: Config, machine: Machine, running: Agent[], next: Agent | null): Shortage | null {
+  const usual = new Map<string, number>()
+  const expected = ({ record, program }: Agent): number => {
+    if (!usual.has(record.program)) {
+      const sizes = running.flatMap((other) => (other.record.program === record.program && grownSize(other)) || []).sort((a, b) => a - b)
+      usual.set(record.program, HEADROOM * (sizes[sizes.length >> 1] ?? 0) || GUESS[program.reportsState ? 'program' : 'command'])
+    }
+    return usual.get(record.program) ?? 0
+  }
+  const sizeOf = (agent: Agent): number => measured(agent)?.usage.bytes ?? 0
+  const isYoung = (agent: Agent): boolean => Date.now() - (agent.knowledge.latest.started?.at ?? Date.now()) < GROWN_AFTER_MS
+  const sum = (bytes: (agent: Agent) => number): number => running.reduce((total, agent) => total + bytes(agent), next ? expected(next) : 0)
+  const room = (reason: string): Shortage => ({ reason, isOfRoom: true })
+  const allowance = capacity.memory ? capacity.memory * MB : machine.available === null ? SHARE_ELSEWHERE * machine.total : Infinity
+  // One always runs, however tight things are.
+  if (running.length === 0) return null
+  if (next && running.length >= (capacity.maxAgents ?? Infinity)) return room(`${running.length} agents run, which is the cap`)
+  if (sum((agent) => Math.max(sizeOf(agent), next ? expected(agent) : 0)) > allowance)
+    return room(`the agents' ${formatBytes(allowance)} of memory is taken`)
+  if (machine.available !== null && machine.available - sum((agent) => (isYoung(agent) ? expected(agent) : 0)) < RESERVE * machine.total)
+    return room(`memory is short, with ${formatBytes(machine.available)} free`)
+  const isLoaded = next && machine.loadPerCore > capacity.maxLoad
+  if (isLoaded && running.filter((agent) => agent.assess().state === 'working').length >= LEAST_WORKING)
+    return { reason: 'the processor is overloaded', isOfRoom: false }
+  return null
+}

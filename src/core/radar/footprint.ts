@@ -1,0 +1,95 @@
+import { git, gitLine, gitList, type Checkout } from '../git/git'
+
+// The same tree on the same parents is then the same commit, and no identity needs to be set up.
+const NOBODY = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((who) => [
+    [`GIT_${who}_NAME`, 'Muster'],
+    [`GIT_${who}_EMAIL`, 'muster@localhost'],
+    [`GIT_${who}_DATE`, '@0 +0000'],
+  ]),
+) as Record<string, string>
+const MAX_HUNK_FILES = 20
+const MAX_HUNK_LENGTH = 4000
+const MARKED = /^<{7} [^]*?^>{7} .*$/gm
+
+/** Where a side has been since it left the base. */
+export interface Footprint {
+  commit: string
+  start: string
+  /** The files that it changed, and the folders that it emptied. */
+  touched: Set<string>
+  /** The folders above what it added. */
+  above: Set<string>
+}
+
+export function commitOf({ cwd, env }: Checkout, tree: string, parents: string[]): Promise<string> {
+  const args = ['commit-tree', '--no-gpg-sign', '-m', 'Snapshot', tree, ...parents.flatMap((parent) => ['-p', parent])]
+  return gitLine({ cwd, env: { ...env, ...NOBODY } }, args)
+}
+
+export async function footprintOf(checkout: Checkout, start: string, commit: string): Promise<Footprint> {
+  const fields = await gitList(checkout, ['diff-tree', '-r', '-t', '-z', '--no-renames', start, commit])
+  const footprint: Footprint = { commit, start, touched: new Set(), above: new Set() }
+  for (let place = 0; place < fields.length; place += 2) {
+    const [change = '', path = ''] = [fields[place], fields[place + 1]]
+    const isFolder = change.includes('040000 ')
+    if (!isFolder || change.endsWith('D')) footprint.touched.add(path)
+    if (change.endsWith('A'))
+      for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) footprint.above.add(path.slice(0, end))
+  }
+  return footprint
+}
+
+/** Beside the same file, git minds a file where the other has a folder, and a new file in a folder that was moved. */
+export function mayConflict(a: Footprint, b: Footprint): boolean {
+  const meets = (paths: Set<string>, others: Set<string>): boolean =>
+    paths.size > others.size ? meets(others, paths) : [...paths].some((path) => others.has(path))
+  return meets(a.touched, b.touched) || meets(a.touched, b.above) || meets(a.above, b.touched)
+}
+
+export interface Trial {
+  tree: string
+  files: string[]
+  overlaps: string[]
+  /** What git says of each conflict. */
+  messages: { paths: string[]; text: string }[]
+}
+
+/** git's own merge, in memory. */
+export async function tryMerge(repo: Checkout, a: Footprint, b: Footprint): Promise<Trial> {
+  const merging = ['merge-tree', '--write-tree', '--name-only', '-z', a.commit, b.commit]
+  const { exit, stdout, stderr } = await git(repo, merging, { expect: [0, 1], yields: true })
+  const [tree, ...fields] = stdout.split('\0')
+  if (!tree) throw new Error(stderr.trim())
+  const listed = fields.splice(0, fields.indexOf('') + 1).filter(Boolean)
+  const messages: Trial['messages'] = []
+  while (fields.length > 1) {
+    const paths = fields.splice(0, Number(fields.shift()))
+    const [kind = '', text = ''] = fields.splice(0, 2)
+    if (kind.startsWith('CONFLICT')) messages.push({ paths, text: text.trim() })
+  }
+  const isShared = (path: string): boolean => a.touched.has(path) && b.touched.has(path)
+  // Where they left the base at different points, one of them also carries what the base has gained.
+  const isTheirs = (paths: string[]): boolean =>
+    a.start === b.start || [a, b].every(({ touched }) => paths.some((path) => touched.has(path)))
+  const own = messages.filter(({ paths }) => isTheirs(paths))
+  const named = new Set(own.flatMap(({ paths }) => paths))
+  const conflicted = listed.filter((path) => named.has(path) || isTheirs([path]))
+  const files = exit === 0 ? [] : conflicted.length > 0 ? conflicted : [...named]
+  return { tree, files, overlaps: [...a.touched].filter((path) => isShared(path) && !named.has(path)), messages: own }
+}
+
+/** `names` stand in for the commits of the two sides. */
+export function hunksOf(repo: Checkout, trial: Trial, names: Map<string, string>): Promise<{ file: string; text: string }[]> {
+  const hunks = trial.files.slice(0, MAX_HUNK_FILES).map(async (file) => {
+    const { stdout } = await git(repo, ['cat-file', 'blob', `${trial.tree}:${file}`], { expect: 'any', maxOutput: 4_000_000 })
+    const marked = [...stdout.matchAll(MARKED)].slice(0, 10).map((found) => {
+      const line = stdout.slice(0, found.index).split('\n').length
+      return `Line ${line}:\n${found[0]}`
+    })
+    const said = trial.messages.filter(({ paths }) => paths.includes(file)).map(({ text }) => text)
+    const text = (marked.length > 0 ? marked : said).join('\n\n').slice(0, MAX_HUNK_LENGTH)
+    return { file, text: text.replace(/\b[\da-f]{40,64}\b/g, (commit) => names.get(commit) ?? commit) }
+  })
+  return Promise.all(hunks)
+}
