@@ -11,6 +11,7 @@ import type { ProjectView } from '../shared/board'
 import type { CommandSpec } from '../shared/core-protocol'
 import type { CostReport } from '../shared/cost'
 import type { Finding } from '../shared/doctor'
+import { PROOF_LABELS, type ConflictInFull, type Evidence, type Landing, type Usage } from '../shared/foresight'
 import { DIGEST_PARTS, summarizeDigest, type Digest, type Hit } from '../shared/history'
 import { headingOf, type InboxEntry } from '../shared/inbox'
 import { describePull, groupPulls, PULL_GROUP_LABELS, type IssueView, type PullView } from '../shared/pulls'
@@ -78,6 +79,20 @@ export async function render(prints: CommandSpec['prints'] | 'csv', value: unkno
       return table((items as Definition[]).map(definitionRow))
     case 'tasks':
       return items.length > 0 ? table((items as TaskView[]).map(taskRow)) : 'No tasks.'
+    case 'conflicts':
+      return harmless((items as ConflictInFull[]).map(conflictLines).join('\n\n')) || 'No conflicts.'
+    case 'landings':
+      return items.length > 0 ? table((items as Landing[]).map(landingRow)) : 'No work to land.'
+    case 'evidence':
+      return harmless(evidenceLines(value as Evidence))
+    case 'queue':
+      return items.length > 0
+        ? table((items as AgentView[]).map(({ name, step }) => [name, step ?? '']))
+        : 'No agent is queued.'
+    case 'usage':
+      return table(
+        (items as Usage[]).map(({ agent, bytes, cpuPercent }) => [agent, formatBytes(bytes), `${cpuPercent}%`]),
+      )
     case 'cost':
       return (await import('./cost-table')).costTable(value as CostReport)
     case 'csv':
@@ -97,6 +112,29 @@ async function digestLines(digest: Digest): Promise<string> {
   const rows = DIGEST_PARTS.flatMap((part) => digest[part].map(({ agent, text }) => [part, agent, text]))
   const heading = `Since ${new Date(digest.since).toLocaleString('sv')}: ${summarizeDigest(digest) || 'nothing new'}.`
   return `${heading}\n${await table(rows)}`.trim()
+}
+
+function conflictLines({ agents: [first, second], base, files, overlaps, hunks }: ConflictInFull): string {
+  const head = `${first} ${files.length > 0 ? 'conflicts' : 'overlaps'} with ${second ?? base}`
+  const body = files.map((file) =>
+    `${file}\n${hunks.find((each) => each.file === file)?.text ?? ''}`.trim().replaceAll('\n', '\n  '),
+  )
+  return [head, ...body, ...overlaps.map((file) => `${file} (merges)`)].join('\n').replaceAll('\n', '\n  ')
+}
+
+function landingRow({ agent, after }: Landing): string[] {
+  return [agent, after.length > 0 ? `needs an update, after ${after.join(', ')}` : 'lands as it is']
+}
+
+function evidenceLines({ state, tree, results, doubts }: Evidence): string {
+  const lines = results.map(({ name, command, passed, failsOnBase, seconds, output }) =>
+    `${passed ? 'ok    ' : 'FAILED'}  ${name}: ${command} (${seconds} s${failsOnBase ? ', as on the base' : ''})${passed ? '' : `\n${output}`}`.replaceAll(
+      '\n',
+      '\n        ',
+    ),
+  )
+  const head = state ? `${PROOF_LABELS[state]}${tree ? ` (tree ${tree.slice(0, 7)})` : ''}` : 'Not checked.'
+  return [head, ...lines, ...doubts.map((doubt) => `note    ${doubt}`)].join('\n')
 }
 
 function definitionRow({ name, source, description, problem, unapproved }: Definition): string[] {
@@ -177,6 +215,7 @@ function agentRow(agent: AgentView): string[] {
   const remarks = [
     attention[0] && describeAttention(attention[0]),
     agent.snoozed && `Snoozed until ${new Date(agent.snoozed.until).toLocaleString('sv').slice(0, -3)}`,
+    agent.proof && PROOF_LABELS[agent.proof.state],
     agent.cutOff && 'Cut off in a turn',
     held > 0 && `${held} queued`,
     warnings[0],

@@ -1,10 +1,12 @@
 import type { Board } from '../shared/board'
 import type { Agent } from './agents/agent'
 import { shellOf } from './agents/shells'
+import { inOrder } from './capacity/admit'
 import type { Core } from './core'
 import { programNames } from './programs/registry'
 import { listProjects, projectView } from './projects/project'
 import { pullViews } from './pulls/view'
+import { conflictOf } from './radar/radar'
 import { teamViews } from './teams/view'
 
 export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[] } {
@@ -19,6 +21,8 @@ export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[
     pulls: pullViews(core),
     hosts: [...pulls.hosts.values()],
     teams: teamViews(core),
+    conflicts: [...core.radars.values()].flatMap(({ meetings }) => meetings.map(conflictOf)),
+    queue: inOrder(fleet.all).map(({ name }) => name),
     programs: programNames(current),
     orchestrator: current.orchestrator,
     settings: { theme, font, notifications, shortcuts, globalShortcut },

@@ -9,6 +9,7 @@ import type { Events } from './events'
 import type { Courier } from './prompts/courier'
 import type { Poller } from './pulls/poller'
 import type { Pulls } from './pulls/pulls'
+import type { Radar } from './radar/radar'
 import type { Services } from './services/services'
 import type { Runs } from './teams/run'
 
@@ -27,6 +28,8 @@ export interface Core {
   pulls: Pulls
   poller: Poller
   runs: Runs
+  /** By project. */
+  radars: Map<string, Radar>
   accounts: Accounts
   budgets: Budgets
   /** It is handing over or stopping, and must begin nothing by itself. */

@@ -41,6 +41,9 @@ export async function recover(core: Core, grant: Grant): Promise<void> {
       if (!latest.started) agent.add({ kind: 'started', at, pid: agent.terminal.pid })
       // The last core died while putting it to sleep.
       if (latest.slept) ending.push(agent)
+    } else if (latest.queued) {
+      // After a reboot nothing starts by itself, and the environment of its spawn is gone.
+      if (!(await core.host.environment(agent.name))) agent.add({ kind: 'slept', at })
     } else if (!latest.exited && !latest.slept) {
       if (!everStarted && isPreparing(agent) && (await undoCutSpawn(core, agent, env))) return
       agent.add({ kind: 'slept', at })

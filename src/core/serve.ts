@@ -101,6 +101,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     pulls,
     poller: new Poller({ config, fleet, pulls, services }, async () => (leaving ? undefined : followUpOnPoll(core))),
     runs: new Runs(home),
+    radars: new Map(),
     accounts,
     budgets: new Budgets(fleet, config, accounts),
     isLeaving: () => leaving,
@@ -152,7 +153,10 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   setInterval(expire, EXPIRE_EVERY_MS)
 
   const exitIfIdle = (): void => {
-    const isNeeded = core.clients.all.size > 0 || core.shells.size > 0 || core.fleet.all.some(({ pid }) => pid)
+    const isNeeded =
+      core.clients.all.size > 0 ||
+      core.shells.size > 0 ||
+      fleet.all.some(({ pid, knowledge }) => pid ?? knowledge.latest.queued)
     if (kind === 'background' && !isNeeded && inHand.size === 0) exit()
   }
   const idle = setInterval(exitIfIdle, BACKGROUND_IDLE_MS)

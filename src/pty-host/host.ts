@@ -92,6 +92,7 @@ export class Host {
         return this.use(id, (terminal) => terminal.run(launch))
       },
       environment: (id) => this.environments.get(id) ?? null,
+      keepEnvironment: (id, env) => void this.environments.set(id, env),
       running: () => this.running(),
       text: (id, lines) => this.use(id, (terminal) => terminal.screen.text(lines)),
       look: async (id) => this.terminals.get(id)?.look() ?? null,

@@ -1,4 +1,5 @@
 import type { Overrun, Tokens } from './cost'
+import type { Proof } from './foresight'
 
 export const AGENT_STATES = ['queued', 'starting', 'working', 'blocked', 'idle', 'asleep', 'exited', 'unknown'] as const
 export type AgentState = (typeof AGENT_STATES)[number]
@@ -11,11 +12,15 @@ export const ATTENTION_REASONS = [
   'dialog',
   'over-budget',
   'task',
+  'limit',
+  'looping',
   'failed',
+  'checks',
   'unconfirmed',
   'budget',
   'message',
   'pr',
+  'conflict',
   'unsent',
   'stale',
   'silent',
@@ -118,7 +123,7 @@ export interface AgentView {
   prompts: { id: string; text: string; command: boolean; since: string; delivery: Exclude<Delivery, 'delivered'> }[]
   /** It went to sleep in the middle of a turn. */
   cutOff: boolean
-  /** What a working or starting agent is doing at this moment. */
+  /** What a working or starting agent is doing at this moment, or why it is queued. */
   step: string | null
   worktree: string
   /** True when it runs in the project's own folder. */
@@ -153,6 +158,8 @@ export interface AgentView {
   issue: string | null
   /** That of its live branch. Else the one that it says it has, whose state is null. */
   pr: { number: number; url: string | null; state: 'open' | 'merged' | 'closed' | null } | null
+  /** Null until its project's checks have run on its files. */
+  proof: Proof | null
   /** Whether it gets automatic prompts. */
   reactions: boolean
   /** Where the worktree is not as Muster made it, or not as the agent says. */
@@ -162,7 +169,7 @@ export interface AgentView {
 }
 
 /** What dealing with a reason unblocks, most first. */
-const STAKES = ['turn', 'trouble', 'merge', 'result'] as const
+const STAKES = ['turn', 'trouble', 'merge', 'proven', 'result'] as const
 
 interface AttentionKind {
   label: string
@@ -178,11 +185,15 @@ export const ATTENTION_KINDS: Record<AttentionReason, AttentionKind> = {
   dialog: { label: 'Has a dialog open', stake: 'turn', stays: true },
   'over-budget': { label: 'Over budget', stake: 'turn', stays: true },
   task: { label: 'Task', stake: 'turn', stays: true },
+  limit: { label: 'Usage limit', stake: 'trouble' },
+  looping: { label: 'Going in circles', stake: 'trouble' },
   failed: { label: 'Failed', stake: 'trouble' },
+  checks: { label: 'Checks fail', stake: 'trouble' },
   unconfirmed: { label: 'Prompt unconfirmed', stake: 'trouble' },
   budget: { label: 'Budget', stake: 'trouble' },
   message: { label: 'Says', stake: 'trouble' },
   pr: { label: 'Needs you', stake: 'trouble' },
+  conflict: { label: 'Conflicts', stake: 'trouble' },
   unsent: { label: 'Unsent', stake: 'trouble', stays: true },
   stale: { label: 'Seems stuck', stake: 'trouble' },
   silent: { label: 'Is silent', stake: 'trouble' },
@@ -213,7 +224,8 @@ export function allAttention({ attention, snoozed }: Pick<AgentView, 'attention'
   return snoozed?.attention ?? attention
 }
 
-function stakeOf({ attention: [first] }: AgentView): number {
+function stakeOf({ attention: [first], proof }: AgentView): number {
+  if (first?.reason === 'finished' && proof?.state === 'verified') return STAKES.indexOf('proven')
   return first ? STAKES.indexOf(ATTENTION_KINDS[first.reason].stake) : STAKES.length
 }
 

@@ -1,4 +1,5 @@
 import type { AgentView } from './agent'
+import type { Conflict } from './foresight'
 import type { HostStatus, PullView } from './pulls'
 import { DEFAULT_SETTINGS, type Settings } from './settings'
 import type { TeamView } from './teams'
@@ -20,6 +21,8 @@ export interface ProjectView {
   program: string
   model: string | null
   setup: string | null
+  /** Commands by name. Null leaves them to muster.yaml. */
+  checks: Record<string, string> | null
   reactions: boolean
   autoMerge: boolean
   autoCleanup: boolean
@@ -57,6 +60,9 @@ export interface Board {
   /** The GitHub hosts of the projects. */
   hosts: HostStatus[]
   teams: TeamView[]
+  conflicts: Conflict[]
+  /** The names of the queued agents, first in line first. */
+  queue: string[]
   /** What `spawn` accepts as a program. */
   programs: string[]
   orchestrator: OrchestratorSettings
@@ -81,6 +87,8 @@ export const EMPTY_BOARD: Board = {
   pulls: [],
   hosts: [],
   teams: [],
+  conflicts: [],
+  queue: [],
   programs: [],
   orchestrator: {},
   settings: DEFAULT_SETTINGS,

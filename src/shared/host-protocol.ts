@@ -139,6 +139,8 @@ export interface OwnerApi {
   running(): TerminalInfo[]
   /** That of the terminal's last run. It may hold secrets, so it is never on disk. */
   environment(terminal: string): Environment | null
+  /** For a launch that is yet to come. */
+  keepEnvironment(terminal: string, env: Environment): void
   text(terminal: string, lines: number): string[]
   /** Null when nothing runs in it. */
   look(terminal: string): Promise<Look | null>

@@ -20,6 +20,7 @@ export function assessed(knowledge: Knowledge, now: number, evidence: Partial<Ev
       staleAfterMs: 240_000,
       wokeAt: 0,
       isFollowedUp: false,
+      loop: null,
       ...evidence,
     },
     now,

@@ -11,8 +11,10 @@ import type { ConfigFile } from '../config/config-file'
 import type { Prices } from '../cost/spending'
 import { gitFolder, liveBranch } from '../git/head'
 import { describeRequest } from '../inbox/request'
+import type { Loop } from '../loops/progress'
 import { OscReader } from '../programs/osc'
 import type { Program } from '../programs/program'
+import { checksOf } from '../proof/checks'
 import { lastWake } from '../system/sleep-watch'
 import { FileWatches } from '../system/watch'
 import { explainDrift } from '../worktrees/drift'
@@ -28,6 +30,13 @@ export class Agent {
   terminal: TerminalInfo | null = null
   branch: string | null = null
   drift: string | null = null
+  isBeingChecked = false
+  /** It is being killed. */
+  isLeaving = false
+  /** A usage limit of its account is in force. */
+  isHeld = false
+  /** It has been given room, and is yet to be launched. */
+  isAdmitted = false
   /** What `drift` was worked out for. */
   private driftKey = ''
   private readonly sources: Sources
@@ -78,6 +87,23 @@ export class Agent {
     return this.config.current.prices
   }
 
+  /** By name. */
+  get checks(): Record<string, string> {
+    return checksOf(this.config.current, this.record.project)
+  }
+
+  /** Its last turn is over, and its project's checks have yet to look at the result. */
+  awaitsProof(): boolean {
+    const { turns, latest } = this.knowledge
+    const turn = turns.at(-1)
+    const isDue = turn?.to && latest.checked?.turn !== turn.from && !latest.slept && !latest.exited
+    return Boolean(isDue) && !(this.record.duty ?? this.record.follows) && Object.keys(this.checks).length > 0
+  }
+
+  loop(): Loop | null {
+    return this.knowledge.progress.loop(this.config.current.loopAfterUsd)
+  }
+
   /** Its last turn has finished, and its project's review loop has yet to look at the result. */
   awaitsReview(): boolean {
     const { record, knowledge } = this
@@ -107,6 +133,7 @@ export class Agent {
       staleAfterMs: this.config.current.staleAfter * 1000,
       wokeAt: lastWake(),
       isFollowedUp: this.isFollowedUp(),
+      loop: this.loop(),
     }
     return assess(evidence, Date.now())
   }
@@ -203,7 +230,9 @@ export class Agent {
     const { team, follows } = this.record
     const hasReacted =
       sinceUser.reaction !== undefined && (pulls.has(sinceUser.reaction.pull ?? '') || (team ?? follows) !== undefined)
-    return this.record.duty === 'reviewer' || hasOpenedItsPull || hasReacted || this.awaitsReview()
+    return (
+      this.record.duty === 'reviewer' || hasOpenedItsPull || hasReacted || this.awaitsProof() || this.awaitsReview()
+    )
   }
 
   private factsOf(event: HostEvent): Fact[] {

@@ -22,7 +22,6 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
   readonly problems: string[] = []
   /** Whatever kills, restores or tidies an agent takes its turn here. */
   readonly turns = new Turns()
-  private readonly leaving = new Set<Agent>()
   private readonly agents = new Map<string, Agent>()
   private readonly folder: string
 
@@ -52,7 +51,7 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
 
   get(name: string): Agent {
     const agent = this.find(name)
-    if (!agent || this.leaving.has(agent)) throw new Error(this.whyMissing(name))
+    if (!agent || agent.isLeaving) throw new Error(this.whyMissing(name))
     return agent
   }
 
@@ -65,7 +64,7 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
 
   /** While an agent is being killed, `get` refuses it, so that nothing starts it or speaks to it. */
   setLeaving(agent: Agent, isLeaving: boolean): void {
-    this.leaving[isLeaving ? 'add' : 'delete'](agent)
+    agent.isLeaving = isLeaving
     this.emit('change', agent)
   }
 

@@ -4,6 +4,7 @@ import which from 'which'
 import type { Environment } from '../../shared/core-protocol'
 import { STATUS_OSC } from '../../shared/host-protocol'
 import { FIRST_PROMPT } from '../attention/assess'
+import type { FactOf } from '../attention/facts'
 import type { Config } from '../config/schema'
 import type { Core } from '../core'
 import { gitFolder } from '../git/head'
@@ -53,7 +54,9 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
   const resume = owesPrompt ? null : program.readTranscript ? recorded : (conversation?.id ?? 'last')
   const prompt = owesPrompt && program.takesPrompt ? record.prompt : null
   // A conversation remembers its model and mode, which the user may have changed since.
-  const model = recorded && !program.forgetsModel ? null : record.model
+  const chosen = knowledge.latest.model
+  const isKnown = recorded && !program.forgetsModel && (chosen?.at ?? 0) <= (knowledge.latest.usage?.at ?? 0)
+  const model = isKnown ? null : (chosen?.model ?? record.model)
   const lastMode = (resume && mode?.mode) || null
   const permissionMode = lastMode ? null : record.permissionMode
   const request = {
@@ -87,6 +90,7 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
     },
     ...facts,
   )
+  agent.isAdmitted = false
   if (isFirstRun && record.duty === 'orchestrator' && !program.hasTools) {
     const text = `${record.program} takes no tools or brief at launch. Tell it to run "muster --help".`
     agent.add({ kind: 'note', at: Date.now(), text })
@@ -132,7 +136,7 @@ export async function resume(core: Core, agent: Agent, callers: Environment): Pr
   }
   // It may have been killed in the meantime.
   if (core.fleet.get(agent.name) !== agent) return
-  if (!['asleep', 'exited'].includes(agent.assess().state) || agent.pid) return
+  if (!['asleep', 'exited', 'queued'].includes(agent.assess().state) || agent.pid || agent.isLeaving) return
   const { worktree, repository, executable } = agent.record
   if (!existsSync(worktree)) throw new Error(`Its folder ${worktree} is gone.`)
   // Without this check, git in that folder could act on a repository further up.
@@ -147,10 +151,16 @@ export async function resume(core: Core, agent: Agent, callers: Environment): Pr
 }
 
 /** Ends the agents' programs and all that they started, and any further terminals given by pid. */
-export async function putToSleep(core: Core, agents: Agent[], otherPids: number[] = []): Promise<void> {
+export async function putToSleep(
+  core: Core,
+  agents: Agent[],
+  otherPids: number[] = [],
+  how: Pick<FactOf<'slept'>, 'parked' | 'finished'> = {},
+): Promise<void> {
   const running = agents.filter(({ pid }) => pid)
   const pids = running.flatMap(({ pid }) => pid ?? [])
-  for (const agent of running) agent.add({ kind: 'slept', at: Date.now() })
+  for (const agent of agents.filter(({ pid, knowledge: { latest } }) => pid ?? latest.queued ?? latest.slept?.parked))
+    agent.add({ kind: 'slept', at: Date.now(), ...how })
   await Promise.all(running.map(({ name }) => core.host.freeze(name)))
   const marks = new Set(agents.map(({ name }) => `MUSTER_AGENT=${name}`))
   await endProcessTrees(

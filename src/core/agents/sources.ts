@@ -71,7 +71,8 @@ export class Sources {
     return [...owners].some(([path, id]) =>
       this.readPiece(path, (line) => {
         const facts = this.program.readTranscript?.(line, now) ?? []
-        if (path === latest.conversation?.transcript) return facts
+        if (path === latest.conversation?.transcript)
+          return [...facts, ...(this.program.readActions?.(line, now) ?? [])]
         return facts.flatMap((fact): Fact[] => {
           if (id && fact.kind === 'turn')
             return [{ kind: 'subagent', at: fact.at, id, working: fact.phase === 'started' }]

@@ -2,6 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import type { Fact } from '../attention/facts'
+import { admit } from '../capacity/admit'
 import type { Core } from '../core'
 import { furnish, type WorktreePlan } from '../worktrees/plan'
 import { discardWorktree } from '../worktrees/worktree'
@@ -11,6 +12,8 @@ import { ownsBranch, ownsWorktree, type AgentRecord } from './record'
 
 // While this file is in an agent's folder, nothing has run. A log that lacks a start proves less, as it may be damaged.
 const preparingMark = ({ folder }: Agent): string => join(folder, 'preparing')
+
+let lastRank = 0
 
 export function isPreparing(agent: Agent): boolean {
   return existsSync(preparingMark(agent))
@@ -25,12 +28,17 @@ export async function startAgent(
 ): Promise<Agent> {
   const agent = core.fleet.create(record)
   agent.add(...facts)
+  const wait = admit(core, agent)
+  const rank = (lastRank = Math.max(lastRank + 1, Date.now()))
   const note = (text: string): void => agent.add({ kind: 'note', at: Date.now(), text })
   try {
     writeFileSync(preparingMark(agent), '')
     if (plan && record.start) await furnish(plan, record.worktree, record.start.branch, note)
     rmSync(preparingMark(agent))
-    await launch(core, agent, env)
+    if (wait) {
+      await core.host.keepEnvironment(agent.name, env)
+      agent.add({ kind: 'queued', at: Date.now(), rank, reason: wait.reason, isForLimit: wait.isForLimit })
+    } else await launch(core, agent, env)
   } catch (error) {
     await undoSpawn(core, agent, env)
     throw error

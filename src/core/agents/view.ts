@@ -2,6 +2,7 @@ import type { AgentView } from '../../shared/agent'
 import { oneLine } from '../../shared/text'
 import type { FactOf } from '../attention/facts'
 import { totalUsd } from '../cost/spending'
+import { proofOf } from '../proof/state'
 import { currentLink } from '../pulls/links'
 import type { Agent } from './agent'
 import { PORTS_PER_AGENT } from './allocate'
@@ -53,7 +54,7 @@ export function agentView(agent: Agent): AgentView {
     ports: { first: record.port, last: record.port + PORTS_PER_AGENT - 1 },
     pid: agent.pid,
     exit: slept ? null : (exited?.exit ?? null),
-    model: record.model,
+    model: knowledge.latest.model?.model ?? record.model,
     permissionMode,
     skipsPermissions: permissionMode === 'bypassPermissions' || knowledge.latest.launching?.skipsPermissions === true,
     summary: summary ? oneLine(summary, 120) : null,
@@ -72,6 +73,7 @@ export function agentView(agent: Agent): AgentView {
     status: said?.status || null,
     issue: ticket?.key ?? (said?.issue || null),
     pr: pullOf(agent),
+    proof: proofOf(knowledge, agent.isBeingChecked),
     reactions: agent.reacts,
     warnings: [agent.drift, disagreement].flatMap((warning) => warning || []),
     notes: knowledge.notes,

@@ -40,7 +40,10 @@ export async function waitForStates(
 ): Promise<Agent[]> {
   const stragglers = (): string[] =>
     names.flatMap((name) => {
-      const { state, owesTurn } = fleet.get(name).assess()
+      const agent = fleet.get(name)
+      const { state, owesTurn } = agent.assess()
+      // It was idle when it had to make room.
+      if (state === 'asleep' && agent.knowledge.latest.slept?.parked && !owesTurn && states.includes('idle')) return []
       if (state === 'idle' && owesTurn) return `${name} has a prompt to take`
       if (states.includes(state)) return []
       if (state === 'exited')

@@ -83,8 +83,8 @@ async function archiveAll(core: Core, chosen: Agent[], call: Caller): Promise<vo
     for (const agent of chosen) fleet.setLeaving(agent, true)
     // A spawn or a resume that is under way gets to its end first.
     const isLaunching = (agent: Agent): boolean => {
-      const { started, exited, slept } = agent.knowledge.latest
-      return fleet.find(agent.name) === agent && !started && !exited && !slept
+      const { started, exited, slept, queued } = agent.knowledge.latest
+      return fleet.find(agent.name) === agent && !started && !exited && !slept && !queued
     }
     await until(fleet, () => !chosen.some(isLaunching), new AbortController().signal)
     const intents = chosen

@@ -24,7 +24,7 @@ export async function windDown(core: Core, agents: Agent[], { keepShells = false
 }
 
 /** A program records the reply that it is streaming when its turn is interrupted, but not when it is hung up on. */
-async function interruptTurn({ host, fleet }: Core, agent: Agent): Promise<void> {
+export async function interruptTurn({ host, fleet }: Core, agent: Agent): Promise<void> {
   const { input } = agent.program
   const isInTurn = (): boolean => agent.assess().readiness === 'in-turn'
   if (!input.interrupt || !agent.pid) return

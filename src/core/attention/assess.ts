@@ -8,6 +8,8 @@ import {
 } from '../../shared/agent'
 import type { TerminalInfo } from '../../shared/host-protocol'
 import { oneLine } from '../../shared/text'
+import { limitEndsAt } from '../capacity/usage-limit'
+import type { Loop } from '../loops/progress'
 import { workingSubagents, type Knowledge } from './knowledge'
 
 // Programs report within a second or two. One that does not is showing something that has no report, such as a login.
@@ -39,6 +41,7 @@ export interface Evidence {
   wokeAt: number
   /** The step after its turn is Muster's, which calls the user when there is something to decide. */
   isFollowedUp: boolean
+  loop: Loop | null
 }
 
 export interface Assessment {
@@ -76,7 +79,8 @@ interface Reading {
 
 /** The one place where facts and the clock become state and attention. */
 export function assess(evidence: Evidence, now: number): Assessment {
-  const { latest, prompts } = evidence.knowledge
+  const { loop } = evidence
+  const { latest, prompts, alerts } = evidence.knowledge
   const { state, step, readiness = 'no', changesAt, obstacle, news } = read(evidence, now)
   const turnBeginsBy = readiness === 'ready' && prompts.typedAt !== null ? prompts.typedAt + TURN_BEGINS_WITHIN_MS : 0
   const isHolding = prompts.inStage('held').length > 0
@@ -84,9 +88,13 @@ export function assess(evidence: Evidence, now: number): Assessment {
   const doubt = prompts.inStage('unconfirmed', 'failed').at(-1)
   const untilSeen: (Cause | undefined)[] = [
     // With another prompt on its way, the next step is not the user's.
-    news?.reason === 'finished' && state === 'idle' && (owesTurn || evidence.isFollowedUp || latest.braked)
+    news?.reason === 'finished' && state !== 'exited' && (owesTurn || evidence.isFollowedUp || latest.braked)
       ? undefined
       : news,
+    loop && (state === 'working' || (state === 'idle' && !loop.inTurnOnly))
+      ? { ...loop, reason: 'looping' }
+      : undefined,
+    ...[...alerts.values()].map(({ reason, text, at }) => ({ reason, text: text ?? '', at })),
     latest.warning && { ...latest.warning, reason: 'budget' },
     latest.notice && { ...latest.notice, reason: 'message' },
     latest.call?.reason ? { ...latest.call, reason: latest.call.reason } : undefined,
@@ -138,8 +146,9 @@ function leftDraft({ latest: { draft } }: Knowledge, isHolding: boolean): Cause 
 }
 
 function read(evidence: Evidence, now: number): Reading {
-  const { slept, exited, started, setup } = evidence.knowledge.latest
-  if (slept) return { state: 'asleep' }
+  const { slept, exited, started, setup, queued } = evidence.knowledge.latest
+  if (queued) return { state: 'queued', step: queued.reason && `Waits, since ${queued.reason}` }
+  if (slept) return { state: 'asleep', news: slept.finished && { ...slept.finished, reason: 'finished' } }
   if (exited) {
     const { exit, lastLine, at } = exited
     const how = `${setup?.running ? 'set-up ' : ''}${exit.signal ? `ended by signal ${exit.signal}` : `exited with status ${exit.code}`}`
@@ -217,6 +226,8 @@ function readTurn({ knowledge, staleAfterMs, wokeAt }: Evidence, startedAt: numb
   const idle = { state: 'idle', readiness: 'ready' } as const
   if (state === 'done') return { ...idle, news: { reason: 'finished', text: (reply ?? message)?.text ?? text, at } }
   if (state !== 'error') return idle
+  // The fleet has one notice for that.
+  if (recorded && limitEndsAt(recorded.text, at)) return { ...idle, step: 'Waits for the end of the usage limit' }
   return { ...idle, news: { reason: 'failed', text: text || (recorded?.text ?? ''), at } }
 }
 

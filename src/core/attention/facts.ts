@@ -19,6 +19,15 @@ export const todo = z.object({
   blockedBy: z.array(text).default([]),
 })
 
+const checkResult = z.object({
+  name: text,
+  command: text,
+  passed: z.boolean(),
+  failsOnBase: z.boolean(),
+  seconds: z.number(),
+  output: text,
+})
+
 const fact = <Kind extends string, Shape extends z.ZodRawShape>(
   kind: Kind,
   shape: Shape,
@@ -28,7 +37,21 @@ const fact = <Kind extends string, Shape extends z.ZodRawShape>(
 export const factSchema = z.discriminatedUnion('kind', [
   // From Muster.
   fact('launching', { prompted: z.boolean(), skipsPermissions: z.boolean().optional() }),
-  fact('slept', {}),
+  // One that was parked to make room wakes for any prompt. `finished` is the news that the user had yet to see.
+  fact('slept', { parked: z.boolean().optional(), finished: z.object({ at, text }).optional() }),
+  // It waits for room, or for the end of a usage limit. The lowest rank goes first.
+  fact('queued', { reason: text, rank: z.number(), isForLimit: z.boolean().optional() }),
+  fact('model', { model: text }),
+  // Its files, committed or not, as a git tree.
+  fact('tree', { id: text }),
+  // What the project's checks say of these trees.
+  fact('proof', { trees: z.array(text), results: z.array(checkResult), doubts: z.array(text) }),
+  // The turn that began at this time needs no more checks.
+  fact('checked', { turn: at }),
+  // Holds until one with the same reason and no text.
+  fact('alert', { reason: z.enum(['conflict', 'checks', 'limit']), cause: text, text: text.nullable() }),
+  // It is to update once this agent's work has landed.
+  fact('awaits', { agent: text }),
   fact('note', { text }),
   fact('seen', {}),
   // Puts off the attention with these keys.
@@ -48,6 +71,8 @@ export const factSchema = z.discriminatedUnion('kind', [
         head: text.optional(),
         task: text.optional(),
         byHand: z.boolean().optional(),
+        // It does not count towards the cap.
+        isFree: z.boolean().optional(),
       })
       .optional(),
   }),
@@ -145,6 +170,9 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('resuming', { done: z.boolean() }),
   fact('title', { text, byUser: z.boolean() }),
   fact('message', { text }),
+  // An edit, or with no `from` a command. Both ends, and `failure`, are digests.
+  fact('acted', { id: text, subject: text, from: text.nullable(), to: text }),
+  fact('outcome', { id: text, failure: text.nullable() }),
   fact('subagent', {
     id: text,
     working: z.boolean().optional(),

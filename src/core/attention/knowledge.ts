@@ -1,5 +1,6 @@
-import { Spending, type Share } from '../cost/spending'
+import { knownUsd, Spending, type Share } from '../cost/spending'
 import { OpenRequests } from '../inbox/open-requests'
+import { Progress } from '../loops/progress'
 import { GONE, Ledger } from '../prompts/ledger'
 import type { Fact, FactOf } from './facts'
 
@@ -36,6 +37,10 @@ export interface Knowledge {
   pulls: Map<string, FactOf<'pull'>>
   /** The tasks that need the user, by id. */
   tasks: Map<string, FactOf<'task'>>
+  progress: Progress
+  /** Since when it has waited for each agent's work to land. */
+  awaited: Map<string, number>
+  alerts: Map<FactOf<'alert'>['reason'], FactOf<'alert'>>
   /** How often it has begun another conversation. */
   clearings: number
   /** The causes that have fired. */
@@ -53,6 +58,7 @@ function afterUserPrompt(): Knowledge['sinceUser'] {
 }
 
 export function noKnowledge(): Knowledge {
+  const spending = new Spending()
   return {
     latest: {},
     prompts: new Ledger(),
@@ -67,13 +73,16 @@ export function noKnowledge(): Knowledge {
     notes: [],
     transcripts: new Set(),
     subagents: new Map(),
-    spending: new Spending(),
+    spending,
     unpricedSince: 0,
     roundTrips: 0,
     goesOn: false,
     turns: [],
     pulls: new Map(),
     tasks: new Map(),
+    progress: new Progress(() => knownUsd(spending.shares, {})),
+    awaited: new Map(),
+    alerts: new Map(),
     clearings: 0,
     handled: new Set(),
     reactions: 0,
@@ -125,7 +134,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
   knowledge.requests.learn(fact, latest)
   switch (fact.kind) {
     case 'launching':
-      forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'screen', 'draft', 'resuming')
+      forget('started', 'exited', 'slept', 'setup', 'status', 'waiting', 'screen', 'draft', 'resuming', 'queued')
       knowledge.cutOff = false
       for (const subagent of knowledge.subagents.values()) subagent.working = false
       knowledge.promptedAt = fact.prompted ? fact.at : null
@@ -154,6 +163,7 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       knowledge.transcripts.add(fact.transcript)
       break
     case 'slept':
+      forget('queued')
       knowledge.cutOff ||=
         latest.status?.state === 'working' ||
         workingSubagents(knowledge).length > 0 ||
@@ -197,7 +207,7 @@ function learnFollowUp(knowledge: Knowledge, fact: Fact): void {
       for (const cause of reaction?.causes ?? []) handled.add(cause)
       if (reaction) knowledge.reactions++
       if (!from) knowledge.sinceUser = afterUserPrompt()
-      else if (reaction) {
+      else if (reaction && !reaction.isFree) {
         sinceUser.rounds.add(id)
         sinceUser.before ??= knowledge.spending.shares
       }
@@ -226,6 +236,13 @@ function learnFollowUp(knowledge: Knowledge, fact: Fact): void {
       if (fact.text === null) knowledge.tasks.delete(fact.id)
       else knowledge.tasks.set(fact.id, fact)
       break
+    case 'alert':
+      if (fact.text === null) knowledge.alerts.delete(fact.reason)
+      else knowledge.alerts.set(fact.reason, fact)
+      break
+    case 'awaits':
+      knowledge.awaited.set(fact.agent, fact.at)
+      break
     case 'pull':
       knowledge.pulls.set(fact.id, fact)
       break
@@ -244,4 +261,5 @@ function learnUse(knowledge: Knowledge, fact: Fact): void {
     knowledge.goesOn = fact.goesOn === true
   }
   spending.learn(fact)
+  knowledge.progress.learn(fact)
 }

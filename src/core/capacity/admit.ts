@@ -20,16 +20,23 @@ export function inOrder(agents: Agent[]): Agent[] {
   return agents.filter(({ knowledge }) => knowledge.latest.queued).sort((a, b) => rankOf(a) - rankOf(b))
 }
 
-export function whyWait({ fleet, config }: Core, agent: Agent): { reason: string; isOfRoom?: boolean; isForLimit?: boolean } | null {
+export function whyWait(
+  { fleet, config }: Core,
+  agent: Agent,
+): { reason: string; isOfRoom?: boolean; isForLimit?: boolean } | null {
   const { all } = fleet
   const limit = limits(all).get(accountOf(agent))
   if (!limit) return shortageFor(config.current, readMachine(), all.filter(takesRoom), agent)
-  return { reason: `the usage limit lasts until ${new Date(limit.until).toLocaleTimeString('sv').slice(0, 5)}`, isForLimit: true }
+  return {
+    reason: `the usage limit lasts until ${new Date(limit.until).toLocaleTimeString('sv').slice(0, 5)}`,
+    isForLimit: true,
+  }
 }
 
 /** Null gives a new agent its room. The orchestrator, planners and reviewers are waited for, and so never queue. */
 export function admit(core: Core, agent: Agent): ReturnType<typeof whyWait> {
-  const isAhead = ({ knowledge: { latest } }: Agent): boolean => latest.queued !== undefined && !latest.queued.isForLimit
+  const isAhead = ({ knowledge: { latest } }: Agent): boolean =>
+    latest.queued !== undefined && !latest.queued.isForLimit
   const behind = core.fleet.all.some(isAhead) ? { reason: 'others are ahead of it' } : null
   const wait = agent.record.duty ? null : (whyWait(core, agent) ?? behind)
   agent.isAdmitted = !wait

@@ -1,3 +1,4 @@
+import { allAttention } from '../../shared/agent'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import { putToSleep, resume } from '../agents/launch'
@@ -22,7 +23,8 @@ const staggered = new Map<string, number>()
 
 /** For a change that may call for a start, a wake or a hold. */
 export function governSoon(core: Core, agent: Agent): void {
-  if (agent.assess().state === 'queued' || wantsWaking(agent) || limitOf(agent)) schedule(core, agent.isHeld ? BUSY_EVERY_MS : 0)
+  if (agent.assess().state === 'queued' || wantsWaking(agent) || limitOf(agent))
+    schedule(core, agent.isHeld ? BUSY_EVERY_MS : 0)
   else if (agent.pid) schedule(core, CALM_EVERY_MS)
 }
 
@@ -34,7 +36,12 @@ function schedule(core: Core, afterMs: number): void {
 }
 
 function wantsWaking({ knowledge, pid }: Agent): boolean {
-  return knowledge.latest.slept?.parked === true && !knowledge.latest.queued && !pid && knowledge.prompts.inStage('held').length > 0
+  return (
+    knowledge.latest.slept?.parked === true &&
+    !knowledge.latest.queued &&
+    !pid &&
+    knowledge.prompts.inStage('held').length > 0
+  )
 }
 
 async function govern(core: Core): Promise<void> {
@@ -44,7 +51,8 @@ async function govern(core: Core): Promise<void> {
   try {
     if (core.isLeaving()) return
     // Work that is under way goes before new work.
-    for (const agent of fleet.all.filter(wantsWaking)) agent.add({ kind: 'queued', at: Date.now(), reason: '', rank: -Date.now() })
+    for (const agent of fleet.all.filter(wantsWaking))
+      agent.add({ kind: 'queued', at: Date.now(), reason: '', rank: -Date.now() })
     rideOutLimits(core)
     await startWhatFits(core)
   } catch (error) {
@@ -87,7 +95,10 @@ async function startWhatFits(core: Core): Promise<void> {
   for (const agent of queued.filter((each) => each.knowledge.latest.queued && fleet.find(each.name) === each)) {
     const account = accountOf(agent)
     const wasLimited = agent.knowledge.latest.queued?.isForLimit === true
-    const turn: ReturnType<typeof whyWait> = wasLimited && Date.now() < (staggered.get(account) ?? 0) ? { reason: 'the agents go on one at a time', isForLimit: true } : null
+    const turn: ReturnType<typeof whyWait> =
+      wasLimited && Date.now() < (staggered.get(account) ?? 0)
+        ? { reason: 'the agents go on one at a time', isForLimit: true }
+        : null
     const wait = whyWait(core, agent) ?? turn
     // Those behind it wait too, even if they are smaller.
     if (wait ?? lacksRoom) {
@@ -95,13 +106,17 @@ async function startWhatFits(core: Core): Promise<void> {
       const { rank = 0, reason } = agent.knowledge.latest.queued ?? {}
       const fresh = wait?.reason ?? 'others are ahead of it'
       // How much is free changes all the time, and is not worth a line in the log.
-      if (fresh.split(',')[0] !== reason?.split(',')[0]) agent.add({ kind: 'queued', at: Date.now(), rank, reason: fresh, isForLimit: wait?.isForLimit })
+      if (fresh.split(',')[0] !== reason?.split(',')[0])
+        agent.add({ kind: 'queued', at: Date.now(), rank, reason: fresh, isForLimit: wait?.isForLimit })
       continue
     }
     if (wasLimited) staggered.set(account, Date.now() + config.current.capacity.stagger * 1000)
     await resume(core, agent, await loginEnvironment()).catch((error: unknown) => {
       if (fleet.find(agent.name) !== agent || agent.isLeaving) return
-      agent.add({ kind: 'slept', at: Date.now() }, { kind: 'notice', at: Date.now(), text: `It could not be started. ${messageOf(error)}` })
+      agent.add(
+        { kind: 'slept', at: Date.now() },
+        { kind: 'notice', at: Date.now(), text: `It could not be started. ${messageOf(error)}` },
+      )
     })
   }
   if (lacksRoom || isTight()) await park(core, lacksRoom ? queued.length : 1)
@@ -113,8 +128,19 @@ async function park(core: Core, wanted: number): Promise<void> {
     const { record, knowledge, program } = agent
     const { state, owesTurn } = agent.assess()
     const canResume = program.reportsState && knowledge.latest.conversation !== undefined && knowledge.turns.length > 0
-    const hasNoDuty = !(record.duty ?? record.team ?? record.follows) && !agent.awaitsProof() && !agent.isBeingChecked && !limitOf(agent)
-    return state === 'idle' && !owesTurn && canResume && hasNoDuty && !isInUse(core, agent, core.config.current.capacity.parkAfter)
+    const hasNoDuty =
+      !(record.duty ?? record.team ?? record.follows) &&
+      !agent.awaitsProof() &&
+      !agent.awaitsReview() &&
+      !agent.isBeingChecked &&
+      !limitOf(agent)
+    return (
+      state === 'idle' &&
+      !owesTurn &&
+      canResume &&
+      hasNoDuty &&
+      !isInUse(core, agent, core.config.current.capacity.parkAfter)
+    )
   }
   let parked = 0
   for (const agent of core.fleet.all.filter(canPark).sort((a, b) => a.knowledge.activeAt - b.knowledge.activeAt)) {
@@ -123,7 +149,11 @@ async function park(core: Core, wanted: number): Promise<void> {
     await core.fleet.turns.take([agent.name], async () => {
       if (core.fleet.find(agent.name) !== agent || !canPark(agent)) return
       parked++
-      await putToSleep(core, [agent], [], { parked: true })
+      const news = allAttention(agent.assess()).find(({ reason }) => reason === 'finished')
+      await putToSleep(core, [agent], [], {
+        parked: true,
+        finished: news && { at: Date.parse(news.since), text: news.detail },
+      })
     })
   }
 }

@@ -1,4 +1,4 @@
-import { availableParallelism, loadavg, totalmem } from 'node:os'
+import { availableParallelism, freemem, loadavg, totalmem } from 'node:os'
 import { formatBytes } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Config } from '../config/schema'
@@ -26,9 +26,11 @@ export interface Machine {
 }
 
 export function readMachine(): Machine {
+  const total = Math.min(totalmem(), process.constrainedMemory() || Infinity)
   return {
-    total: Math.min(totalmem(), process.constrainedMemory() || Infinity),
-    available: process.platform === 'linux' ? process.availableMemory() : null,
+    total,
+    // A container counts its cached files as used.
+    available: process.platform === 'linux' && total === totalmem() ? freemem() : null,
     loadPerCore: (loadavg()[0] ?? 0) / availableParallelism(),
   }
 }
@@ -51,26 +53,46 @@ export interface Shortage {
 }
 
 /** Why one more agent, or with none the present ones, do not fit. */
-export function shortageFor({ capacity }: Config, machine: Machine, running: Agent[], next: Agent | null): Shortage | null {
+export function shortageFor(
+  { capacity }: Config,
+  machine: Machine,
+  running: Agent[],
+  next: Agent | null,
+): Shortage | null {
   const usual = new Map<string, number>()
   const expected = ({ record, program }: Agent): number => {
     if (!usual.has(record.program)) {
-      const sizes = running.flatMap((other) => (other.record.program === record.program && grownSize(other)) || []).sort((a, b) => a - b)
-      usual.set(record.program, HEADROOM * (sizes[sizes.length >> 1] ?? 0) || GUESS[program.reportsState ? 'program' : 'command'])
+      const sizes = running
+        .flatMap((other) => (other.record.program === record.program && grownSize(other)) || [])
+        .sort((a, b) => a - b)
+      usual.set(
+        record.program,
+        HEADROOM * (sizes[sizes.length >> 1] ?? 0) || GUESS[program.reportsState ? 'program' : 'command'],
+      )
     }
     return usual.get(record.program) ?? 0
   }
   const sizeOf = (agent: Agent): number => measured(agent)?.usage.bytes ?? 0
-  const isYoung = (agent: Agent): boolean => Date.now() - (agent.knowledge.latest.started?.at ?? Date.now()) < GROWN_AFTER_MS
-  const sum = (bytes: (agent: Agent) => number): number => running.reduce((total, agent) => total + bytes(agent), next ? expected(next) : 0)
+  const isYoung = (agent: Agent): boolean =>
+    Date.now() - (agent.knowledge.latest.started?.at ?? Date.now()) < GROWN_AFTER_MS
+  const sum = (bytes: (agent: Agent) => number): number =>
+    running.reduce((total, agent) => total + bytes(agent), next ? expected(next) : 0)
   const room = (reason: string): Shortage => ({ reason, isOfRoom: true })
-  const allowance = capacity.memory ? capacity.memory * MB : machine.available === null ? SHARE_ELSEWHERE * machine.total : Infinity
+  const allowance = capacity.memory
+    ? capacity.memory * MB
+    : machine.available === null
+      ? SHARE_ELSEWHERE * machine.total
+      : Infinity
   // One always runs, however tight things are.
   if (running.length === 0) return null
-  if (next && running.length >= (capacity.maxAgents ?? Infinity)) return room(`${running.length} agents run, which is the cap`)
+  if (next && running.length >= (capacity.maxAgents ?? Infinity))
+    return room(`${running.length} agents run, which is the cap`)
   if (sum((agent) => Math.max(sizeOf(agent), next ? expected(agent) : 0)) > allowance)
     return room(`the agents' ${formatBytes(allowance)} of memory is taken`)
-  if (machine.available !== null && machine.available - sum((agent) => (isYoung(agent) ? expected(agent) : 0)) < RESERVE * machine.total)
+  if (
+    machine.available !== null &&
+    machine.available - sum((agent) => (isYoung(agent) ? expected(agent) : 0)) < RESERVE * machine.total
+  )
     return room(`memory is short, with ${formatBytes(machine.available)} free`)
   const isLoaded = next && machine.loadPerCore > capacity.maxLoad
   if (isLoaded && running.filter((agent) => agent.assess().state === 'working').length >= LEAST_WORKING)

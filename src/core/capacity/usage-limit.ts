@@ -5,7 +5,8 @@ const IS_LIMIT = /usage limit|(hit|reached) your [\w -]{0,20}limit|limit (reache
 const USUAL_WAIT_MS = 900_000
 const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 }
 const DAY_MS = 86_400_000
-const CLOCK = /(?:\b([A-Z][a-z]{2})[a-z]* (\d\d?)(?:st|nd|rd|th)?,?(?: \d{4},?)?(?: at)? )?\b(\d\d?)(?::(\d\d))? ?([AaPp])[Mm]\b(?: \(([\w/+-]+)\))?/
+const CLOCK =
+  /(?:\b([A-Z][a-z]{2})[a-z]* (\d\d?)(?:st|nd|rd|th)?,?(?: \d{4},?)?(?: at)? )?\b(\d\d?)(?::(\d\d))? ?([AaPp])[Mm]\b(?: \(([\w/+-]+)\))?/
 
 /** When a provider's usage limit ends, if that is what this error is. */
 export function limitEndsAt(error: string, at: number): number | null {
@@ -13,7 +14,8 @@ export function limitEndsAt(error: string, at: number): number | null {
   const epoch = /\|(\d{10})\b/.exec(error)?.[1]
   if (epoch) return Number(epoch) * 1000
   const spans = [...(/\bin (\d.*)/.exec(error)?.[1] ?? '').matchAll(/(\d+) ?([dhms])/g)]
-  if (spans.length > 0) return spans.reduce((end, [, amount, unit = '']) => end + Number(amount) * (UNIT_MS[unit] ?? 0), at)
+  if (spans.length > 0)
+    return spans.reduce((end, [, amount, unit = '']) => end + Number(amount) * (UNIT_MS[unit] ?? 0), at)
   return clockTime(error, at) ?? at + USUAL_WAIT_MS
 }
 
@@ -22,10 +24,13 @@ function clockTime(text: string, at: number): number | null {
   const [, month, day, hour, minute = 0, half = '', timeZone] = CLOCK.exec(text) ?? []
   if (!hour) return null
   try {
-    const wall = (time: number): number => Date.parse(`${new Date(time).toLocaleString('sv', { timeZone }).replace(' ', 'T')}Z`)
+    const wall = (time: number): number =>
+      Date.parse(`${new Date(time).toLocaleString('sv', { timeZone }).replace(' ', 'T')}Z`)
     const now = wall(at)
     const year = new Date(now).getUTCFullYear()
-    const dates = month ? [year, year + 1].map((each) => Date.parse(`${month} ${day} ${each} UTC`)) : [0, DAY_MS].map((later) => now - (now % DAY_MS) + later)
+    const dates = month
+      ? [year, year + 1].map((each) => Date.parse(`${month} ${day} ${each} UTC`))
+      : [0, DAY_MS].map((later) => now - (now % DAY_MS) + later)
     const sinceMidnight = (((Number(hour) % 12) + (half.toLowerCase() === 'p' ? 12 : 0)) * 60 + Number(minute)) * 60_000
     // The seconds are left out, so the minute that has begun still counts, and ends the limit only once it is over.
     const end = dates.map((date) => date + sinceMidnight + 60_000).find((each) => each > now)

@@ -54,9 +54,13 @@ export const foresightCommands = {
       const names = agents.map((name) => core.fleet.get(name).name)
       const meetings = [...core.radars.values()]
         .flatMap((radar) => radar.meetings)
-        .filter((each) => (all || each.files.length > 0) && (names.length === 0 || each.agents.some((name) => names.includes(name))))
+        .filter(
+          (each) =>
+            (all || each.files.length > 0) && (names.length === 0 || each.agents.some((name) => names.includes(name))),
+        )
       const found: ConflictInFull[] = []
-      for (const each of meetings) found.push({ ...conflictOf(each), hunks: await hunksOf(each.repo, each.trial, each.names) })
+      for (const each of meetings)
+        found.push({ ...conflictOf(each), hunks: await hunksOf(each.repo, each.trial, each.names) })
       return found
     },
   }),
@@ -70,13 +74,18 @@ export const foresightCommands = {
     async run(core, _, call) {
       await look(core, [], call)
       return [...core.radars.values()].flatMap(({ project, sides, meetings }) =>
-        landingOrder(project, [...sides.values()].flatMap(({ name, touched }) => (touched.size > 0 ? name : [])), meetings),
+        landingOrder(
+          project,
+          [...sides.values()].flatMap(({ name, touched }) => (touched.size > 0 ? name : [])),
+          meetings,
+        ),
       )
     },
   }),
 
   reconcile: command({
-    description: 'Tell an agent what another has changed in their shared files. With no other, tell it to merge the base',
+    description:
+      'Tell an agent what another has changed in their shared files. With no other, tell it to merge the base',
     input: z.strictObject({
       agent: field.agent,
       other: z.string().optional().describe('The other agent'),
@@ -97,7 +106,9 @@ export const foresightCommands = {
         return []
       }
       await sweep(core, [agent, other ?? agent])
-      const text = other ? await describeRival(core, agent, other) : updatePrompt(base, `Your work conflicts with ${base}.`)
+      const text = other
+        ? await describeRival(core, agent, other)
+        : updatePrompt(base, `Your work conflicts with ${base}.`)
       return [await tellOrFail(core, agent, { text }, call)]
     },
   }),
@@ -153,7 +164,9 @@ export const foresightCommands = {
     description: 'Deal with an agent that is going nowhere',
     input: z.strictObject({
       agent: field.agent,
-      how: z.enum(['nudge', 'interrupt', 'restart']).describe('nudge it with the evidence, interrupt it, or restart it on a stronger model'),
+      how: z
+        .enum(['nudge', 'interrupt', 'restart'])
+        .describe('nudge it with the evidence, interrupt it, or restart it on a stronger model'),
       model: field.argument.min(1).optional().describe('For a restart; by default "strongerModels" in config.yaml'),
     }),
     positional: ['agent', 'how'],
@@ -165,11 +178,13 @@ export const foresightCommands = {
       const text = `You seem to be going in circles${evidence ? `: ${evidence}` : ''}. ${RETHINK}`
       if (how === 'interrupt') {
         await interruptTurn(core, agent)
-        if (agent.assess().readiness === 'in-turn') call.fail(`${agent.name} has not stopped yet. Look at its terminal.`)
+        if (agent.assess().readiness === 'in-turn')
+          call.fail(`${agent.name} has not stopped yet. Look at its terminal.`)
       } else if (how === 'nudge') await tellOrFail(core, agent, { text, interrupt: true }, call)
       else if (!agent.knowledge.prompts.get(call.id)) {
         const model = given ?? core.config.current.strongerModels[agent.record.program]
-        if (!model || !agent.program.reportsState) throw new UsageError(`Muster knows no stronger model for ${agent.record.program}. Name one.`)
+        if (!model || !agent.program.reportsState)
+          throw new UsageError(`Muster knows no stronger model for ${agent.record.program}. Name one.`)
         await core.fleet.turns.take([agent.name], () => windDown(core, [agent], { keepShells: true }))
         agent.add({ kind: 'model', at: Date.now(), model })
         await resume(core, agent, await call.environment())

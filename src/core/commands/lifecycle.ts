@@ -96,7 +96,7 @@ export const lifecycleCommands = {
   }),
 
   resume: command({
-    description: 'Start agents that are asleep or have exited, each in its own conversation',
+    description: 'Start agents that are queued, asleep or have exited, each in its own conversation',
     input: z
       .strictObject({
         agents: field.agents.default([]),

@@ -3,6 +3,7 @@ import { archiveCommands } from './archive'
 import { costCommands } from './cost'
 import { diffCommands } from './diff'
 import { doctorCommands } from './doctor'
+import { foresightCommands } from './foresight'
 import { historyCommands } from './history'
 import { inboxCommands } from './inbox'
 import { lifecycleCommands } from './lifecycle'
@@ -32,6 +33,7 @@ export const commands = {
   ...roleCommands,
   ...teamCommands,
   ...costCommands,
+  ...foresightCommands,
   ...reportCommands,
   ...orchestrationCommands,
   ...settingsCommands,

@@ -23,6 +23,7 @@ const insideProject = z
 
 const worktreeSettings = z.strictObject({
   setup: z.string().optional(),
+  checks: z.record(z.string().max(60), z.string().trim().min(1)).optional(),
   link: z.array(insideProject).optional(),
   copy: z.array(insideProject).optional(),
 })
@@ -188,6 +189,26 @@ export const configSchema = z.strictObject({
       }),
     )
     .default({}),
+  checksAtOnce: z.int().min(1).default(2),
+  /** In seconds. */
+  checkTimeout: z.number().positive().max(86_400).default(600),
+  /** What an agent may spend in a turn without changing a file. */
+  loopAfterUsd: usd.default(5),
+  /** By program. */
+  strongerModels: z.record(z.string(), z.string()).default({ claude: 'opus' }),
+  capacity: z
+    .strictObject({
+      maxAgents: z.int().min(1).optional(),
+      /** In MB, for all agents together. */
+      memory: z.number().positive().optional(),
+      /** The load average for each core. */
+      maxLoad: z.number().positive().default(4),
+      /** In seconds. */
+      parkAfter: z.number().min(0).default(600),
+      /** In seconds. */
+      stagger: z.number().min(0).max(3600).default(5),
+    })
+    .prefault({}),
   reviewer: z.string().default('codex'),
   templates: templates.default({}),
   guards: guardSettings.default({}),

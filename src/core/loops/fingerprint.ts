@@ -14,7 +14,10 @@ const ANY_INCIDENTAL = new RegExp(INCIDENTAL.map(({ source }) => source).join('|
 
 /** The end of a command's output, without times, addresses and line numbers. */
 export function essenceOfFailure(output: string): string {
-  return stripVTControlCharacters(output.slice(-MAX_LENGTH)).replace(ANY_INCIDENTAL, '#').replace(/[ \t]+/g, ' ').trim()
+  return stripVTControlCharacters(output.slice(-MAX_LENGTH))
+    .replace(ANY_INCIDENTAL, '#')
+    .replace(/[ \t]+/g, ' ')
+    .trim()
 }
 
 export function shortDigest(text: string): string {

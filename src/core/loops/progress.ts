@@ -31,10 +31,11 @@ export class Progress {
   /** Each request since the files last changed, with the total spent after it. */
   private spending: { at: number; usd: number }[] = []
   private spentBefore = 0
-  private spent = 0
   private lastRequest = ''
 
-  learn(fact: Fact, spentUsd: number): void {
+  constructor(private readonly spentNow: () => number) {}
+
+  learn(fact: Fact): void {
     switch (fact.kind) {
       case 'acted':
         if (this.calls.set(fact.id, fact).size > KEPT) this.calls.delete(this.calls.keys().next().value ?? '')
@@ -47,8 +48,7 @@ export class Progress {
         break
       }
       case 'usage':
-        this.spent = spentUsd
-        if (fact.id !== this.lastRequest) this.spending.push({ at: fact.at, usd: spentUsd })
+        if (fact.id !== this.lastRequest) this.spending.push({ at: fact.at, usd: this.spentNow() })
         this.lastRequest = fact.id
         this.apiErrors = []
         break
@@ -68,38 +68,64 @@ export class Progress {
 
   /** `wasteUsd` is what it may spend without changing a file. */
   loop(wasteUsd: number): Loop | null {
-    const wasted = this.spent - this.spentBefore
+    const wasted = this.spentNow() - this.spentBefore
     const cost = wasted >= 0.01 ? `, ${formatUsd(wasted)} since the last change` : ''
     const inTurn = (text: string, at = 0): Loop => ({ text, at, inTurnOnly: true })
     for (const { subject, times } of this.failures.values())
-      if (times.length >= SAME_FAILURES) return inTurn(`\`${subject}\` failed ${times.length} times with the same error${cost}`, times[SAME_FAILURES - 1])
+      if (times.length >= SAME_FAILURES)
+        return inTurn(
+          `\`${subject}\` failed ${times.length} times with the same error${cost}`,
+          times[SAME_FAILURES - 1],
+        )
     for (const [path, { reversals }] of this.edits)
-      if (reversals.length >= REVERSALS) return inTurn(`it has undone its own edit of ${basename(path)} ${reversals.length} times`, reversals[REVERSALS - 1])
+      if (reversals.length >= REVERSALS)
+        return inTurn(
+          `it has undone its own edit of ${basename(path)} ${reversals.length} times`,
+          reversals[REVERSALS - 1],
+        )
     const third = this.apiErrors[API_ERRORS - 1]
-    if (third) return { text: `${this.apiErrors.length} turns in a row ended in an error: ${this.apiErrors.at(-1)?.text}`, at: third.at, inTurnOnly: false }
-    const over = wasted >= wasteUsd && this.spending.find(({ usd }, place) => place + 1 >= LEAST_REQUESTS && usd - this.spentBefore >= wasteUsd)
-    return over ? inTurn(`${formatUsd(wasted)} and ${this.spending.length} requests since the last change`, over.at) : null
+    if (third)
+      return {
+        text: `${this.apiErrors.length} turns in a row ended in an error: ${this.apiErrors.at(-1)?.text}`,
+        at: third.at,
+        inTurnOnly: false,
+      }
+    const over =
+      wasted >= wasteUsd &&
+      this.spending.find(({ usd }, place) => place + 1 >= LEAST_REQUESTS && usd - this.spentBefore >= wasteUsd)
+    return over
+      ? inTurn(`${formatUsd(wasted)} and ${this.spending.length} requests since the last change`, over.at)
+      : null
   }
 
   private changed(): void {
-    this.spentBefore = this.spent
+    this.spentBefore = this.spentNow()
     this.spending = []
   }
 
   private ran({ to: command, subject }: FactOf<'acted'>, { failure, at }: FactOf<'outcome'>): void {
     const before = this.failures.get(command)
     this.failures.delete(command)
-    if (failure !== null) this.failures.set(command, { subject, failure, times: [...(before?.failure === failure ? before.times : []), at] })
+    if (failure !== null)
+      this.failures.set(command, {
+        subject,
+        failure,
+        times: [...(before?.failure === failure ? before.times : []), at],
+      })
     if (this.failures.size > KEPT) this.failures.delete(this.failures.keys().next().value ?? '')
   }
 
   private edited(edit: FactOf<'acted'>): void {
     const { recent, reversals } = this.edits.get(edit.subject) ?? { recent: [], reversals: [] }
     const isSwap = recent.some(({ from, to }) => from === edit.to && to === edit.from)
-    const isRewrite = edit.from === '' && recent.at(-1)?.to !== edit.to && recent.some(({ from, to }) => from === '' && to === edit.to)
+    const isRewrite =
+      edit.from === '' && recent.at(-1)?.to !== edit.to && recent.some(({ from, to }) => from === '' && to === edit.to)
     // Adding a line for debugging and taking it out again is new each time, and so starts the count afresh.
     const isReversal = isSwap || isRewrite
-    this.edits.set(edit.subject, { recent: [...recent.slice(-5), edit], reversals: isReversal ? [...reversals, edit.at] : [] })
+    this.edits.set(edit.subject, {
+      recent: [...recent.slice(-5), edit],
+      reversals: isReversal ? [...reversals, edit.at] : [],
+    })
     if (!isReversal) this.changed()
   }
 }

@@ -102,6 +102,8 @@ export interface Program {
   login?: { check: string[]; remedy: string }
   /** `at` stands in for the time of a record that has none. */
   readTranscript?(line: Buffer, at: number): Fact[]
+  /** The commands and edits in a line of its transcript, and how each went. */
+  readActions?(line: Buffer, at: number): Fact[]
   readHook?(line: Buffer, at: number): Fact[]
   /** An OSC 7501 report with an id, which is about something other than the turn. */
   readSideReport?(report: Record<string, string | undefined>, at: number): Fact[]

@@ -54,6 +54,7 @@ export function worktreeSettingsOf(config: Config, project: Project): WorktreeSe
   const committed = file?.approved ? parseYaml(committedSettings, file.text, file.path) : {}
   return {
     setup: project.setup ?? committed.setup,
+    checks: project.checks ?? committed.checks,
     link: project.link ?? committed.link ?? config.link,
     copy: project.copy ?? committed.copy ?? config.copy,
   }
@@ -83,6 +84,7 @@ export function projectView(config: Config, project: Project): ProjectView {
     program: project.program ?? config.program,
     model: project.model ?? config.model ?? null,
     setup: project.setup ?? null,
+    checks: project.checks ?? null,
     reactions: project.reactions ?? config.reactions.enabled,
     autoMerge: project.autoMerge ?? false,
     autoCleanup: project.autoCleanup ?? true,

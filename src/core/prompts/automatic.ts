@@ -14,7 +14,8 @@ export function whyNotAutomatic(config: Config, agent: Agent): string | null {
   if (latest.limit?.over) return latest.limit.text
   if (!agent.reacts) return 'reactions are off'
   if (isShell(agent.record)) return 'it is a shell'
-  if (state === 'asleep' || state === 'exited') return `it ${state === 'asleep' ? 'is asleep' : 'has exited'}`
+  if ((state === 'asleep' && !latest.slept?.parked) || state === 'exited')
+    return `it ${state === 'asleep' ? 'is asleep' : 'has exited'}`
   if (sinceUser.rounds.size >= rounds) return `it has had ${sinceUser.rounds.size} automatic prompts since yours`
   // The user's own prompt may cost what it costs.
   const spent = sinceUser.before
@@ -25,11 +26,20 @@ export function whyNotAutomatic(config: Config, agent: Agent): string | null {
 
 export function isBusy(agent: Agent): boolean {
   const { state, owesTurn } = agent.assess()
-  return state === 'working' || state === 'starting' || state === 'blocked' || (owesTurn && agent.pid !== null)
+  return (
+    state === 'working' ||
+    state === 'starting' ||
+    state === 'blocked' ||
+    state === 'queued' ||
+    (owesTurn && agent.pid !== null)
+  )
 }
 
 export function isFree(agent: Agent): boolean {
-  return !isBusy(agent) && agent.assess().readiness === 'ready' && !agent.knowledge.latest.limit?.over
+  const { readiness, owesTurn } = agent.assess()
+  const { slept, limit } = agent.knowledge.latest
+  const isAtHand = readiness === 'ready' || (slept?.parked === true && !owesTurn)
+  return isAtHand && !isBusy(agent) && !limit?.over && !agent.isHeld && !agent.awaitsProof()
 }
 
 /** The prompt and its causes share one line of the log, so no crash can part them. */
@@ -41,4 +51,14 @@ export function react(agent: Agent, text: string, reaction: NonNullable<FactOf<'
 export function callUser(agent: Agent, call: Omit<FactOf<'call'>, 'kind' | 'at'>): void {
   if (!agent.knowledge.handled.has(call.cause))
     agent.add({ ...call, kind: 'call', at: Date.now(), text: oneLine(call.text) })
+}
+
+/** Raises a standing reason for attention, anew for each cause. Null takes it back. */
+export function alert(
+  agent: Agent,
+  reason: FactOf<'alert'>['reason'],
+  now: { cause: string; text: string } | null,
+): void {
+  if (agent.knowledge.alerts.get(reason)?.cause === now?.cause) return
+  agent.add({ kind: 'alert', at: Date.now(), reason, cause: now?.cause ?? '', text: now && oneLine(now.text) })
 }

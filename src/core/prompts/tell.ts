@@ -76,7 +76,10 @@ function whyNoReply(agent: Agent, { delivery, detail }: Receipt): string {
 
 function hasHadItsTurn(core: Core, agent: Agent, prompt: Prompt | undefined): boolean {
   const { state, readiness } = agent.assess()
-  if (!prompt || !agent.pid || core.fleet.find(agent.name) !== agent) return state !== 'starting'
+  if (!prompt || !agent.pid || core.fleet.find(agent.name) !== agent)
+    return (
+      state !== 'starting' && state !== 'queued' && !(prompt?.stage === 'held' && agent.knowledge.latest.slept?.parked)
+    )
   if (prompt.stage === 'held' || prompt.stage === 'typing') return false
   return prompt.stage !== 'delivered' || agent.knowledge.prompts.current !== prompt || readiness === 'ready'
 }

@@ -69,6 +69,14 @@ The changes:
 
 Fix what is right and commit it. Say where you disagree.`,
   },
+  proof: {
+    description: "The project's checks fail after a turn",
+    text: `Muster ran the project's checks on your files, and they fail. ${QUOTED}
+
+{checks}
+
+Find the cause and fix it, without weakening a test or a check. If your change is not the cause, say so and stop.`,
+  },
 } satisfies Record<TemplateName, { description: string; text: string }>
 
 const PLACEHOLDER = /\{(\w+)\}/g

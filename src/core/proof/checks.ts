@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
+import type { Config } from '../config/schema'
+import { findProject, worktreeSettingsOf } from '../projects/project'
 import { parseJson, readText } from '../system/files'
 
 const SCRIPTS = ['test', 'lint', 'typecheck', 'build']
@@ -24,4 +26,15 @@ export function suggestChecks(folder: string): Record<string, string> {
     ...Object.fromEntries(ofMake.map((name) => [name, `make ${name}`])),
     ...Object.fromEntries(ofScripts.map((name) => [name, `${manager} run ${name}`])),
   }
+}
+
+const named = new WeakMap<Config, Map<string, Record<string, string>>>()
+
+/** Asked at every change of an agent. An approval of muster.yaml changes the config, so that is a sound key. */
+export function checksOf(config: Config, project: string | null): Record<string, string> {
+  if (!project || !config.projects[project]) return {}
+  const known = named.get(config) ?? new Map<string, Record<string, string>>()
+  const checks = known.get(project) ?? worktreeSettingsOf(config, findProject(config, project)).checks ?? {}
+  named.set(config, known.set(project, checks))
+  return checks
 }

@@ -7,7 +7,6 @@ import { forkPoint } from '../agents/work'
 import type { Core } from '../core'
 import { snapshotOf } from '../diff/snapshots'
 import { gitLine, type Checkout } from '../git/git'
-import { findProject, worktreeSettingsOf } from '../projects/project'
 import { alert, isBusy, react, whyNotAutomatic } from '../prompts/automatic'
 import { quoteVerbatim } from '../prompts/quote'
 import { fillTemplate } from '../prompts/templates'
@@ -21,10 +20,6 @@ const KEPT_BASE_RESULTS = 100
 const line = new PQueue()
 const running = new WeakMap<Agent, Promise<void>>()
 const onBase = new Map<string, Promise<CheckResult>>()
-
-export function checksOf({ config: { current } }: Core, { record }: Agent): Record<string, string> {
-  return (record.project && worktreeSettingsOf(current, findProject(current, record.project)).checks) || {}
-}
 
 export function proveIfDue(core: Core, agent: Agent): void {
   if (agent.awaitsProof() && !isBusy(agent) && !running.has(agent)) prove(core, agent, false).catch(console.error)
@@ -40,16 +35,20 @@ export function prove(core: Core, agent: Agent, byHand: boolean): Promise<void> 
     Promise.resolve()
       .then(async () => {
         // The checks are in the way of an agent that goes back to work, and would judge files that are changing.
-        void until(core.fleet, () => isGone() || isBusy(agent) || agent.isLeaving, ended.signal).then(() => ended.abort(new Error(`${agent.name} is at work.`)))
+        void until(core.fleet, () => isGone() || isBusy(agent) || agent.isLeaving, ended.signal).then(() =>
+          ended.abort(new Error(`${agent.name} is at work.`)),
+        )
         await checkFiles(core, agent, byHand, ended.signal)
         if (!byHand) await respond(core, agent)
       })
       .catch((error: unknown) => {
         if (byHand) throw error
-        if (!ended.signal.aborted) alert(agent, 'checks', { cause: `${turn}`, text: `They could not be run: ${messageOf(error)}` })
+        if (!ended.signal.aborted)
+          alert(agent, 'checks', { cause: `${turn}`, text: `They could not be run: ${messageOf(error)}` })
       })
       .finally(() => {
-        const wasCutShort = ended.signal.aborted && agent.knowledge.turns.at(-1)?.from === turn && !agent.knowledge.sinceUser.reaction
+        const wasCutShort =
+          ended.signal.aborted && agent.knowledge.turns.at(-1)?.from === turn && !agent.knowledge.sinceUser.reaction
         ended.abort()
         running.delete(agent)
         agent.isBeingChecked = false
@@ -60,10 +59,12 @@ export function prove(core: Core, agent: Agent, byHand: boolean): Promise<void> 
 }
 
 async function checkFiles(core: Core, agent: Agent, byHand: boolean, signal: AbortSignal): Promise<void> {
-  const checks = Object.entries(checksOf(core, agent))
-  if (byHand && checks.length === 0) throw new Error(`${agent.record.project} names no checks. "muster checks ${agent.record.project}" suggests some.`)
+  const checks = Object.entries(agent.checks)
+  if (byHand && checks.length === 0)
+    throw new Error(`${agent.record.project} names no checks. "muster checks ${agent.record.project}" suggests some.`)
   const before = checks.length > 0 ? await snapshotOf(core, agent) : null
-  if (byHand && !before) throw new Error(`${agent.name} is not in a git checkout, so no result could be tied to its files.`)
+  if (byHand && !before)
+    throw new Error(`${agent.name} is not in a git checkout, so no result could be tied to its files.`)
   if (!before) return
   const { tree, place } = before
   const start = await forkPoint(place.checkout, place.base)
@@ -83,21 +84,44 @@ async function checkFiles(core: Core, agent: Agent, byHand: boolean, signal: Abo
     const results: CheckResult[] = []
     for (const [name, command] of checks) {
       const result = await runCheck(checkout, name, command, limits)
-      results.push({ ...result, failsOnBase: !result.passed && failsAlike(result, await resultOnBase(core, checkout, start, result, limits)) })
+      results.push({
+        ...result,
+        failsOnBase: !result.passed && failsAlike(result, await resultOnBase(core, checkout, start, result, limits)),
+      })
     }
-    const doubts = await findDoubts(place.checkout, start, first, checks.map(([, command]) => command))
+    const doubts = await findDoubts(
+      place.checkout,
+      start,
+      first,
+      checks.map(([, command]) => command),
+    )
     const last = (await snapshotOf(core, agent))?.tree ?? first
     // Files that the checks leave behind, such as reports, do not undo the result.
-    const edits = await gitLine(place.checkout, ['diff-tree', '-r', '--name-only', '--no-renames', '--diff-filter=a', first, last])
+    const edits = await gitLine(place.checkout, [
+      'diff-tree',
+      '-r',
+      '--name-only',
+      '--no-renames',
+      '--diff-filter=a',
+      first,
+      last,
+    ])
     signal.throwIfAborted()
     agent.add({ kind: 'proof', at: Date.now(), trees: edits ? [first] : [first, last], results, doubts })
   })
 }
 
 /** Twenty agents with one broken base cost one run. */
-function resultOnBase({ home }: Core, checkout: Checkout, start: string, check: CheckResult, { timeoutMs }: Limits): Promise<CheckResult> {
+function resultOnBase(
+  { home }: Core,
+  checkout: Checkout,
+  start: string,
+  check: CheckResult,
+  { timeoutMs }: Limits,
+): Promise<CheckResult> {
   const key = `${start} ${check.command}`
-  const result = onBase.get(key) ?? runOnCommit(home, checkout, start, check, { timeoutMs, signal: new AbortController().signal })
+  const result =
+    onBase.get(key) ?? runOnCommit(home, checkout, start, check, { timeoutMs, signal: new AbortController().signal })
   if (onBase.set(key, result).size > KEPT_BASE_RESULTS) onBase.delete(onBase.keys().next().value ?? '')
   result.catch(() => onBase.delete(key))
   return result
@@ -114,14 +138,22 @@ async function respond(core: Core, agent: Agent): Promise<void> {
   const cause = `checks ${proof.trees[0]}`
   const own = failed.filter(({ failsOnBase }) => !failsOnBase)
   // The turn's own ending says all that is needed.
-  if (!agent.hasFinished() || agent.record.role?.verify === false || endsInQuestion((reply ?? message)?.text ?? '')) return
+  if (!agent.hasFinished() || agent.record.role?.verify === false || endsInQuestion((reply ?? message)?.text ?? ''))
+    return
   const names = failed.map(({ name }) => name).join(', ')
   const refusal = handled.has(cause) ? 'it has changed nothing since it was told' : whyNotAutomatic(config, agent)
-  if (own.length === 0) return alert(agent, 'checks', { cause: `${names} on the base`, text: `${names}, in the same way on the base` })
+  if (own.length === 0)
+    return alert(agent, 'checks', { cause: `${names} on the base`, text: `${names}, in the same way on the base` })
   if (refusal) return alert(agent, 'checks', { cause, text: `${names}. It is not told, since ${refusal}` })
-  const checks = own.map(({ name, command, output }) => `${name} (${command}):\n${quoteVerbatim(output || 'No output.', MAX_OUTPUT_BYTES)}`)
+  const checks = own.map(
+    ({ name, command, output }) => `${name} (${command}):\n${quoteVerbatim(output || 'No output.', MAX_OUTPUT_BYTES)}`,
+  )
   alert(agent, 'checks', null)
-  react(agent, fillTemplate(config, config.projects[agent.record.project ?? ''], 'proof', { checks: checks.join('\n\n') }), { causes: [cause] })
+  react(
+    agent,
+    fillTemplate(config, config.projects[agent.record.project ?? ''], 'proof', { checks: checks.join('\n\n') }),
+    { causes: [cause] },
+  )
 }
 
 /** Its last paragraph asks something, perhaps above a list of choices. */

@@ -20,18 +20,36 @@ export interface Limits {
   signal: AbortSignal
 }
 
-export async function runCheck({ cwd, env }: Checkout, name: string, command: string, limits: Limits): Promise<CheckResult> {
+export async function runCheck(
+  { cwd, env }: Checkout,
+  name: string,
+  command: string,
+  limits: Limits,
+): Promise<CheckResult> {
   const startedAt = Date.now()
   // Test runners would otherwise watch for changes, and never end.
-  const { exit, stdout } = await run('/bin/sh', ['-c', SCRIPT, command], { cwd, env: { ...env, CI: '1', NO_COLOR: '1' }, ...limits })
+  const { exit, stdout } = await run('/bin/sh', ['-c', SCRIPT, command], {
+    cwd,
+    env: { ...env, CI: '1', NO_COLOR: '1' },
+    ...limits,
+  })
   limits.signal.throwIfAborted()
-  const output = exit === null ? `It was stopped after ${limits.timeoutMs / 1000} s.` : stripVTControlCharacters(stdout).replaceAll(cwd, '.')
+  const output =
+    exit === null
+      ? `It was stopped after ${limits.timeoutMs / 1000} s.`
+      : stripVTControlCharacters(stdout).replaceAll(cwd, '.')
   const seconds = Math.round((Date.now() - startedAt) / 100) / 10
   return { name, command, passed: exit === 0, failsOnBase: false, seconds, output: output.slice(-KEPT_OUTPUT).trim() }
 }
 
 /** Runs a check on a plain copy of a commit, with the dependencies that the agent has installed. */
-export async function runOnCommit(home: string, checkout: Checkout, commit: string, check: CheckResult, limits: Limits): Promise<CheckResult> {
+export async function runOnCommit(
+  home: string,
+  checkout: Checkout,
+  commit: string,
+  check: CheckResult,
+  limits: Limits,
+): Promise<CheckResult> {
   const scratch = join(home, 'scratch', randomUUID())
   const cwd = join(scratch, 'base')
   mkdirSync(cwd, { recursive: true, mode: 0o700 })
@@ -39,11 +57,24 @@ export async function runOnCommit(home: string, checkout: Checkout, commit: stri
     const apart = unobserved({ cwd: checkout.cwd, env: { ...checkout.env, GIT_INDEX_FILE: join(scratch, 'index') } })
     await git(apart, ['read-tree', commit])
     await git(apart, ['checkout-index', '--all', `--prefix=${cwd}/`], { yields: true })
-    const ignored = await gitList(checkout, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'])
+    const ignored = await gitList(checkout, [
+      'ls-files',
+      '-z',
+      '--others',
+      '--ignored',
+      '--exclude-standard',
+      '--directory',
+    ])
     for (const path of ignored.filter((each) => DEPENDENCIES.test(each)).map((each) => each.replace(/\/$/, '')))
-      if (existsSync(dirname(join(cwd, path))) && !existsSync(join(cwd, path))) symlinkSync(join(checkout.cwd, path), join(cwd, path))
+      if (existsSync(dirname(join(cwd, path))) && !existsSync(join(cwd, path)))
+        symlinkSync(join(checkout.cwd, path), join(cwd, path))
     // git must not take a repository further up for this one.
-    return await runCheck({ cwd, env: { ...checkout.env, GIT_CEILING_DIRECTORIES: scratch } }, check.name, check.command, limits)
+    return await runCheck(
+      { cwd, env: { ...checkout.env, GIT_CEILING_DIRECTORIES: scratch } },
+      check.name,
+      check.command,
+      limits,
+    )
   } finally {
     await removeFolder(scratch)
   }

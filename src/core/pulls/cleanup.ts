@@ -1,9 +1,8 @@
 import { withoutMarkers } from '../../shared/node/processes'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
-import { shellOf } from '../agents/shells'
+import { isInUse, isWatchedOrAtWork } from '../agents/in-use'
 import { uncommittedIn } from '../agents/work'
-import { workingSubagents } from '../attention/knowledge'
 import { byMuster, killAgents } from '../archive/kill'
 import type { Core } from '../core'
 import { fetchRef } from '../git/base'
@@ -13,7 +12,6 @@ import { forgeOf, sameName, slugOf } from '../github/remotes'
 import { findProject } from '../projects/project'
 import { isBusy } from '../prompts/automatic'
 import { loginEnvironment } from '../system/login-shell'
-import { hasBackgroundProcesses } from '../system/process-tree'
 import { activeLinks, currentLink } from './links'
 
 // An agent that the user has brought back is not taken away again.
@@ -68,23 +66,19 @@ export async function findMerged(core: Core, agents: Agent[], note: (text: strin
   return agents.filter((_, place) => !verdicts[place])
 }
 
-function isLeftAlone({ config, shells }: Core, agent: Agent): boolean {
-  const { knowledge, terminal, record } = agent
+function isLeftAlone(core: Core, agent: Agent): boolean {
+  const { config } = core
+  const { knowledge, record } = agent
   const { state, attention, snoozed } = agent.assess()
-  const lastUse = Math.max(knowledge.activeAt, knowledge.latest.seen?.at ?? 0, terminal?.keyAt ?? 0)
   return (
     config.current.projects[record.project ?? '']?.autoCleanup !== false &&
     mergedPart(agent) !== undefined &&
     !knowledge.handled.has(CLEANED_UP) &&
     ['idle', 'asleep', 'exited'].includes(state) &&
-    Date.now() - lastUse >= config.current.cleanupAfter * 1000 &&
+    !isInUse(core, agent, config.current.cleanupAfter) &&
     attention.length === 0 &&
     !snoozed &&
-    !knowledge.latest.draft?.present &&
-    knowledge.prompts.inStage('held', 'typing', 'unconfirmed').length === 0 &&
-    workingSubagents(knowledge).length === 0 &&
-    activeLinks(agent).every((link) => link.state !== 'open') &&
-    ![...shells.keys()].some((shell) => shellOf(shell)?.agent === agent.name)
+    activeLinks(agent).every((link) => link.state !== 'open')
   )
 }
 
@@ -92,10 +86,7 @@ function isLeftAlone({ config, shells }: Core, agent: Agent): boolean {
 export async function cleanUpIdle(core: Core): Promise<void> {
   const idle = core.fleet.all.filter((agent) => isLeftAlone(core, agent))
   for (const agent of await findMerged(core, idle, () => {})) {
-    const marks = [`MUSTER_HOME=${core.home}`, `MUSTER_AGENT=${agent.name}`]
-    if (await hasBackgroundProcesses(agent.pid, (env) => marks.every((mark) => env.includes(mark)))) continue
-    await core.courier.inspect(agent)
-    if ((await core.host.isWatched(agent.name)) || !isLeftAlone(core, agent)) continue
+    if ((await isWatchedOrAtWork(core, agent)) || !isLeftAlone(core, agent)) continue
     agent.add({ kind: 'handled', at: Date.now(), causes: [CLEANED_UP] })
     await killAgents(core, [agent.name], byMuster())
   }

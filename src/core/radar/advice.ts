@@ -18,8 +18,20 @@ export async function describeRival({ radars }: Core, agent: Agent, other: Agent
   const meeting = radar?.meetings.find(({ agents }) => agents.includes(agent.name) && agents.includes(other.name))
   const side = radar?.sides.get(other.name)
   if (!meeting || !side || agent === other) throw new Error(`${agent.name} and ${other.name} change no file in common.`)
-  const paths = new Set([...meeting.trial.messages.flatMap((each) => each.paths), ...meeting.files, ...meeting.overlaps])
-  const diffing = ['--literal-pathspecs', 'diff', '--no-ext-diff', '--no-textconv', '--no-color', side.start, side.commit]
+  const paths = new Set([
+    ...meeting.trial.messages.flatMap((each) => each.paths),
+    ...meeting.files,
+    ...meeting.overlaps,
+  ])
+  const diffing = [
+    '--literal-pathspecs',
+    'diff',
+    '--no-ext-diff',
+    '--no-textconv',
+    '--no-color',
+    side.start,
+    side.commit,
+  ]
   const diff = await gitLine(meeting.repo, [...diffing, '--', ...[...paths].slice(0, MAX_FILES)])
   return `The agent ${other.name} is changing files that you change too${meeting.files.length > 0 ? ', and git cannot merge the two' : ''}. Its changes to them are quoted below. Where you can, shape yours so that both merge. Do not copy its work.\n\n${quoteVerbatim(diff, MAX_DIFF_BYTES)}`
 }
@@ -42,5 +54,7 @@ export function noticeLanding(core: Core, agent: Agent): void {
   }
   // A core that has just started has no radar yet, so it fetches nothing for old merges.
   if (pull?.state === 'merged' && core.radars.get(project)?.sides.size)
-    fetchBase(core, project).then(() => sweep(core, [])).catch(console.error)
+    fetchBase(core, project)
+      .then(() => sweep(core, []))
+      .catch(console.error)
 }

@@ -35,7 +35,8 @@ export async function footprintOf(checkout: Checkout, start: string, commit: str
     const isFolder = change.includes('040000 ')
     if (!isFolder || change.endsWith('D')) footprint.touched.add(path)
     if (change.endsWith('A'))
-      for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) footprint.above.add(path.slice(0, end))
+      for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1))
+        footprint.above.add(path.slice(0, end))
   }
   return footprint
 }
@@ -80,9 +81,16 @@ export async function tryMerge(repo: Checkout, a: Footprint, b: Footprint): Prom
 }
 
 /** `names` stand in for the commits of the two sides. */
-export function hunksOf(repo: Checkout, trial: Trial, names: Map<string, string>): Promise<{ file: string; text: string }[]> {
+export function hunksOf(
+  repo: Checkout,
+  trial: Trial,
+  names: Map<string, string>,
+): Promise<{ file: string; text: string }[]> {
   const hunks = trial.files.slice(0, MAX_HUNK_FILES).map(async (file) => {
-    const { stdout } = await git(repo, ['cat-file', 'blob', `${trial.tree}:${file}`], { expect: 'any', maxOutput: 4_000_000 })
+    const { stdout } = await git(repo, ['cat-file', 'blob', `${trial.tree}:${file}`], {
+      expect: 'any',
+      maxOutput: 4_000_000,
+    })
     const marked = [...stdout.matchAll(MARKED)].slice(0, 10).map((found) => {
       const line = stdout.slice(0, found.index).split('\n').length
       return `Line ${line}:\n${found[0]}`

@@ -7,14 +7,18 @@ const EXACT_STEPS = 20_000
 export function landingOrder(project: string, agents: string[], conflicts: Conflict[]): Landing[] {
   const rivals = new Map(agents.map((agent) => [agent, new Set<string>()]))
   const behind = new Map<string, string>()
-  for (const { agents: [a, b], base } of conflicts.filter(({ files }) => files.length > 0)) {
+  for (const {
+    agents: [a, b],
+    base,
+  } of conflicts.filter(({ files }) => files.length > 0)) {
     if (!b) behind.set(a, base ?? '')
     else {
       rivals.get(a)?.add(b)
       rivals.get(b)?.add(a)
     }
   }
-  const rivalsAmong = (agent: string, others: string[]): string[] => others.filter((other) => rivals.get(agent)?.has(other))
+  const rivalsAmong = (agent: string, others: string[]): string[] =>
+    others.filter((other) => rivals.get(agent)?.has(other))
   let steps = 0
   // One with the fewest rivals, or else one of those rivals, is in some largest group.
   const largestGroup = (left: string[]): string[] => {
@@ -31,7 +35,10 @@ export function landingOrder(project: string, agents: string[], conflicts: Confl
     return best
   }
   const contested = agents.filter((agent) => !behind.has(agent) && rivals.get(agent)?.size)
-  const free = new Set([...agents.filter((agent) => !behind.has(agent) && !contested.includes(agent)), ...largestGroup(contested)])
+  const free = new Set([
+    ...agents.filter((agent) => !behind.has(agent) && !contested.includes(agent)),
+    ...largestGroup(contested),
+  ])
   const order = [...agents.filter((agent) => free.has(agent)), ...agents.filter((agent) => !free.has(agent))]
   return order.map((agent, place) => ({
     project,

@@ -33,7 +33,10 @@ export class Radar {
       if (!trial) return
       trials.set(key, trial)
       const { files, overlaps } = trial
-      const names = new Map([[a.commit, a.name], [b.commit, other ?? base]])
+      const names = new Map([
+        [a.commit, a.name],
+        [b.commit, other ?? base],
+      ])
       const agents: Conflict['agents'] = other ? [a.name, other] : [a.name]
       if (files.length + overlaps.length > 0)
         meetings.push({ project: this.project, agents, base: other ? null : base, files, overlaps, trial, repo, names })

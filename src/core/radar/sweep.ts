@@ -38,16 +38,31 @@ function stampOf({ knowledge, terminal, program }: Agent): string {
   const printed = program.reportsState ? 0 : Math.floor((terminal?.output?.to ?? 0) / PLAIN_EVERY_MS)
   // Adapters that report no tool calls still report each step.
   const step = program.readActions ? progress.actedAt : latest.status?.at
-  return [step, turns.findLast(({ to }) => to)?.to, printed, latest.exited?.at, latest.landed?.at, latest.pull?.at].join()
+  return [
+    step,
+    turns.findLast(({ to }) => to)?.to,
+    printed,
+    latest.exited?.at,
+    latest.landed?.at,
+    latest.pull?.at,
+  ].join()
 }
 
 /** An agent that has shown no activity costs nothing. */
 export function sweepSoon(core: Core, agent: Agent): void {
   const isGone = core.fleet.find(agent.name) !== agent
   const isUntried = !known.has(agent) && agent.knowledge.turns.length === 0 && agent.program.reportsState
-  if (!isWatched(agent) || !agent.knowledge.everStarted || (!isGone && (isUntried || known.get(agent)?.stamp === stampOf(agent)))) return
+  if (
+    !isWatched(agent) ||
+    !agent.knowledge.everStarted ||
+    (!isGone && (isUntried || known.get(agent)?.stamp === stampOf(agent)))
+  )
+    return
   due.add(agent)
-  timer ??= setTimeout(() => void sweepDue(core), Math.max(agent.program.reportsState ? SETTLE_MS : PLAIN_EVERY_MS, restUntil - Date.now()))
+  timer ??= setTimeout(
+    () => void sweepDue(core),
+    Math.max(agent.program.reportsState ? SETTLE_MS : PLAIN_EVERY_MS, restUntil - Date.now()),
+  )
 }
 
 async function sweepDue(core: Core): Promise<void> {
@@ -66,12 +81,19 @@ export async function sweep(core: Core, agents: Agent[]): Promise<string[]> {
   for (const project of listProjects(core.config.current)) {
     const own = agents.filter((agent) => isWatched(agent) && agent.record.project === project.name)
     if (own.length > 0 || core.radars.get(project.name)?.sides.size)
-      await core.fleet.turns.take([`radar ${project.name}`], () => sweepProject(core, project, own, (text) => problems.push(text)))
+      await core.fleet.turns.take([`radar ${project.name}`], () =>
+        sweepProject(core, project, own, (text) => problems.push(text)),
+      )
   }
   return problems
 }
 
-async function sweepProject(core: Core, project: Project, fresh: Agent[], report: (text: string) => void): Promise<void> {
+async function sweepProject(
+  core: Core,
+  project: Project,
+  fresh: Agent[],
+  report: (text: string) => void,
+): Promise<void> {
   const { fleet, radars } = core
   const repo = { cwd: project.path, env: withoutMarkers(process.env) }
   const radar = radars.get(project.name) ?? new Radar(project.name)
@@ -114,7 +136,10 @@ function isMerged(agent: Agent, { parents: [head] }: Snapshot): boolean {
 async function sideOf(repo: Checkout, name: string, { tree, parents }: Snapshot, tip: string): Promise<Side> {
   const commit = await commitOf(repo, tree, parents)
   const start = await gitLine(repo, ['merge-base', commit, tip])
-  const [own, gained] = await Promise.all([footprintOf(repo, start, commit), start === tip ? null : footprintOf(repo, start, tip)])
+  const [own, gained] = await Promise.all([
+    footprintOf(repo, start, commit),
+    start === tip ? null : footprintOf(repo, start, tip),
+  ])
   return { ...own, name, gained }
 }
 
@@ -122,7 +147,9 @@ async function sideOf(repo: Checkout, name: string, { tree, parents }: Snapshot,
 function tipOf(repo: Checkout, base: string): Promise<string | undefined> {
   const shared = sharedFolder(repo.cwd) ?? repo.cwd
   const remotes = listFolder(join(shared, 'refs/remotes')).map((remote) => `refs/remotes/${remote}/${base}`)
-  const files = ['packed-refs', 'reftable/tables.list', `refs/heads/${base}`, ...remotes].map((file) => join(shared, file))
+  const files = ['packed-refs', 'reftable/tables.list', `refs/heads/${base}`, ...remotes].map((file) =>
+    join(shared, file),
+  )
   return remembered(['tip', repo.cwd, base], files, async () => {
     const refs = await listRefs(repo, [`refs/heads/${base}`, ...basePatterns(base).slice(1)])
     const local = refs.get(`refs/heads/${base}`)
@@ -147,5 +174,9 @@ function warn({ fleet }: Core, { meetings }: Radar, agent: Agent): void {
   })
   const rivals = own.map(({ agents, base }) => base ?? agents[0])
   const files = [...new Set(own.flatMap((meeting) => meeting.files))]
-  alert(agent, 'conflict', own.length > 0 ? { cause: rivals.join(), text: `with ${rivals.join(', ')} in ${files.join(', ')}` } : null)
+  alert(
+    agent,
+    'conflict',
+    own.length > 0 ? { cause: rivals.join(), text: `with ${rivals.join(', ')} in ${files.join(', ')}` } : null,
+  )
 }

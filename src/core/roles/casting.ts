@@ -75,7 +75,7 @@ function withRole(config: Config, request: ProgramRequest, role: Role, usual: st
 
 /** Where the program leaves a part of the role to the agent's good will. */
 function shortfallsOf(role: Role, program: Program, name: string): string[] {
-  const { name: _, ...limits } = roleLimits.parse(role)
+  const { name: _, verify: __, ...limits } = roleLimits.parse(role)
   // Muster counts the turns itself, wherever it sees the model's replies.
   const enforced = [...(program.enforces?.(limits) ?? []), (program.readTranscript ?? program.readHook) && 'maxTurns']
   const unenforced = (Object.keys(limits) as (keyof typeof limits)[]).filter(

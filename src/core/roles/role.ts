@@ -32,6 +32,8 @@ export const roleLimits = z.object({
   /** Globs within its worktree. An empty list makes it read-only. */
   writes: list.optional(),
   effort: oneOf(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
+  /** False keeps failing checks from going back to it. */
+  verify: z.boolean().optional(),
   maxTurns: z.coerce.number('Must be a number').int().positive().optional(),
   hooks: z.record(z.string(), z.array(z.unknown())).optional(),
 })

@@ -7,18 +7,28 @@ import { run, signal } from './run'
 // Time for a program to flush its transcript, and then for what it started to clean up.
 const GRACE_MS = 2000
 const POLL_MS = 10
+// USER_HZ, which is the same on every architecture that Node runs on.
+const TICKS_PER_SECOND = 100
 
 interface Process {
   pid: number
   parent: number
   session: number
+  cpuSeconds: number
+  /** The memory that is its own, and would be freed if it ended. */
+  bytes(): number
 }
 
 /** Null for a process that has ended, even if nothing has reaped it. */
 function linuxProcess(pid: number): Process | null {
   const stat = readProc(pid, 'stat')
-  const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
-  return state && state !== 'Z' ? { pid, parent: Number(parent), session: Number(session) } : null
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+  const [state, parent, , session] = fields
+  if (!state || state === 'Z') return null
+  // User and system time, its own and that of the children that it has waited for.
+  const cpuSeconds = fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_PER_SECOND
+  const bytes = (): number => 1024 * Number(/^RssAnon:\s*(\d+)/m.exec(readProc(pid, 'status'))?.[1] ?? 0)
+  return { pid, parent: Number(parent), session: Number(session), cpuSeconds, bytes }
 }
 
 function readProc(pid: number, file: string): string {
@@ -29,18 +39,23 @@ function readProc(pid: number, file: string): string {
   }
 }
 
-async function listProcesses(): Promise<Process[]> {
+export async function listProcesses(): Promise<Process[]> {
   if (process.platform === 'win32') return []
   if (process.platform === 'linux') {
     return listFolder('/proc').flatMap((entry) => (Number(entry) ? (linuxProcess(Number(entry)) ?? []) : []))
   }
-  const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid='], { cwd: '/', env: withoutMarkers(process.env) })
+  const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=,rss=,time='], {
+    cwd: '/',
+    env: withoutMarkers(process.env),
+  })
   return stdout
     .trim()
     .split('\n')
     .map((line) => {
-      const [pid = 0, parent = 0, session = 0] = line.trim().split(/ +/).map(Number)
-      return { pid, parent, session }
+      const fields = line.trim().split(/ +/)
+      const [pid = 0, parent = 0, session = 0, kilobytes = 0] = fields.map(Number)
+      const cpuSeconds = (fields[4] ?? '').split(':').reduce((sum, part) => 60 * sum + Number(part), 0)
+      return { pid, parent, session, cpuSeconds, bytes: () => 1024 * kilobytes }
     })
 }
 

@@ -7,6 +7,8 @@ export interface RunOptions {
   env: Environment
   input?: string
   timeoutMs?: number
+  /** Ends it and all that it started. */
+  signal?: AbortSignal
   /** Its output is closed once it has printed more characters than this. */
   maxOutput?: number
   /** For heavy work, which must not take the processor from the user's typing. */
@@ -33,7 +35,9 @@ export function run(file: string, args: string[], options: RunOptions): Promise<
     const child = spawn(file, args, { cwd, env, detached: !yields && process.platform !== 'win32', windowsHide: true })
     if (yields && child.pid) setPriority(child.pid, Math.max(getPriority(), YIELDING_NICENESS))
     const ran: Ran = { exit: null, stdout: '', stderr: '' }
-    let timer = timeoutMs ? setTimeout(() => child.pid && signal(-child.pid, 'SIGKILL'), timeoutMs) : undefined
+    const end = (): void => void (child.pid && signal(-child.pid, 'SIGKILL'))
+    let timer = timeoutMs ? setTimeout(end, timeoutMs) : undefined
+    options.signal?.addEventListener('abort', end)
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
       ran.stdout += text
       if (ran.stdout.length > maxOutput) child.stdout.destroy()
@@ -43,6 +47,7 @@ export function run(file: string, args: string[], options: RunOptions): Promise<
     child.on('error', (error) => reject(new Error(`Could not run ${file} in ${cwd}: ${error.message}`)))
     child.on('exit', (exit) => {
       ran.exit = exit
+      options.signal?.removeEventListener('abort', end)
       clearTimeout(timer)
       timer = setTimeout(() => resolve(ran), PIPE_GRACE_MS)
     })

@@ -26,10 +26,14 @@ export function readActions(line: Buffer, readAt: number): Fact[] {
   // Copies of requests repeat every call, and are most of a transcript.
   const found = line.includes('"tool_') && !line.includes('"type":"api-request') ? parseJson(record, line) : null
   const at = Date.parse(found?.timestamp ?? '') || readAt
-  return (found?.message.content ?? []).flatMap(({ id, name, input, tool_use_id: call, is_error: hasFailed, content }) => {
-    if (call) return outcomeFact(at, call, hasFailed ? (content ?? '') : null)
-    if (id && name === 'Bash' && input?.command) return ranFact(at, id, input.command)
-    const to = input?.new_string ?? input?.content
-    return id && input?.file_path && to !== undefined ? editFact(at, id, input.file_path, input.old_string ?? '', to) : []
-  })
+  return (found?.message.content ?? []).flatMap(
+    ({ id, name, input, tool_use_id: call, is_error: hasFailed, content }) => {
+      if (call) return outcomeFact(at, call, hasFailed ? (content ?? '') : null)
+      if (id && name === 'Bash' && input?.command) return ranFact(at, id, input.command)
+      const to = input?.new_string ?? input?.content
+      return id && input?.file_path && to !== undefined
+        ? editFact(at, id, input.file_path, input.old_string ?? '', to)
+        : []
+    },
+  )
 }

@@ -15,6 +15,7 @@ import { settingsArgs } from './settings'
 import { readStatusLine, statusLine } from './status-line'
 import { describeSide, readSideReport, readTodos } from './subagents'
 import { modeFact, readTranscript, receivedFact } from './transcript'
+import { readActions } from './actions'
 import { trustFolder } from './trust'
 
 function configFolder(env: Environment): string {
@@ -42,6 +43,7 @@ export const claude: Program = {
     /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|.*BASE_URL)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)))$/,
   trust: trustFolder,
   readTranscript,
+  readActions,
   readHook,
   readLog,
   readPage,

@@ -12,9 +12,17 @@ const item = z.discriminatedUnion('type', [
     exit_code: z.number(),
     aggregated_output: z.string().nullish(),
   }),
-  z.object({ type: z.literal('FileChange'), id: z.string(), status: z.literal('completed'), changes: z.record(z.string(), change) }),
+  z.object({
+    type: z.literal('FileChange'),
+    id: z.string(),
+    status: z.literal('completed'),
+    changes: z.record(z.string(), change),
+  }),
 ])
-const record = z.object({ timestamp: z.string().optional(), payload: z.object({ type: z.literal('item_completed'), item }) })
+const record = z.object({
+  timestamp: z.string().optional(),
+  payload: z.object({ type: z.literal('item_completed'), item }),
+})
 
 /** Its commands and edits, and how each went. */
 export function readActions(line: Buffer, readAt: number): Fact[] {
@@ -28,7 +36,10 @@ export function readActions(line: Buffer, readAt: number): Fact[] {
   }
   return Object.entries(done.changes).flatMap(([path, { unified_diff: diff = '', content }]) => {
     const side = (mark: string): string =>
-      diff.split('\n').flatMap((each) => (each.startsWith(mark) ? each.slice(1) : [])).join('\n')
+      diff
+        .split('\n')
+        .flatMap((each) => (each.startsWith(mark) ? each.slice(1) : []))
+        .join('\n')
     return [editFact(at, done.id, path, side('-'), content ?? side('+')), outcomeFact(at, done.id, null)]
   })
 }

@@ -9,6 +9,7 @@ import { input, readScreen } from './input'
 import { readLog } from './log'
 import { settingsArgs } from './settings'
 import { readTranscript } from './transcript'
+import { readActions } from './actions'
 
 // The start of the conversation's id, then its name or, until it has one, the whole id.
 const TITLE = /^([\da-f-]{29})\.\.\.(?: \| (.*))?$/
@@ -42,6 +43,7 @@ export const codex: Program = {
   titles: { pattern: TITLE, read: readTitle },
   findTranscript,
   readTranscript,
+  readActions,
   readScreen,
   readLog,
 
