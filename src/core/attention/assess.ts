@@ -8,7 +8,7 @@ import {
 } from '../../shared/agent'
 import type { TerminalInfo } from '../../shared/host-protocol'
 import { oneLine } from '../../shared/text'
-import { limitEndsAt } from '../capacity/usage-limit'
+import { limitOf } from '../capacity/usage-limit'
 import type { Loop } from '../loops/progress'
 import { workingSubagents, type Knowledge } from './knowledge'
 
@@ -227,7 +227,7 @@ function readTurn({ knowledge, staleAfterMs, wokeAt }: Evidence, startedAt: numb
   if (state === 'done') return { ...idle, news: { reason: 'finished', text: (reply ?? message)?.text ?? text, at } }
   if (state !== 'error') return idle
   // The fleet has one notice for that.
-  if (recorded && limitEndsAt(recorded.text, at)) return { ...idle, step: 'Waits for the end of the usage limit' }
+  if (limitOf({ knowledge })) return { ...idle, step: 'Waits for the end of the usage limit' }
   return { ...idle, news: { reason: 'failed', text: text || (recorded?.text ?? ''), at } }
 }
 

@@ -8,10 +8,12 @@ export function limits(agents: Agent[]): Map<string, { until: number; at: number
   const found = new Map<string, { until: number; at: number; first: Agent }>()
   for (const agent of agents) {
     const limit = limitOf(agent)
-    if (limit && limit.until > Date.now() && limit.at < (found.get(accountOf(agent))?.at ?? Infinity))
-      found.set(accountOf(agent), { ...limit, first: agent })
+    if (!limit) continue
+    const known = found.get(accountOf(agent))
+    const first = known && known.at <= limit.at ? known : { at: limit.at, first: agent }
+    found.set(accountOf(agent), { ...first, until: Math.max(limit.until, known?.until ?? 0) })
   }
-  return found
+  return new Map([...found].filter(([, { until }]) => until > Date.now()))
 }
 
 /** The queue. */

@@ -74,7 +74,11 @@ function rideOutLimits({ fleet, config }: Core): void {
     agent.isHeld = limit !== undefined
     const time = limit && new Date(limit.until).toLocaleString('sv').slice(0, 16)
     const text = `${agent.record.program} until ${time}. Its agents then go on by themselves`
-    alert(agent, 'limit', limit?.first === agent ? { cause: `${time}`, text } : null)
+    alert(
+      agent,
+      'limit',
+      limit?.first === agent ? { cause: `${Math.round((limit.until - limit.at) / 600_000)}`, text } : null,
+    )
     const own = limitOf(agent)
     const cause = `limit ${own?.at}`
     if (!own || limit || agent.knowledge.handled.has(cause) || now < (staggered.get(account) ?? 0)) continue

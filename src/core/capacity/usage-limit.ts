@@ -1,6 +1,7 @@
 import type { Agent } from '../agents/agent'
 
-const IS_LIMIT = /usage limit|(hit|reached) your [\w -]{0,20}limit|limit (reached|will reset)/i
+const IS_LIMIT =
+  /usage limit|(hit|reached) your [\w -]{0,20}limit|(hour|weekly|session) limit reached|limit will reset/i
 // When it does not say how long, Muster tries again after this.
 const USUAL_WAIT_MS = 900_000
 const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 }
@@ -13,6 +14,8 @@ export function limitEndsAt(error: string, at: number): number | null {
   if (!IS_LIMIT.test(error)) return null
   const epoch = /\|(\d{10})\b/.exec(error)?.[1]
   if (epoch) return Number(epoch) * 1000
+  const [, day, time] = /(\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC/.exec(error) ?? []
+  if (day) return Date.parse(`${day}T${time}Z`)
   const spans = [...(/\bin (\d.*)/.exec(error)?.[1] ?? '').matchAll(/(\d+) ?([dhms])/g)]
   if (spans.length > 0)
     return spans.reduce((end, [, amount, unit = '']) => end + Number(amount) * (UNIT_MS[unit] ?? 0), at)
@@ -42,11 +45,14 @@ function clockTime(text: string, at: number): number | null {
 }
 
 /** For an agent whose last turn met a limit. */
-export function limitOf({ knowledge: { latest } }: Agent): { at: number; until: number } | null {
-  const { turn, status, slept } = latest
-  const isOver = status?.state === 'working' || (slept && !slept.parked) || latest.exited
-  const until = turn?.phase === 'failed' && !isOver ? limitEndsAt(turn.text, turn.at) : null
-  return turn && until ? { at: turn.at, until } : null
+export function limitOf({ knowledge }: Pick<Agent, 'knowledge'>): { at: number; until: number } | null {
+  const { turn, status, slept, exited } = knowledge.latest
+  if (status?.state === 'working' || status?.state === 'done' || slept || exited) return null
+  // The transcript has the whole text, and the report comes sooner.
+  const recorded = turn?.phase === 'failed' && turn.at >= (knowledge.turns.at(-1)?.from ?? 0) ? turn : null
+  const failure = recorded ?? (status?.state === 'error' ? status : null)
+  const until = failure && limitEndsAt(failure.text, failure.at)
+  return failure && until ? { at: failure.at, until } : null
 }
 
 export function accountOf({ record }: Agent): string {
