@@ -9,6 +9,10 @@ const REVERSALS = 3
 const API_ERRORS = 3
 // One long answer can be dear, and is no loop.
 const LEAST_REQUESTS = 10
+// After this many other commands and edits it has moved on.
+const MOVED_ON = 10
+// Asking again after a pause is waiting, for CI or for a server.
+const WAITS = /(^|[;&] *)sleep \d/
 const KEPT = 50
 
 export interface Loop {
@@ -24,9 +28,10 @@ export class Progress {
   actedAt = 0
   private readonly calls = new Map<string, FactOf<'acted'>>()
   /** By command. */
-  private readonly failures = new Map<string, { subject: string; failure: string; times: number[] }>()
+  private readonly failures = new Map<string, { subject: string; failure: string; times: number[]; step: number }>()
   /** By file. */
-  private readonly edits = new Map<string, { recent: FactOf<'acted'>[]; reversals: number[] }>()
+  private readonly edits = new Map<string, { recent: FactOf<'acted'>[]; reversals: number[]; step: number }>()
+  private step = 0
   private apiErrors: FactOf<'turn'>[] = []
   /** Each request since the files last changed, with the total spent after it. */
   private spending: { at: number; usd: number }[] = []
@@ -43,6 +48,7 @@ export class Progress {
       case 'outcome': {
         const call = this.calls.get(fact.id)
         this.actedAt = fact.at
+        if (call) this.advance()
         if (call?.from === null) this.ran(call, fact)
         else if (call && fact.failure === null) this.edited(call)
         break
@@ -98,6 +104,12 @@ export class Progress {
       : null
   }
 
+  private advance(): void {
+    this.step++
+    for (const known of [this.failures, this.edits])
+      for (const [key, { step }] of known) if (this.step - step > MOVED_ON) known.delete(key)
+  }
+
   private changed(): void {
     this.spentBefore = this.spentNow()
     this.spending = []
@@ -106,13 +118,16 @@ export class Progress {
   private ran({ to: command, subject }: FactOf<'acted'>, { failure, at }: FactOf<'outcome'>): void {
     const before = this.failures.get(command)
     this.failures.delete(command)
-    if (failure !== null)
+    // A pause of its own counts for what it ran just before.
+    if (WAITS.test(subject))
+      for (const [key, { step }] of this.failures) if (step === this.step - 1) this.failures.delete(key)
+    if (failure !== null && !WAITS.test(subject))
       this.failures.set(command, {
+        step: this.step,
         subject,
         failure,
         times: [...(before?.failure === failure ? before.times : []), at],
       })
-    if (this.failures.size > KEPT) this.failures.delete(this.failures.keys().next().value ?? '')
   }
 
   private edited(edit: FactOf<'acted'>): void {
@@ -123,6 +138,7 @@ export class Progress {
     // Adding a line for debugging and taking it out again is new each time, and so starts the count afresh.
     const isReversal = isSwap || isRewrite
     this.edits.set(edit.subject, {
+      step: this.step,
       recent: [...recent.slice(-5), edit],
       reversals: isReversal ? [...reversals, edit.at] : [],
     })

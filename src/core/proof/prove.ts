@@ -4,15 +4,17 @@ import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import { until, waitForTranscript } from '../agents/wait'
 import { forkPoint } from '../agents/work'
+import type { FactOf } from '../attention/facts'
 import type { Core } from '../core'
 import { snapshotOf } from '../diff/snapshots'
-import { gitLine, type Checkout } from '../git/git'
+import { gitLine, gitList, type Checkout } from '../git/git'
 import { alert, isBusy, react, whyNotAutomatic } from '../prompts/automatic'
 import { quoteVerbatim } from '../prompts/quote'
 import { fillTemplate } from '../prompts/templates'
 import { loginEnvironment } from '../system/login-shell'
 import { findDoubts } from './doubts'
 import { failsAlike, runCheck, runOnCommit, type Limits } from './run-checks'
+import { proofOf } from './state'
 
 const MAX_OUTPUT_BYTES = 10_000
 const KEPT_BASE_RESULTS = 100
@@ -22,16 +24,19 @@ const running = new WeakMap<Agent, Promise<void>>()
 const onBase = new Map<string, Promise<CheckResult>>()
 
 export function proveIfDue(core: Core, agent: Agent): void {
-  if (agent.awaitsProof() && !isBusy(agent) && !running.has(agent)) prove(core, agent, false).catch(console.error)
+  if (agent.awaitsProof() && !isBusy(agent) && !agent.isLeaving && !running.has(agent))
+    prove(core, agent, false).catch(console.error)
 }
 
 /** Runs the project's checks on an agent's files. `byHand` also does so for files that have a result, and tells nobody. */
 export function prove(core: Core, agent: Agent, byHand: boolean): Promise<void> {
+  const again = (): Promise<void> => prove(core, agent, byHand)
+  const earlier = running.get(agent)
+  if (earlier) return earlier.then(again, again)
   const turn = agent.knowledge.turns.at(-1)?.from ?? 0
   const ended = new AbortController()
   const isGone = (): boolean => core.fleet.find(agent.name) !== agent
   const proving =
-    running.get(agent) ??
     Promise.resolve()
       .then(async () => {
         // The checks are in the way of an agent that goes back to work, and would judge files that are changing.
@@ -40,6 +45,7 @@ export function prove(core: Core, agent: Agent, byHand: boolean): Promise<void> 
         )
         await checkFiles(core, agent, byHand, ended.signal)
         if (!byHand) await respond(core, agent)
+        else if (proofOf(agent.knowledge, false)?.state === 'verified') alert(agent, 'checks', null)
       })
       .catch((error: unknown) => {
         if (byHand) throw error
@@ -52,7 +58,9 @@ export function prove(core: Core, agent: Agent, byHand: boolean): Promise<void> 
         ended.abort()
         running.delete(agent)
         agent.isBeingChecked = false
-        if (!isGone()) agent.add({ kind: 'checked', at: Date.now(), turn: wasCutShort ? 0 : turn })
+        // A run by hand tells nobody, so the turn is still owed its own.
+        const checked = byHand || wasCutShort ? (agent.knowledge.latest.checked?.turn ?? 0) : turn
+        if (!isGone()) agent.add({ kind: 'checked', at: Date.now(), turn: checked })
       })
   running.set(agent, proving)
   return proving
@@ -72,12 +80,13 @@ async function checkFiles(core: Core, agent: Agent, byHand: boolean, signal: Abo
   if (!byHand && (hasResult || tree === (await gitLine(place.checkout, ['rev-parse', `${start}^{tree}`])))) return
   agent.isBeingChecked = true
   core.clients.changed(agent)
-  const { MUSTER_AGENT: _, ...env } = (await core.host.environment(agent.name)) ?? (await loginEnvironment())
+  // The checks run the agent's code, which must not call Muster as the user.
+  const env = { ...((await core.host.environment(agent.name)) ?? (await loginEnvironment())), MUSTER_AGENT: agent.name }
   const checkout = { cwd: agent.record.worktree, env }
   const { checksAtOnce, checkTimeout } = core.config.current
   const limits = { timeoutMs: checkTimeout * 1000, signal }
   line.concurrency = checksAtOnce
-  await line.add(async () => {
+  const attempt = async (): Promise<FactOf<'proof'>> => {
     signal.throwIfAborted()
     // It may have waited for long.
     const first = (await snapshotOf(core, agent))?.tree ?? tree
@@ -96,19 +105,25 @@ async function checkFiles(core: Core, agent: Agent, byHand: boolean, signal: Abo
       checks.map(([, command]) => command),
     )
     const last = (await snapshotOf(core, agent))?.tree ?? first
-    // Files that the checks leave behind, such as reports, do not undo the result.
-    const edits = await gitLine(place.checkout, [
-      'diff-tree',
-      '-r',
-      '--name-only',
-      '--no-renames',
-      '--diff-filter=a',
-      first,
-      last,
-    ])
+    const isSame = await differOnlyInReports(place.checkout, first, last, agent.knowledge.latest.proof?.trees ?? [])
     signal.throwIfAborted()
-    agent.add({ kind: 'proof', at: Date.now(), trees: edits ? [first] : [first, last], results, doubts })
+    return { kind: 'proof', at: Date.now(), trees: isSame ? [first, last] : [first], results, doubts }
+  }
+  await line.add(async () => {
+    const proof = await attempt()
+    // A check that formats the files has judged the old ones, and leaves them alone the second time.
+    agent.add(proof.trees.length > 1 ? proof : await attempt())
   })
+}
+
+/** Files that the checks leave behind, now or in the run that went from `before` to `after`, do not undo a result. */
+async function differOnlyInReports(checkout: Checkout, first: string, last: string, [before, after]: string[]): Promise<boolean> {
+  const differing = (...args: string[]): Promise<string[]> =>
+    gitList(checkout, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', ...args])
+  const edited = first === last ? [] : await differing('--diff-filter=a', first, last)
+  // git may have collected the old trees.
+  const reports = edited.length > 0 && before && after ? await differing(before, after).catch((): string[] => []) : []
+  return edited.every((path) => reports.includes(path))
 }
 
 /** Twenty agents with one broken base cost one run. */
@@ -139,7 +154,7 @@ async function respond(core: Core, agent: Agent): Promise<void> {
   const own = failed.filter(({ failsOnBase }) => !failsOnBase)
   // The turn's own ending says all that is needed.
   if (!agent.hasFinished() || agent.record.role?.verify === false || endsInQuestion((reply ?? message)?.text ?? ''))
-    return
+    return alert(agent, 'checks', null)
   const names = failed.map(({ name }) => name).join(', ')
   const refusal = handled.has(cause) ? 'it has changed nothing since it was told' : whyNotAutomatic(config, agent)
   if (own.length === 0)
@@ -159,5 +174,5 @@ async function respond(core: Core, agent: Agent): Promise<void> {
 /** Its last paragraph asks something, perhaps above a list of choices. */
 export function endsInQuestion(text: string): boolean {
   const lines = text.split('\n').filter((each) => each.trim() && !/^\s*([-*•]|\d+[.)]|\(?[a-z]\)) /i.test(each))
-  return /[?？](\s|[*_"')]|$)/.test(lines.at(-1) ?? '')
+  return /[?？](\s|[*_"')]|$)/.test(lines.at(-1)?.replace(/`[^`]*`/g, '') ?? '')
 }

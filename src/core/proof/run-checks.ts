@@ -9,8 +9,8 @@ import { removeFolder } from '../system/move'
 import { run } from '../system/run'
 
 const KEPT_OUTPUT = 8000
-// A shell keeps only the end, so a check may print any amount. The status leaves by a pipe of its own.
-const SCRIPT = `exec 3>&1; status=$({ { sh -c "$0" </dev/null 2>&1 3>&- 4>&-; echo $? >&4; } | tail -c 200000 >&3; } 4>&1); exit "$status"`
+// A server that a check leaves running would hold its port against the next run.
+const SCRIPT = `sh -c "$0" </dev/null 2>&1; status=$?; trap '' TERM; kill -TERM -$$; exit $status`
 // What a fresh copy of the base lacks to run its checks.
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|\.env[^/]*)\/?$/
 const SAYS_WHAT_FAILED = /fail|error|not ok|panic|[✗✖×]/i
@@ -31,15 +31,16 @@ export async function runCheck(
   const { exit, stdout } = await run('/bin/sh', ['-c', SCRIPT, command], {
     cwd,
     env: { ...env, CI: '1', NO_COLOR: '1' },
+    keepLast: KEPT_OUTPUT * 4,
     ...limits,
   })
   limits.signal.throwIfAborted()
-  const output =
-    exit === null
-      ? `It was stopped after ${limits.timeoutMs / 1000} s.`
-      : stripVTControlCharacters(stdout).replaceAll(cwd, '.')
+  const ending = exit === null ? `\nIt was stopped after ${limits.timeoutMs / 1000} s.` : ''
+  const whole = stripVTControlCharacters(stdout).replaceAll(cwd, '.').trimEnd() + ending
+  // Half a line would match nothing in the base's output.
+  const output = whole.length > KEPT_OUTPUT ? whole.slice(-KEPT_OUTPUT).replace(/^.*\n/, '') : whole
   const seconds = Math.round((Date.now() - startedAt) / 100) / 10
-  return { name, command, passed: exit === 0, failsOnBase: false, seconds, output: output.slice(-KEPT_OUTPUT).trim() }
+  return { name, command, passed: exit === 0, failsOnBase: false, seconds, output: output.trim() }
 }
 
 /** Runs a check on a plain copy of a commit, with the dependencies that the agent has installed. */
@@ -69,12 +70,14 @@ export async function runOnCommit(
       if (existsSync(dirname(join(cwd, path))) && !existsSync(join(cwd, path)))
         symlinkSync(join(checkout.cwd, path), join(cwd, path))
     // git must not take a repository further up for this one.
-    return await runCheck(
+    const result = await runCheck(
       { cwd, env: { ...checkout.env, GIT_CEILING_DIRECTORIES: scratch } },
       check.name,
       check.command,
       limits,
     )
+    // Stack traces show where the linked dependencies really are.
+    return { ...result, output: result.output.replaceAll(checkout.cwd, '.') }
   } finally {
     await removeFolder(scratch)
   }

@@ -11,6 +11,8 @@ export interface RunOptions {
   signal?: AbortSignal
   /** Its output is closed once it has printed more characters than this. */
   maxOutput?: number
+  /** Only this many characters from the end of its output are kept. */
+  keepLast?: number
   /** For heavy work, which must not take the processor from the user's typing. */
   yields?: boolean
 }
@@ -40,6 +42,7 @@ export function run(file: string, args: string[], options: RunOptions): Promise<
     options.signal?.addEventListener('abort', end)
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
       ran.stdout += text
+      if (options.keepLast) ran.stdout = ran.stdout.slice(-options.keepLast)
       if (ran.stdout.length > maxOutput) child.stdout.destroy()
     })
     child.stderr.setEncoding('utf8').on('data', (text: string) => (ran.stderr += text))

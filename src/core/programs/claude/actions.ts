@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Fact } from '../../attention/facts'
-import { editFact, outcomeFact, ranFact } from '../../loops/actions'
+import { editFact, outcomeFact, ranFact, reportsFailure } from '../../loops/actions'
 import { parseJson } from '../../system/files'
 
 const text = z.string().optional().catch(undefined)
@@ -27,8 +27,9 @@ export function readActions(line: Buffer, readAt: number): Fact[] {
   const found = line.includes('"tool_') && !line.includes('"type":"api-request') ? parseJson(record, line) : null
   const at = Date.parse(found?.timestamp ?? '') || readAt
   return (found?.message.content ?? []).flatMap(
-    ({ id, name, input, tool_use_id: call, is_error: hasFailed, content }) => {
-      if (call) return outcomeFact(at, call, hasFailed ? (content ?? '') : null)
+    ({ id, name, input, tool_use_id: call, is_error: hasFailed, content = '' }) => {
+      // Of the tools that went well, only Bash has the flag.
+      if (call) return outcomeFact(at, call, hasFailed || (hasFailed === false && reportsFailure(content)) ? content : null)
       if (id && name === 'Bash' && input?.command) return ranFact(at, id, input.command)
       const to = input?.new_string ?? input?.content
       return id && input?.file_path && to !== undefined

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Fact } from '../../attention/facts'
-import { editFact, outcomeFact, ranFact } from '../../loops/actions'
+import { editFact, outcomeFact, ranFact, reportsFailure } from '../../loops/actions'
 import { parseJson } from '../../system/files'
 
 const change = z.object({ unified_diff: z.string().optional(), content: z.string().optional() })
@@ -31,7 +31,8 @@ export function readActions(line: Buffer, readAt: number): Fact[] {
   const at = Date.parse(found.timestamp ?? '') || readAt
   const done = found.payload.item
   if (done.type === 'CommandExecution') {
-    const failure = done.exit_code === 0 ? null : `${done.exit_code} ${done.aggregated_output ?? ''}`
+    const output = done.aggregated_output ?? ''
+    const failure = done.exit_code !== 0 || reportsFailure(output) ? `${done.exit_code} ${output}` : null
     return [ranFact(at, done.id, done.command.at(-1) ?? ''), outcomeFact(at, done.id, failure)]
   }
   return Object.entries(done.changes).flatMap(([path, { unified_diff: diff = '', content }]) => {
