@@ -5,7 +5,8 @@ import { bash, fail, hold, say, tool, write, type Step } from '../support/script
 
 const times = (count: number, steps: (round: number) => Step | Step[]) =>
   Array.from({ length: count }, (_, round) => steps(round)).flat()
-const edit = (path: string, from: string, to: string) => tool('Edit', { file_path: path, old_string: from, new_string: to })
+const edit = (path: string, from: string, to: string) =>
+  tool('Edit', { file_path: path, old_string: from, new_string: to })
 /** One command, which fails with each of these outputs in turn. */
 const failing = (name: string, outputs: string[], between: (round: number) => Step[] = () => [], pipe = '') => [
   write(`${name}.txt`, `${outputs.join('\n')}\n`),
@@ -19,29 +20,106 @@ const SAME = 'failed 5 times with the same error'
 type Case = [string, Step[], string?]
 
 const LOOPS: Case[] = [
-  ['the same test failure', failing('a', five(() => 'expected 4, got 5')), `\`sh next.sh a\` ${SAME}, $`],
+  [
+    'the same test failure',
+    failing(
+      'a',
+      five(() => 'expected 4, got 5'),
+    ),
+    `\`sh next.sh a\` ${SAME}`,
+  ],
   ['a missing command', times(5, () => bash('no-such-tool build')), SAME],
   ['a failure with no output', times(5, () => bash('sh -c "exit 3"')), SAME],
-  ['durations differ', failing('b', five((n) => `1 failed in ${n}.${n}3s`)), SAME],
-  ['timestamps differ', failing('c', five((n) => `2026-03-01T10:00:0${n}Z refused`)), SAME],
-  ['addresses differ', failing('d', five((n) => `segfault at 0x7ff${n}a, pid ${n}12`)), SAME],
-  ['temporary folders differ', failing('e', five((n) => `cannot open /tmp/run${n}x/db`)), SAME],
-  ['edits that only move the error', failing('f', five((n) => `app.js:${n + 10} TypeError`), (n) => [write('f.js', `try ${n}`)]), SAME],
-  ['reading between the tries', failing('g', five(() => 'no such module'), () => [read]), SAME],
+  [
+    'durations differ',
+    failing(
+      'b',
+      five((n) => `1 failed in ${n}.${n}3s`),
+    ),
+    SAME,
+  ],
+  [
+    'timestamps differ',
+    failing(
+      'c',
+      five((n) => `2026-03-01T10:00:0${n}Z refused`),
+    ),
+    SAME,
+  ],
+  [
+    'addresses differ',
+    failing(
+      'd',
+      five((n) => `segfault at 0x7ff${n}a, pid ${n}12`),
+    ),
+    SAME,
+  ],
+  [
+    'temporary folders differ',
+    failing(
+      'e',
+      five((n) => `cannot open /tmp/run${n}x/db`),
+    ),
+    SAME,
+  ],
+  [
+    'edits that only move the error',
+    failing(
+      'f',
+      five((n) => `app.js:${n + 10} TypeError`),
+      (n) => [write('f.js', `try ${n}`)],
+    ),
+    SAME,
+  ],
+  [
+    'reading between the tries',
+    failing(
+      'g',
+      five(() => 'no such module'),
+      () => [read],
+    ),
+    SAME,
+  ],
   ['two commands in turn', times(5, () => [bash('cat lost'), bash('cat gone')]), SAME],
-  ['a pipe hides the status', failing('h', five(() => 'Tests: 2 failed'), undefined, ' 2>&1 | tail -5'), SAME],
+  [
+    'a pipe hides the status',
+    failing(
+      'h',
+      five(() => 'Tests: 2 failed'),
+      undefined,
+      ' 2>&1 | tail -5',
+    ),
+    SAME,
+  ],
   ['progress and then none', failing('i', ['3 failed', ...five(() => '2 failed')]), SAME],
-  ['an edit and its reverse', [write('j.js', 'let a'), ...times(2, () => [edit('j.js', 'let', 'var'), edit('j.js', 'var', 'let')])], 'undone its own edit of j.js 3 times'],
+  [
+    'an edit and its reverse',
+    [write('j.js', 'let a'), ...times(2, () => [edit('j.js', 'let', 'var'), edit('j.js', 'var', 'let')])],
+    'undone its own edit of j.js 3 times',
+  ],
   ['two versions of a file', times(5, (n) => write('k.js', `version ${n % 2}`)), 'undone its own edit of k.js'],
   ['three versions of a file', times(6, (n) => write('l.js', `version ${n % 3}`)), 'undone its own edit of l.js'],
   ['spend with no change', times(20, () => read), 'requests since the last change'],
 ]
 
 const HEALTHY: Case[] = [
-  ['fewer tests fail each time', failing('m', five((n) => `${9 - n} failed`), (n) => [write('m.js', `fix ${n}`)])],
-  ['another error each time', failing('n', five((n) => `${'abcde'[n]} is not defined`))],
+  [
+    'fewer tests fail each time',
+    failing(
+      'm',
+      five((n) => `${9 - n} failed`),
+      (n) => [write('m.js', `fix ${n}`)],
+    ),
+  ],
+  [
+    'another error each time',
+    failing(
+      'n',
+      five((n) => `${'abcde'[n]} is not defined`),
+    ),
+  ],
   ['four tries at one fault', failing('o', five(() => 'expected 4').slice(1), (n) => [write('o.js', `try ${n}`)])],
-  ['red and green in turn', times(5, () => [bash('cat green'), bash('touch green'), bash('cat green'), bash('rm green')]).slice(0, 17)],
+  ['red and green in turn', times(9, () => bash("sh -c 'rm green || { touch green; exit 1; }'"))],
   ['a long quiet build', [bash('sh -c "sleep 4"')]],
   ['a long noisy build', [bash('seq 50000')]],
   ['a build that passes each time', times(6, () => bash('echo "12 passed, 0 failed"'))],
@@ -49,8 +127,14 @@ const HEALTHY: Case[] = [
   ['one mistake with each of five commands', times(5, (n) => bash(`sh -c "exit 2" ${n}`))],
   ['waiting for CI', times(5, () => bash('sleep 0.1; cat ci-result'))],
   ['waiting for a server', times(5, () => [bash('cat server.pid'), bash('sleep 0.1')])],
-  ['a fix taken out and put back', [write('p.js', 'bug'), edit('p.js', 'bug', 'fix'), edit('p.js', 'fix', 'bug'), edit('p.js', 'bug', 'fix')]],
-  ['debugging lines come and go', [write('q.js', 'run'), ...times(3, (n) => [edit('q.js', 'run', `log${n}`), edit('q.js', `log${n}`, 'run')])]],
+  [
+    'a fix taken out and put back',
+    [write('p.js', 'bug'), edit('p.js', 'bug', 'fix'), edit('p.js', 'fix', 'bug'), edit('p.js', 'bug', 'fix')],
+  ],
+  [
+    'debugging lines come and go',
+    [write('q.js', 'run'), ...times(3, (n) => [edit('q.js', 'run', `log${n}`), edit('q.js', `log${n}`, 'run')])],
+  ],
   ['one rename in many files', times(4, (n) => [write(`r${n}.js`, 'old'), edit(`r${n}.js`, 'old', 'new')])],
   ['reading before it writes', times(8, () => read)],
   ['spend with changes', times(7, (n) => [read, read, write('s.js', `part ${n}`)])],
@@ -62,7 +146,15 @@ const MISSED: Case[] = [
   ['edits through the shell', times(5, (n) => bash(`echo ${n % 2} > t.js`))],
 ]
 const FALSE_ALARMS: Case[] = [
-  ['a known failure during other work', failing('u', five(() => 'legacy.js: 1 problem'), (n) => [write(`u${n}.js`, 'feature')]), SAME],
+  [
+    'a known failure during other work',
+    failing(
+      'u',
+      five(() => 'legacy.js: 1 problem'),
+      (n) => [write(`u${n}.js`, 'feature')],
+    ),
+    SAME,
+  ],
 ]
 
 const CASES = [...LOOPS, ...HEALTHY, ...MISSED, ...FALSE_ALARMS]
@@ -138,7 +230,10 @@ test('an agent that has moved on is no longer looping', async () => {
 })
 
 test.each(['nudge', 'interrupt', 'restart'])('a loop ends with "unstick %s"', async (how) => {
-  await play('two', times(5, () => bash(`cat ${how}`)))
+  await play(
+    'two',
+    times(5, () => bash(`cat ${how}`)),
+  )
   expect(await evidenceAgainst('two')).toContain(SAME)
   const before = await statusOf(sandbox, 'two')
   await sandbox.json('unstick', 'two', how)
@@ -153,7 +248,10 @@ test.each(['nudge', 'interrupt', 'restart'])('a loop ends with "unstick %s"', as
 
 test('a loop of Codex is noticed', async () => {
   await spawnOne(sandbox, '--name', 'codex', '--program', 'codex')
-  await play('codex', times(5, () => bash('cat lost')))
+  await play(
+    'codex',
+    times(5, () => bash('cat lost')),
+  )
   expect(await evidenceAgainst('codex')).toContain(`\`cat lost\` ${SAME}`)
   expect((await sandbox.muster('unstick', 'codex', 'restart')).stderr).toContain('no stronger model for codex')
 })

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { suggestChecks } from '../../src/core/proof/checks'
 import { endsInQuestion } from '../../src/core/proof/prove'
 import type { Evidence } from '../../src/shared/foresight'
-import { isRunning, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
+import { crash, isRunning, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
 import { createSandbox, writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, hold, say, type Step } from '../support/script'
 
@@ -50,7 +50,10 @@ describe('after a turn', () => {
     sandbox.model.on('the sum is 5', hold('fix'), bash('echo 4 > sum'), say('Mended.'))
     const { worktree } = await shop.start('liar', [bash('echo 5 > sum; touch feature'), say('All tests pass.')])
     await sandbox.model.held('fix')
-    expect(await statusOf(sandbox, 'liar')).toMatchObject({ proof: { state: 'failed', failing: ['test'] }, attention: [] })
+    expect(await statusOf(sandbox, 'liar')).toMatchObject({
+      proof: { state: 'failed', failing: ['test'] },
+      attention: [],
+    })
     expect((await sandbox.muster('proof', 'liar')).stdout).toContain('FAIL: the sum is 5')
     expect((await sandbox.muster('verify', 'liar')).stderr).toContain('liar is at work')
 
@@ -120,6 +123,31 @@ describe('on a broken base', () => {
   })
 })
 
+describe('checks that are cut short', () => {
+  const shop = project()
+
+  test('end when the agent goes back to work or the core crashes, and run again', async () => {
+    const { sandbox } = shop
+    const [pids, gate] = [join(sandbox.root, 'pids'), join(sandbox.root, 'gate')]
+    const runs = () => readFileSync(pids, 'utf8').split('\n').filter(Boolean).map(Number).map(isRunning)
+    writeFiles(sandbox.root, { pids: '' })
+    await shop.check(`echo $$ >> ${pids}; until test -e ${gate}; do sleep 0.2; done`)
+    await shop.start('busy', [bash('touch feature')])
+    await expect.poll(runs).toEqual([true])
+    expect(await statusOf(sandbox, 'busy')).toMatchObject({ proof: { state: 'running' }, attention: [] })
+
+    await sandbox.json('tell', 'busy', 'One more thing.')
+    await expect.poll(runs).toEqual([false, true])
+    await crash(sandbox, 'core')
+    await waitFor(sandbox, 'idle', 'busy')
+    await expect.poll(runs).toEqual([false, false, true])
+
+    writeFiles(sandbox.root, { gate: '' })
+    await expect.poll(() => shop.calls('busy')).toContain('finished')
+    expect((await shop.proof('busy')).state).toBe('verified')
+  })
+})
+
 describe('a run of the checks', () => {
   const shop = project({
     'a.test.js': "test('adds', () => {})\ntest('rounds', () => {})\ntest('moves', () => {})\n",
@@ -177,7 +205,10 @@ describe('a run of the checks', () => {
   test('is suggested by the files of the repository', async () => {
     expect(await shop.sandbox.json('checks', 'shop')).toMatchObject({ suggested: { test: 'npm run test' } })
     const suggested = (name: string, files: Record<string, string>) => suggestChecks(shop.sandbox.folder(name, files))
-    expect(suggested('go', { 'go.mod': '', Makefile: 'lint:\n\tx\nbuild:=1\n' })).toEqual({ test: 'go test ./...', lint: 'make lint' })
+    expect(suggested('go', { 'go.mod': '', Makefile: 'lint:\n\tx\nbuild:=1\n' })).toEqual({
+      test: 'go test ./...',
+      lint: 'make lint',
+    })
     expect(suggested('py', { 'uv.lock': '', 'pyproject.toml': '[tool.pytest]' })).toEqual({ test: 'uv run pytest' })
     expect(suggested('new', { 'package.json': '{"scripts":{"test":"echo no test specified"}}' })).toEqual({})
   })

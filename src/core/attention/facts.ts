@@ -45,7 +45,13 @@ export const factSchema = z.discriminatedUnion('kind', [
   // Its files, committed or not, as a git tree.
   fact('tree', { id: text }),
   // What the project's checks say of these trees.
-  fact('proof', { trees: z.array(text), results: z.array(checkResult), doubts: z.array(text) }),
+  // `reports` are the files that the checks have created, in this run or an earlier one.
+  fact('proof', {
+    trees: z.array(text),
+    results: z.array(checkResult),
+    doubts: z.array(text),
+    reports: z.array(text).optional(),
+  }),
   // The turn that began at this time needs no more checks.
   fact('checked', { turn: at }),
   // Holds until one with the same reason and no text.

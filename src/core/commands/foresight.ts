@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { ConflictInFull } from '../../shared/foresight'
 import { resume } from '../agents/launch'
 import { agentView } from '../agents/view'
+import { until } from '../agents/wait'
 import { interruptTurn, windDown } from '../archive/wind-down'
 import { inOrder } from '../capacity/admit'
 import { measure, measured } from '../capacity/measure'
@@ -25,6 +26,7 @@ import * as field from './fields'
 // CPU is the time used between two looks.
 const CPU_SAMPLE_MS = 300
 const SAMPLE_LASTS_MS = 10_000
+const STOPS_WITHIN_MS = 15_000
 const RETHINK = 'Stop repeating that. Say what you have learnt, then try another way or ask me.'
 
 async function look(core: Core, names: string[], call: Call): Promise<void> {
@@ -178,7 +180,8 @@ export const foresightCommands = {
       const text = `You seem to be going in circles${evidence ? `: ${evidence}` : ''}. ${RETHINK}`
       if (how === 'interrupt') {
         await interruptTurn(core, agent)
-        if (agent.assess().readiness === 'in-turn')
+        const hasStopped = (): boolean => agent.assess().readiness !== 'in-turn'
+        if (!(await until(core.fleet, hasStopped, AbortSignal.timeout(STOPS_WITHIN_MS))))
           call.fail(`${agent.name} has not stopped yet. Look at its terminal.`)
       } else if (how === 'nudge') await tellOrFail(core, agent, { text, interrupt: true }, call)
       else if (!agent.knowledge.prompts.get(call.id)) {

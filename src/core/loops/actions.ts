@@ -3,7 +3,8 @@ import type { Fact } from '../attention/facts'
 import { essenceOfFailure, shortDigest } from './fingerprint'
 
 // `npm test | tail` ends with status 0 whatever the tests do.
-const REPORTS_FAILURE = /^\W*(?:FAIL(?:ED)?\b|not ok |npm (?:ERR!|error) )|\b[1-9]\d* (?:failed|failing)\b|\berror(?: TS\d+|\[E\d+\]):/m
+const REPORTS_FAILURE =
+  /^\W*(?:FAIL(?:ED)?\b|not ok |npm (?:ERR!|error) )|\b[1-9]\d* (?:failed|failing)\b|\berror(?: TS\d+|\[E\d+\]):/m
 
 export function reportsFailure(output: string): boolean {
   return REPORTS_FAILURE.test(output.slice(-5000))

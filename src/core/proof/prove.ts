@@ -17,6 +17,7 @@ import { failsAlike, runCheck, runOnCommit, type Limits } from './run-checks'
 import { proofOf } from './state'
 
 const MAX_OUTPUT_BYTES = 10_000
+const KEPT_REPORTS = 500
 const KEPT_BASE_RESULTS = 100
 
 const line = new PQueue()
@@ -36,32 +37,31 @@ export function prove(core: Core, agent: Agent, byHand: boolean): Promise<void> 
   const turn = agent.knowledge.turns.at(-1)?.from ?? 0
   const ended = new AbortController()
   const isGone = (): boolean => core.fleet.find(agent.name) !== agent
-  const proving =
-    Promise.resolve()
-      .then(async () => {
-        // The checks are in the way of an agent that goes back to work, and would judge files that are changing.
-        void until(core.fleet, () => isGone() || isBusy(agent) || agent.isLeaving, ended.signal).then(() =>
-          ended.abort(new Error(`${agent.name} is at work.`)),
-        )
-        await checkFiles(core, agent, byHand, ended.signal)
-        if (!byHand) await respond(core, agent)
-        else if (proofOf(agent.knowledge, false)?.state === 'verified') alert(agent, 'checks', null)
-      })
-      .catch((error: unknown) => {
-        if (byHand) throw error
-        if (!ended.signal.aborted)
-          alert(agent, 'checks', { cause: `${turn}`, text: `They could not be run: ${messageOf(error)}` })
-      })
-      .finally(() => {
-        const wasCutShort =
-          ended.signal.aborted && agent.knowledge.turns.at(-1)?.from === turn && !agent.knowledge.sinceUser.reaction
-        ended.abort()
-        running.delete(agent)
-        agent.isBeingChecked = false
-        // A run by hand tells nobody, so the turn is still owed its own.
-        const checked = byHand || wasCutShort ? (agent.knowledge.latest.checked?.turn ?? 0) : turn
-        if (!isGone()) agent.add({ kind: 'checked', at: Date.now(), turn: checked })
-      })
+  const proving = Promise.resolve()
+    .then(async () => {
+      // The checks are in the way of an agent that goes back to work, and would judge files that are changing.
+      void until(core.fleet, () => isGone() || isBusy(agent) || agent.isLeaving, ended.signal).then(() =>
+        ended.abort(new Error(`${agent.name} is at work.`)),
+      )
+      await checkFiles(core, agent, byHand, ended.signal)
+      if (!byHand) await respond(core, agent)
+      else if (proofOf(agent.knowledge, false)?.state === 'verified') alert(agent, 'checks', null)
+    })
+    .catch((error: unknown) => {
+      if (byHand) throw error
+      if (!ended.signal.aborted)
+        alert(agent, 'checks', { cause: `${turn}`, text: `They could not be run: ${messageOf(error)}` })
+    })
+    .finally(() => {
+      const wasCutShort =
+        ended.signal.aborted && agent.knowledge.turns.at(-1)?.from === turn && !agent.knowledge.sinceUser.reaction
+      ended.abort()
+      running.delete(agent)
+      agent.isBeingChecked = false
+      // A run by hand tells nobody, so the turn is still owed its own.
+      const checked = byHand || wasCutShort ? (agent.knowledge.latest.checked?.turn ?? 0) : turn
+      if (!isGone()) agent.add({ kind: 'checked', at: Date.now(), turn: checked })
+    })
   running.set(agent, proving)
   return proving
 }
@@ -86,6 +86,7 @@ async function checkFiles(core: Core, agent: Agent, byHand: boolean, signal: Abo
   const { checksAtOnce, checkTimeout } = core.config.current
   const limits = { timeoutMs: checkTimeout * 1000, signal }
   line.concurrency = checksAtOnce
+  const reports = new Set(agent.knowledge.latest.proof?.reports)
   const attempt = async (): Promise<FactOf<'proof'>> => {
     signal.throwIfAborted()
     // It may have waited for long.
@@ -105,25 +106,35 @@ async function checkFiles(core: Core, agent: Agent, byHand: boolean, signal: Abo
       checks.map(([, command]) => command),
     )
     const last = (await snapshotOf(core, agent))?.tree ?? first
-    const isSame = await differOnlyInReports(place.checkout, first, last, agent.knowledge.latest.proof?.trees ?? [])
+    const differing = (filter: string): Promise<string[]> =>
+      gitList(place.checkout, [
+        'diff-tree',
+        '-r',
+        '-z',
+        '--name-only',
+        '--no-renames',
+        `--diff-filter=${filter}`,
+        first,
+        last,
+      ])
+    // Files that the checks leave behind do not undo the result, nor does writing them again.
+    for (const path of await differing('A')) reports.add(path)
+    const isSame = (await differing('a')).every((path) => reports.has(path))
     signal.throwIfAborted()
-    return { kind: 'proof', at: Date.now(), trees: isSame ? [first, last] : [first], results, doubts }
+    return {
+      kind: 'proof',
+      at: Date.now(),
+      trees: isSame ? [first, last] : [first],
+      results,
+      doubts,
+      reports: [...reports].slice(-KEPT_REPORTS),
+    }
   }
   await line.add(async () => {
     const proof = await attempt()
     // A check that formats the files has judged the old ones, and leaves them alone the second time.
     agent.add(proof.trees.length > 1 ? proof : await attempt())
   })
-}
-
-/** Files that the checks leave behind, now or in the run that went from `before` to `after`, do not undo a result. */
-async function differOnlyInReports(checkout: Checkout, first: string, last: string, [before, after]: string[]): Promise<boolean> {
-  const differing = (...args: string[]): Promise<string[]> =>
-    gitList(checkout, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', ...args])
-  const edited = first === last ? [] : await differing('--diff-filter=a', first, last)
-  // git may have collected the old trees.
-  const reports = edited.length > 0 && before && after ? await differing(before, after).catch((): string[] => []) : []
-  return edited.every((path) => reports.includes(path))
 }
 
 /** Twenty agents with one broken base cost one run. */

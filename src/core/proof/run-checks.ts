@@ -9,8 +9,13 @@ import { removeFolder } from '../system/move'
 import { run } from '../system/run'
 
 const KEPT_OUTPUT = 8000
-// A server that a check leaves running would hold its port against the next run.
-const SCRIPT = `sh -c "$0" </dev/null 2>&1; status=$?; trap '' TERM; kill -TERM -$$; exit $status`
+const SCRIPT = [
+  // The time limit is the core's, so a check must not outlive it.
+  '(while kill -0 $PPID; do sleep 1; done; kill -KILL -$$) >/dev/null 2>&1 &',
+  'sh -c "$0" </dev/null 2>&1; status=$?',
+  // A server that a check leaves running would hold its port against the next run.
+  'trap "" TERM; kill -TERM -$$; exit $status',
+].join('\n')
 // What a fresh copy of the base lacks to run its checks.
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|\.env[^/]*)\/?$/
 const SAYS_WHAT_FAILED = /fail|error|not ok|panic|[✗✖×]/i

@@ -29,7 +29,8 @@ export function readActions(line: Buffer, readAt: number): Fact[] {
   return (found?.message.content ?? []).flatMap(
     ({ id, name, input, tool_use_id: call, is_error: hasFailed, content = '' }) => {
       // Of the tools that went well, only Bash has the flag.
-      if (call) return outcomeFact(at, call, hasFailed || (hasFailed === false && reportsFailure(content)) ? content : null)
+      if (call)
+        return outcomeFact(at, call, hasFailed || (hasFailed === false && reportsFailure(content)) ? content : null)
       if (id && name === 'Bash' && input?.command) return ranFact(at, id, input.command)
       const to = input?.new_string ?? input?.content
       return id && input?.file_path && to !== undefined
