@@ -37,7 +37,9 @@ export function run(file: string, args: string[], options: RunOptions): Promise<
     const child = spawn(file, args, { cwd, env, detached: !yields && process.platform !== 'win32', windowsHide: true })
     if (yields && child.pid) setPriority(child.pid, Math.max(getPriority(), YIELDING_NICENESS))
     const ran: Ran = { exit: null, stdout: '', stderr: '' }
-    const end = (): void => void (child.pid && signal(-child.pid, 'SIGKILL'))
+    const end = (): void => {
+      if (child.pid) signal(-child.pid, 'SIGKILL')
+    }
     let timer = timeoutMs ? setTimeout(end, timeoutMs) : undefined
     options.signal?.addEventListener('abort', end)
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
