@@ -146,8 +146,8 @@ test("three rounds are the cap, until the user's next prompt, and by hand there 
   ])
   await (await openViewer(sandbox, 'shop-1')).submit('Go on')
   await expect.poll(() => promptsReceived(sandbox)).toContain('Go on')
-  await settle()
-  expect(await reactionsOf(sandbox)).toHaveLength(4)
+  // The model may hear of that turn before Muster does.
+  await expect.poll(() => settle().then(() => reactionsOf(sandbox))).toHaveLength(4)
 
   await sandbox.json('reactions', 'shop-1', 'off')
   await sandbox.json('template', 'set', 'check', 'Mend {pr}\n\n{checks}')
