@@ -27,7 +27,7 @@ const GROUPS = {
   edit: [['copy', 'paste']],
   find: [['find', 'searchAll']],
   view: [
-    ['palette', 'inbox', 'overview', 'teams', 'costs'],
+    ['palette', 'inbox', 'overview', 'teams', 'costs', 'radar'],
     ['toggleSidebar', 'togglePulls'],
     ['nextGrid', 'projectGrid', 'zoom', 'resizePanes'],
   ],

@@ -1,5 +1,6 @@
 import { lazy, Suspense, type ReactNode } from 'react'
 import { Costs } from './cost/Costs'
+import { Radar } from './foresight/Radar'
 import { Inbox } from './inbox/Inbox'
 import { Overview } from './overview/Overview'
 import type { View } from './state/store'
@@ -19,6 +20,8 @@ export function CurrentView({ view }: { view: View }): ReactNode {
       return <Teams />
     case 'costs':
       return <Costs />
+    case 'radar':
+      return <Radar />
     case 'review':
       return (
         <Suspense>

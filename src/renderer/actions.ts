@@ -2,8 +2,9 @@ import type { Action } from '../shared/actions'
 import type { AgentView } from '../shared/agent'
 import { GRID_SIZES, type GridSize } from '../shared/bridge'
 import { killAgents } from './archive/kill'
-import { canAnswer, isStopped, namesOf } from './agents/describe'
+import { canAnswer, isQueued, isStopped, namesOf } from './agents/describe'
 import { bridge, call } from './bridge'
+import { moveInQueue } from './foresight/Queue'
 import { meaningOf } from './key-meaning'
 import { IS_MAC } from './shortcuts'
 import { moveProjectToWindow, moveTab, showProjectGrid } from './panes/arrange'
@@ -44,6 +45,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   settings: () => openDialog({ kind: 'settings' }),
   inbox: (state) => toggleView(state, { kind: 'inbox' }),
   costs: (state) => toggleView(state, { kind: 'costs' }),
+  radar: (state) => toggleView(state, { kind: 'radar' }),
   overview: (state) => toggleView(state, { kind: 'overview' }),
   teams: (state) => toggleView(state, { kind: 'teams' }),
   startTeam: (state, pane) => openForProject('startTeam', state, pane),
@@ -97,7 +99,9 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   copy: (_state, pane) => pane && terminalView(pane.terminal).copySelection(),
   paste: () => bridge.paste(),
   resumeAll: async () => report(await call('resume', { all: true })),
-  resume: (state, pane) => resumeAgents(chosenAgents(state, pane).filter(isStopped)),
+  resume: (state, pane) => resumeAgents(chosenAgents(state, pane).filter((each) => isStopped(each) || isQueued(each))),
+  queueFirst: (state, pane) => moveInQueue(namesOf(chosenAgents(state, pane)), 'first'),
+  queueLast: (state, pane) => moveInQueue(namesOf(chosenAgents(state, pane)), 'last'),
   tell: (state, pane) =>
     (pane || state.marked.length > 0) && openDialog({ kind: 'tell', named: namesOf(chosenAgents(state, pane)) }),
   broadcast: () => openDialog({ kind: 'tell', named: [] }),

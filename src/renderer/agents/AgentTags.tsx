@@ -2,9 +2,10 @@ import { CircleDot, Eye, Hourglass, ShieldOff, ZapOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import { bridge } from '../bridge'
+import { ProofBadge } from '../foresight/ProofBadge'
 import { PullGlyph } from '../pulls/PullGlyph'
 import { shortcutOf } from '../shortcuts'
-import { openDialog } from '../state/store'
+import { openDialog, openView } from '../state/store'
 import { canAnswer, describePrompts } from './describe'
 
 /** What a pane's header says of its agent beside the title. */
@@ -14,6 +15,11 @@ export function AgentTags({ agent }: { agent: AgentView }): ReactNode {
   const url = pr?.url
   return (
     <div className="tags" onMouseDown={(event) => event.preventDefault()}>
+      {agent.proof && (
+        <button className="tag plain" onClick={() => openView({ kind: 'review', agent: name })}>
+          <ProofBadge proof={agent.proof} />
+        </button>
+      )}
       {issue && (
         <span className="tag plain" title={`Issue ${issue}`}>
           <CircleDot size={11} />

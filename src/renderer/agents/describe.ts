@@ -25,6 +25,10 @@ export function isStopped({ state }: AgentView): boolean {
   return state === 'asleep' || state === 'exited'
 }
 
+export function isQueued({ state }: AgentView): boolean {
+  return state === 'queued'
+}
+
 /** Other dialogs, such as a login, are answered in the terminal. */
 export function canAnswer(agent: AgentView): boolean {
   const [first] = allAttention(agent)

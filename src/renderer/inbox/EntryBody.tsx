@@ -4,13 +4,14 @@ import type { InboxEntry } from '../../shared/inbox'
 import { describePull, type PullView } from '../../shared/pulls'
 import { oneLine } from '../../shared/text'
 import { LastLines } from '../agents/LastLines'
+import { Evidence } from '../foresight/Evidence'
 import { TaskText } from '../teams/TaskText'
 import { Link } from '../ui/Link'
 import { Marked, RequestParts } from './RequestParts'
 
 const SCREEN_LINES = 30
 /** Beside dialogs that have no record, these are best judged by the terminal. */
-const ON_SCREEN: AttentionReason[] = ['failed', 'stale', 'silent']
+const ON_SCREEN: AttentionReason[] = ['failed', 'stale', 'silent', 'looping']
 
 /** All that it takes to decide. */
 export function EntryBody(props: { entry: InboxEntry; agent: AgentView | undefined; children: ReactNode }): ReactNode {
@@ -32,6 +33,9 @@ export function EntryBody(props: { entry: InboxEntry; agent: AgentView | undefin
       {request && reason === 'permission' && <RequestParts request={request} />}
       {task && <TaskText task={task} part={task.state === 'approval' ? 'output' : 'text'} />}
       {children}
+      {agent && (reason === 'checks' || (reason === 'finished' && agent.proof)) && (
+        <Evidence key={agent.name} agent={agent} />
+      )}
       {isUnknown && <p className="muted">That line may not be the whole request. Its terminal shows:</p>}
       {showsScreen && agent && <LastLines agent={agent} lines={SCREEN_LINES} />}
       {also.map((each, index) => (

@@ -2,6 +2,7 @@ import { Check } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { ATTENTION_KINDS } from '../../shared/agent'
 import { StateGlyph } from '../agents/StateGlyph'
+import { ProofBadge } from '../foresight/ProofBadge'
 import { useStore } from '../state/store'
 import { Age } from '../ui/Age'
 import { useReveal } from '../ui/use-reveal'
@@ -43,6 +44,7 @@ export function EntryRow({
       </span>
       <Age since={since} />
       <span className={`cut detail ${reason === 'permission' ? 'mono' : ''}`}>{detail}</span>
+      {!isGroup && reason !== 'permission' && <ProofBadge proof={agent?.proof} />}
     </div>
   )
 }

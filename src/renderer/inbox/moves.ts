@@ -4,6 +4,7 @@ import { formatBudget } from '../../shared/cost'
 import type { InboxEntry } from '../../shared/inbox'
 import type { TaskView } from '../../shared/teams'
 import { call } from '../bridge'
+import { foresightMoves } from '../foresight/moves'
 import { STEP_LABELS, stepsOf } from '../pulls/steps'
 import { TAKE_STEP } from '../pulls/take-step'
 import { draftOf, setDraft } from '../state/drafts'
@@ -76,7 +77,7 @@ function ownMoves(entry: InboxEntry, name: string): (Move | false)[] {
     ]
   }
   const review = { key: 'V', label: 'Review', show: () => openView({ kind: 'review', agent: name }) }
-  if (!pull) return [reason === 'finished' && review]
+  if (!pull) return [(reason === 'finished' || reason === 'checks') && review]
   const { next } = stepsOf(pull)
   const merge: Settle = () => call('merge', { pr: pull.url, commit: pull.head })
   const fix = thenDismiss(() => call('review-check', { agents: [name] }))
@@ -93,6 +94,9 @@ export function movesOf(entry: InboxEntry, snoozeMinutes: number): Move[] {
   const snooze: Settle = ({ name: each, upTo }) => call('snooze', { agents: [each], minutes: snoozeMinutes, upTo })
   return [
     ...ownMoves(entry, name),
+    ...foresightMoves(entry, name).map((move) =>
+      'settle' in move ? { ...move, settle: thenDismiss(move.settle) } : move,
+    ),
     !ATTENTION_KINDS[entry.reason].stays && { key: 'E', label: 'Dismiss', settle: dismiss },
     { key: 'S', label: 'Snooze', settle: snooze },
     { key: 'O', label: 'Open', show: () => goTo(name) },

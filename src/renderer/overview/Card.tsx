@@ -3,6 +3,8 @@ import type { AgentView } from '../../shared/agent'
 import { formatCost } from '../../shared/cost'
 import { headlineOf, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
+import { QueueControls } from '../foresight/Queue'
+import { Vitals } from '../foresight/Vitals'
 import { PullGlyph } from '../pulls/PullGlyph'
 import { goTo, openDialog, openView, store, useStore } from '../state/store'
 import { Age } from '../ui/Age'
@@ -49,8 +51,12 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
           <b className="cut">{name}</b>
           <small>{state}</small>
         </span>
-        <span className="cut">{agent.summary ?? (headlineOf(agent) === last ? '' : headlineOf(agent))}</span>
-        <span className={`card-step cut ${toneOf(agent) ?? 'muted'}`}>{reason ?? step ?? status}</span>
+        <span className="cut">
+          {agent.summary ?? ([last, step].includes(headlineOf(agent)) ? '' : headlineOf(agent))}
+        </span>
+        <span className={`card-step cut ${toneOf(agent) ?? 'muted'}`} title={reason ?? step ?? undefined}>
+          {reason ?? step ?? status}
+        </span>
         <span className="cut faint">{last && !reason?.includes(last.slice(0, 40)) && last}</span>
         <small className="card-line">
           <span>{size}</span>
@@ -65,7 +71,9 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
           {costUsd !== null && <span>{formatCost({ usd: costUsd, isEstimate: agent.costIsEstimate })}</span>}
           {since && <Age since={since} />}
         </small>
+        <Vitals agent={agent} />
       </button>
+      {state === 'queued' && <QueueControls name={name} />}
       <input type="checkbox" tabIndex={-1} aria-label={`Mark ${name}`} checked={isMarked} onChange={toggle} />
     </li>
   )

@@ -5,6 +5,7 @@ import { AGENT_STATES, type AgentView } from '../../shared/agent'
 import { groupBy } from '../../shared/group'
 import { perform } from '../actions'
 import { namesOf } from '../agents/describe'
+import { useMeasuring } from '../foresight/Vitals'
 import { shortcutOf } from '../shortcuts'
 import { clearMarks } from '../sidebar/marks'
 import { store, useStore } from '../state/store'
@@ -39,6 +40,7 @@ export function Overview(): ReactNode {
   // While the pointer is over the cards, they stay where these agents would be.
   const [pinned, setPinned] = useState<AgentView[] | null>(null)
   const sizes = useSizes()
+  useMeasuring()
 
   const now = new Map(live.map((agent) => [agent.name, agent]))
   const shown = (pinned ?? live).filter(

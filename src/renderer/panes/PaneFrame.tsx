@@ -3,9 +3,10 @@ import { memo, type ReactNode } from 'react'
 import { closeShell } from '../actions'
 import { AgentDetails } from '../agents/AgentDetails'
 import { AgentTags } from '../agents/AgentTags'
-import { headlineOf, isStopped, reasonOf, toneOf } from '../agents/describe'
+import { headlineOf, isQueued, isStopped, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
 import { bridge } from '../bridge'
+import { QueueBanner } from '../foresight/Queue'
 import type { Pane } from '../state/panes'
 import { arrange, goTo, useStore } from '../state/store'
 import { TerminalSlot } from '../terminals/TerminalSlot'
@@ -57,6 +58,7 @@ export const PaneFrame = memo(function PaneFrame({ pane, span }: { pane: Pane; s
       </header>
       <TerminalSlot terminal={terminal} />
       {!isShell && isStopped(agent) && <ResumeBanner agent={agent} />}
+      {!isShell && isQueued(agent) && <QueueBanner agent={agent} />}
     </section>
   )
 })

@@ -3,6 +3,7 @@ import type { ProjectView } from '../../shared/board'
 import type { Reply } from '../../shared/core-protocol'
 import { ModelField, ProgramField } from '../agents/ProgramFields'
 import { call } from '../bridge'
+import { ChecksField, saveChecks } from '../foresight/ChecksField'
 import { Field } from '../ui/Field'
 import { FormDialog, textOf } from '../ui/FormDialog'
 import { useQuery } from '../ui/use-query'
@@ -11,7 +12,9 @@ import { TrustFields, trustAnswers } from './TrustFields'
 
 export function ProjectDialog({ project }: { project: ProjectView }): ReactNode {
   const { name, base } = project
-  const save = (form: FormData): Promise<Reply> => {
+  const save = async (form: FormData): Promise<Reply> => {
+    const checks = await saveChecks(project, form)
+    if (checks?.failure) return checks
     // What was detected or comes from muster.yaml stays that way unless the user changes it.
     const changed = (
       field: 'base' | 'setup' | 'program' | 'model' | 'github' | 'reviewer' | 'linearTeam',
@@ -59,6 +62,7 @@ export function ProjectDialog({ project }: { project: ProjectView }): ReactNode 
           <Field label="Set-up command" hint="Runs in each new worktree, in the agent’s terminal, before the program.">
             <input name="setup" className="mono" placeholder="npm install" defaultValue={project.setup ?? ''} />
           </Field>
+          {base && <ChecksField project={project} />}
         </div>
         {base && <PullSettings project={project} />}
       </div>

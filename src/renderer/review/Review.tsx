@@ -3,6 +3,7 @@ import { ArrowRight, Code, Columns2, FileDiff, Globe } from 'lucide-react'
 import { useCallback, useEffect, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import type { FileChange } from '../../shared/diff'
+import { Evidence } from '../foresight/Evidence'
 import { SUBMIT_KEY } from '../shortcuts'
 import { arrange, openView, store, useStore } from '../state/store'
 import { Button } from '../ui/Button'
@@ -139,6 +140,7 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
           </span>
         </div>
       )}
+      {latest && (files.length > 0 || agent.proof) && <Evidence agent={agent} />}
       {latest && files.length > 0 ? (
         <DiffBody agent={agent} files={files} placed={placed} isViewed={isViewed} viewer={viewer} keysRef={bodyKeys} />
       ) : problem ? (

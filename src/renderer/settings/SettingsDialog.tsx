@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { Reply } from '../../shared/core-protocol'
 import { call } from '../bridge'
 import { Budgets } from '../cost/BudgetSettings'
+import { Capacity } from '../foresight/CapacitySettings'
 import { report, useStore } from '../state/store'
 import { CloseButton, Dialog } from '../ui/Dialog'
 import { Outcome } from '../ui/Outcome'
@@ -12,7 +13,7 @@ import { SaveSetting } from './controls'
 import { Appearance, Notifications, Programs, Projects, Reactions } from './sections'
 import { Shortcuts } from './Shortcuts'
 
-const SECTIONS = { Programs, Projects, Reactions, Budgets, Notifications, Appearance, Shortcuts }
+const SECTIONS = { Programs, Projects, Reactions, Budgets, Capacity, Notifications, Appearance, Shortcuts }
 type Section = keyof typeof SECTIONS
 
 /** Each change is written to config.yaml at once, so there is nothing to save. */

@@ -29,6 +29,7 @@ export type View =
   | { kind: 'inbox' }
   | { kind: 'overview' }
   | { kind: 'costs' }
+  | { kind: 'radar' }
   | { kind: 'review'; agent: string; from?: View }
 
 export interface Notice extends Pick<Reply, 'notes' | 'failure'> {
