@@ -11,10 +11,11 @@ import { useQuery } from '../ui/use-query'
 import { ProofBadge } from './ProofBadge'
 
 /** The checks that Muster ran on an agent's files, and the changes that make them worth less. */
-export function Evidence({ agent }: { agent: AgentView }): ReactNode {
+export function Evidence({ agent, tree }: { agent: AgentView; tree?: string }): ReactNode {
   const { name, project, proof } = agent
   const [isAsked, setIsAsked] = useState(false)
-  const evidence = useQuery('proof', { agent: name }, JSON.stringify([proof, isAsked]))?.value
+  // Asking makes the core look at the files, so the badge keeps up with edits that the review has seen.
+  const evidence = useQuery('proof', { agent: name }, JSON.stringify([proof, isAsked, tree]))?.value
   const revision = useStore(({ board }) => board.revision)
   const named = useQuery('checks', { project: project ?? '' }, revision)?.value?.checks
   const isBusy = isAsked || proof?.state === 'running'

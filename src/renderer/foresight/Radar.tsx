@@ -12,9 +12,15 @@ import { Outcome } from '../ui/Outcome'
 import { stepThroughRows } from '../ui/rows'
 import { useQuery } from '../ui/use-query'
 import { ViewFrame } from '../ui/ViewFrame'
+import { Hunks } from './Hunks'
 import { remediesFor } from './remedies'
 
-const MARKER = /^((?:<{7}|={7}|>{7}|\|{7})(?: .*)?|Line \d+:)$/m
+const OUTCOMES = {
+  delivered: 'was told.',
+  queued: 'is told when it is free.',
+  unconfirmed: 'was sent it, but has not confirmed it. Look at its terminal.',
+  failed: 'was not told.',
+}
 
 export function Radar(): ReactNode {
   const [round, setRound] = useState(0)
@@ -71,7 +77,7 @@ function Pairs({ title, pairs }: { title: string; pairs: ConflictInFull[] }): Re
 }
 
 function Pair({ pair }: { pair: ConflictInFull }): ReactNode {
-  const { agents, base, files, overlaps, hunks } = pair
+  const { agents, base, files, overlaps } = pair
   // The younger of the two is the one to give way, unless the user says otherwise.
   const [told, setTold] = useState(agents[1] ?? agents[0])
   const [busy, setBusy] = useState<string | null>(null)
@@ -101,22 +107,14 @@ function Pair({ pair }: { pair: ConflictInFull }): ReactNode {
                   setBusy(key)
                   const reply = await call('reconcile', input)
                   setBusy(null)
-                  const isHeld = reply.value?.[0]?.delivery === 'queued'
-                  const isTold = reply.value?.[0]?.delivery === 'delivered'
-                  const outcome = isHeld ? 'is told once it is free' : isTold ? 'was told' : 'may not have got it'
-                  announce(reply, ...(input.after ? [] : [`${told} ${outcome}.`]))
+                  announce(reply, ...(reply.value ?? []).map(({ delivery }) => `${told} ${OUTCOMES[delivery]}`))
                 }}
               >
                 {label}
               </Button>
             ))}
         </div>
-        {files.map((file) => (
-          <div key={file}>
-            <h4 className="mono">{oneLine(file)}</h4>
-            <Hunk text={hunks.find((hunk) => hunk.file === file)?.text} />
-          </div>
-        ))}
+        <Hunks {...pair} />
         {overlaps.length > 0 && (
           <p className="muted">
             Both change <span className="mono">{oneLine(overlaps.join(', '), 2000)}</span>, which git can merge.
@@ -124,19 +122,6 @@ function Pair({ pair }: { pair: ConflictInFull }): ReactNode {
         )}
       </details>
     </li>
-  )
-}
-
-function Hunk({ text }: { text: string | undefined }): ReactNode {
-  if (!text) return null
-  return (
-    <pre className="excerpt mono">
-      {text.split(MARKER).map((part, place) => (
-        <span key={place} className={place % 2 ? 'muted' : undefined}>
-          {part}
-        </span>
-      ))}
-    </pre>
   )
 }
 

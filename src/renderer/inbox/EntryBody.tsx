@@ -5,6 +5,7 @@ import { describePull, type PullView } from '../../shared/pulls'
 import { oneLine } from '../../shared/text'
 import { LastLines } from '../agents/LastLines'
 import { Evidence } from '../foresight/Evidence'
+import { HunksOf } from '../foresight/Hunks'
 import { TaskText } from '../teams/TaskText'
 import { Link } from '../ui/Link'
 import { Marked, RequestParts } from './RequestParts'
@@ -33,6 +34,7 @@ export function EntryBody(props: { entry: InboxEntry; agent: AgentView | undefin
       {request && reason === 'permission' && <RequestParts request={request} />}
       {task && <TaskText task={task} part={task.state === 'approval' ? 'output' : 'text'} />}
       {children}
+      {agent && reason === 'conflict' && <HunksOf key={agent.name} agent={agent.name} />}
       {agent && (reason === 'checks' || (reason === 'finished' && agent.proof)) && (
         <Evidence key={agent.name} agent={agent} />
       )}

@@ -140,7 +140,7 @@ function AgentReview({ agent }: { agent: AgentView }): ReactNode {
           </span>
         </div>
       )}
-      {latest && (files.length > 0 || agent.proof) && <Evidence agent={agent} />}
+      {latest && (files.length > 0 || agent.proof) && <Evidence agent={agent} tree={latest.tree} />}
       {latest && files.length > 0 ? (
         <DiffBody agent={agent} files={files} placed={placed} isViewed={isViewed} viewer={viewer} keysRef={bodyKeys} />
       ) : problem ? (
