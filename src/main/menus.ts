@@ -40,6 +40,7 @@ const GROUPS = {
     ['tell', 'heldPrompts', 'answer', 'log', 'details', 'instructions'],
     ['diff', 'editor', 'devServer', 'openShell'],
     ['createPull', 'land', 'review', 'toggleReactions'],
+    ['queueFirst', 'queueLast'],
     ['sleep', 'resume', 'kill'],
   ],
   fleet: [

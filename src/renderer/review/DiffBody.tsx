@@ -40,6 +40,7 @@ const OPTIONS: CodeViewReactOptions<string, undefined> = {
       --diffs-computed-selected-line-bg: color-mix(in lab, var(--surface) 80%, var(--accent));
       color: var(--text);
     }
+    [data-no-newline] span { opacity: 0.8 }
     [data-separator-content] { font-size: 11px }`,
 }
 
