@@ -10,7 +10,7 @@ export const ACTIONS = {
   inbox: { label: 'Inbox', key: 'I' },
   overview: { label: 'Overview', key: 'O' },
   costs: { label: 'Costs', key: null },
-  radar: { label: 'Conflict radar', key: 'X' },
+  radar: { label: 'Conflict radar', key: null },
   diff: { label: 'Review its changes', key: 'D' },
   searchAll: { label: 'Search all conversations…', key: '/' },
   settings: { label: 'Settings…', key: ',' },

@@ -193,7 +193,7 @@ export const ATTENTION_KINDS: Record<AttentionReason, AttentionKind> = {
   budget: { label: 'Budget', stake: 'trouble' },
   message: { label: 'Says', stake: 'trouble' },
   pr: { label: 'Needs you', stake: 'trouble' },
-  conflict: { label: 'Conflicts', stake: 'trouble' },
+  conflict: { label: 'Would conflict', stake: 'trouble' },
   unsent: { label: 'Unsent', stake: 'trouble', stays: true },
   stale: { label: 'Seems stuck', stake: 'trouble' },
   silent: { label: 'Is silent', stake: 'trouble' },

@@ -40,7 +40,7 @@ test('the radar shows a conflict and tells an agent, and the review holds the pr
   await expect.poll(first.received).toContain('+twelve')
 
   await page.keyboard.press('Control+Shift+I')
-  await showEntry(app, 'Conflicts')
+  await showEntry(app, 'Would conflict')
   await page.locator('.inbox-entry').getByText('twelve').waitFor()
   await page.keyboard.press('t')
   await expect.poll(second.received).toContain('+ten')

@@ -86,7 +86,7 @@ export function shortageFor(
   // One always runs, however tight things are.
   if (running.length === 0) return null
   if (next && running.length >= (capacity.maxAgents ?? Infinity))
-    return room(`${running.length} agents run, which is the cap`)
+    return room(`the cap of ${capacity.maxAgents} is reached`)
   if (sum((agent) => Math.max(sizeOf(agent), next ? expected(agent) : 0)) > allowance)
     return room(`the agents' ${formatBytes(allowance)} of memory is taken`)
   if (
