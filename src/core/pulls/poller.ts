@@ -4,6 +4,7 @@ import type { Agent } from '../agents/agent'
 import type { Connection } from '../github/connection'
 import { forgeOf, pushTarget } from '../github/remotes'
 import { listProjects } from '../projects/project'
+import { readText } from '../system/files'
 import { sharedFolder } from '../worktrees/registration'
 import { pollHost, type Hosted, type PollContext } from './poll'
 
@@ -96,13 +97,15 @@ export class Poller {
     this.soon()
   }
 
-  /** A push moves the branch that tracks the remote's. */
-  lastPushOf({ record, branch }: Agent): number {
+  /** A push moves the branch that tracks the remote's. A push of the `known` commit is no news. */
+  lastPushOf({ record, branch }: Agent, known?: string): number {
     const { forge, shared } = this.hosted.get(record.project ?? '') ?? {}
     const remote = forge && branch && pushTarget(forge, branch).remote
     if (!shared || !remote) return 0
     try {
-      return statSync(join(shared, 'refs/remotes', remote, branch), { throwIfNoEntry: false })?.mtimeMs ?? 0
+      const ref = join(shared, 'refs/remotes', remote, branch)
+      if (known && readText(ref)?.trim() === known) return 0
+      return statSync(ref, { throwIfNoEntry: false })?.mtimeMs ?? 0
     } catch {
       return 0
     }

@@ -80,7 +80,7 @@ export function standingOf(core: Core, tracked: Tracked, agent: Agent | undefine
   if (!agent) return { ...verdictAtRest(core, tracked, []), group: 'other', causes: [], held: [], isBehind: false }
   const { handled, turns } = agent.knowledge
   const found = causesOf(tracked, listenerOf(core, agent), (id) => !handled.has(id))
-  const pushedAt = currentLink(agent)?.id === pull.id ? core.poller.lastPushOf(agent) : 0
+  const pushedAt = currentLink(agent)?.id === pull.id ? core.poller.lastPushOf(agent, pull.head) : 0
   const isBehind =
     readAt < (turns.at(-1)?.to ?? 0) ||
     (pushedAt > headAt + 1000 && readAt < pushedAt + Math.min(PUSH_SHOWS_WITHIN_MS, graceMs(core)))
