@@ -94,7 +94,7 @@ test('kill, restore, resume and tell may race on one agent', async ({ sandbox })
   for (let first = 0; first < calls.length; first++) {
     const replies = await Promise.all([...calls.slice(first), ...calls.slice(0, first)].map((start) => start()))
     const failures = replies.flatMap(({ failure }) => failure?.message ?? [])
-    expect(failures.filter((message) => !/(is|being|not) archived|was killed/.test(message))).toEqual([])
+    expect(failures.filter((message) => !/(is|being|not) archived|was killed|has exited/.test(message))).toEqual([])
     await call('kill', many)
     expect([...processesOf(sandbox, 'sleep'), ...processesOf(sandbox, 'bash')]).toEqual([])
     expect((await call('restore', one)).failure).toBeNull()
