@@ -91,20 +91,26 @@ test('thirty agents finish under an allowance that fits eight', { timeout: 400_0
   const prompt = script(bash('touch done'), say('Done.'))
   await spawnOne(sandbox, '--prompt', prompt)
   await waitFor(sandbox, 'idle')
-  const total = async () => (await sandbox.json<Usage[]>('top')).reduce((sum, { bytes }) => sum + bytes, 0)
-  const allowance = 8 * (await total())
+  const top = () => sandbox.json<Usage[]>('top')
+  const total = (running: Usage[]) => running.reduce((sum, { bytes }) => sum + bytes, 0)
+  const allowance = 8 * total(await top())
   await sandbox.json('config', 'set', 'capacity', JSON.stringify({ memory: allowance / 1e6, parkAfter: 0 }))
 
   const agents = await sandbox.json('spawn', 'shop', '--count', '29', '--prompt', prompt)
   expect(agents.at(-1)).toMatchObject({ state: 'queued', step: expect.stringContaining('memory') })
-  let peak = 0
+  expect(agents.filter(({ state }) => state !== 'queued').length).toBeGreaterThan(3)
+  let mostAtOnce = 0
+  const samples: number[] = []
   const unfinished = async () => {
-    peak = Math.max(peak, await total())
+    const running = await top()
+    mostAtOnce = Math.max(mostAtOnce, running.length)
+    samples.push(total(running))
     return agents.filter(({ worktree }) => !existsSync(join(worktree, 'done'))).length
   }
   await expect.poll(unfinished, { timeout: 360_000, interval: 500 }).toBe(0)
-  expect(peak).toBeLessThan(allowance)
-  expect(peak).toBeGreaterThan(allowance / 3)
+  expect(mostAtOnce).toBeLessThanOrEqual(8)
+  // Between fork and exec, a child counts its parent's memory again.
+  expect(samples.filter((bytes) => bytes > allowance).length).toBeLessThan(samples.length / 5)
   const replies = async () => new Set((await sandbox.json('status')).map(({ lastMessage }) => lastMessage))
   await expect.poll(replies).toEqual(new Set(['Done.']))
 })

@@ -43,7 +43,20 @@ export function takesRoom(agent: Agent): boolean {
 
 function grownSize(agent: Agent): number | undefined {
   const { at = 0, usage } = measured(agent) ?? {}
-  return at - (agent.knowledge.latest.started?.at ?? Infinity) >= GROWN_AFTER_MS ? usage?.bytes : undefined
+  const { latest, turns } = agent.knowledge
+  const startedAt = latest.started?.at ?? Infinity
+  const hasHadTurn = turns.some(({ to }) => to && to > startedAt && to <= at)
+  return hasHadTurn || at - startedAt >= GROWN_AFTER_MS ? usage?.bytes : undefined
+}
+
+/** By program. It outlasts the agents that it was measured on, which may all have made room. */
+const lastUsual = new Map<string, number>()
+
+function usualSize({ record, program }: Agent, running: Agent[]): number {
+  const sizes = running.flatMap((other) => (other.record.program === record.program && grownSize(other)) || [])
+  const median = sizes.sort((a, b) => a - b)[sizes.length >> 1]
+  if (median) lastUsual.set(record.program, HEADROOM * median)
+  return lastUsual.get(record.program) ?? GUESS[program.reportsState ? 'program' : 'command']
 }
 
 export interface Shortage {
@@ -60,17 +73,10 @@ export function shortageFor(
   next: Agent | null,
 ): Shortage | null {
   const usual = new Map<string, number>()
-  const expected = ({ record, program }: Agent): number => {
-    if (!usual.has(record.program)) {
-      const sizes = running
-        .flatMap((other) => (other.record.program === record.program && grownSize(other)) || [])
-        .sort((a, b) => a - b)
-      usual.set(
-        record.program,
-        HEADROOM * (sizes[sizes.length >> 1] ?? 0) || GUESS[program.reportsState ? 'program' : 'command'],
-      )
-    }
-    return usual.get(record.program) ?? 0
+  const expected = (agent: Agent): number => {
+    const bytes = usual.get(agent.record.program) ?? usualSize(agent, running)
+    usual.set(agent.record.program, bytes)
+    return bytes
   }
   const sizeOf = (agent: Agent): number => measured(agent)?.usage.bytes ?? 0
   const isYoung = (agent: Agent): boolean =>
