@@ -15,7 +15,7 @@ import { tell } from '../prompts/tell'
 import { suggestChecks } from '../proof/checks'
 import { prove } from '../proof/prove'
 import { evidenceOf } from '../proof/state'
-import { describeRival, updatePrompt } from '../radar/advice'
+import { describeBase, describeRival, hasLanded, landedPrompt } from '../radar/advice'
 import { hunksOf } from '../radar/footprint'
 import { landingOrder } from '../radar/order'
 import { conflictOf } from '../radar/radar'
@@ -31,7 +31,7 @@ const RETHINK = 'Stop repeating that. Say what you have learnt, then try another
 
 async function look(core: Core, names: string[], call: Call): Promise<void> {
   const agents = names.length > 0 ? names.map((name) => core.fleet.get(name)) : core.fleet.all
-  for (const problem of await sweep(core, agents)) call.note(problem)
+  await sweep(core, agents, call)
 }
 
 async function tellOrFail(...[core, agent, telling, call]: Parameters<typeof tell>): ReturnType<typeof tell> {
@@ -62,7 +62,7 @@ export const foresightCommands = {
         )
       const found: ConflictInFull[] = []
       for (const each of meetings)
-        found.push({ ...conflictOf(each), hunks: await hunksOf(each.repo, each.trial, each.names) })
+        found.push({ ...conflictOf(each), hunks: await hunksOf(each.repo, each.trial, each.files, each.names) })
       return found
     },
   }),
@@ -101,16 +101,20 @@ export const foresightCommands = {
       const agent = core.fleet.get(input.agent)
       const other = input.other ? core.fleet.get(input.other) : null
       const { base = 'base' } = findProject(core.config.current, agent.record.project ?? '')
-      if (input.after) {
-        if (!other || other === agent) throw new UsageError('"after" needs another agent.')
+      if (other === agent || (input.after && !other)) throw new UsageError('Name another agent.')
+      if (other && other.record.project !== agent.record.project)
+        throw new UsageError(`${agent.name} and ${other.name} are in different projects.`)
+      await sweep(core, [agent, other ?? agent], call)
+      if (other && input.after && !hasLanded(core, other)) {
         agent.add({ kind: 'awaits', at: Date.now(), agent: other.name })
         call.note(`${agent.name} will be told to update once ${other.name} has landed.`)
         return []
       }
-      await sweep(core, [agent, other ?? agent])
-      const text = other
-        ? await describeRival(core, agent, other)
-        : updatePrompt(base, `Your work conflicts with ${base}.`)
+      const text = !other
+        ? describeBase(core, agent, base)
+        : input.after
+          ? landedPrompt(base, other)
+          : await describeRival(core, agent, other)
       return [await tellOrFail(core, agent, { text }, call)]
     },
   }),

@@ -13,15 +13,26 @@ export interface Snapshot {
   tree: string
   /** HEAD, and what it is merging. */
   parents: string[]
+  isCommitted: boolean
 }
 
 /** Also records that the files have changed, for the checks and for loop detection. Null where there is no git. */
 export async function snapshotOf(core: Core, agent: Agent): Promise<Snapshot | null> {
   const place = placeOf(core, agent, withoutMarkers(process.env))
   if (!place) return null
-  const [tree, head] = await Promise.all([workingTree(place), gitLine(place.checkout, ['rev-parse', 'HEAD'])])
+  const snapshot = await snapshotAt(place)
+  const { tree } = snapshot
   if (core.fleet.find(agent.name) === agent && tree !== agent.knowledge.latest.tree?.id)
     agent.add({ kind: 'tree', at: Date.now(), id: tree })
+  return snapshot
+}
+
+export async function snapshotAt(place: Place): Promise<Snapshot> {
+  const [tree, committed] = await Promise.all([
+    workingTree(place),
+    gitLine(place.checkout, ['rev-parse', 'HEAD', 'HEAD^{tree}']),
+  ])
+  const [head = '', headTree] = committed.split('\n')
   const merging = readText(join(place.folder, 'MERGE_HEAD'))?.trim().split('\n') ?? []
-  return { place, tree, parents: [head, ...merging] }
+  return { place, tree, parents: [head, ...merging], isCommitted: tree === headTree }
 }

@@ -10,14 +10,18 @@ const NOBODY = Object.fromEntries(
 ) as Record<string, string>
 const MAX_HUNK_FILES = 20
 const MAX_HUNK_LENGTH = 4000
+// git moves a file that is in a folder's way to this name.
+const MOVED_ASIDE = /~[\da-f]{40,64}(_\d+)?$/
 const MARKED = /^<{7} [^]*?^>{7} .*$/gm
 
 /** Where a side has been since it left the base. */
 export interface Footprint {
   commit: string
   start: string
-  /** The files that it changed, and the folders that it emptied. */
+  /** The files that it changed. */
   touched: Set<string>
+  /** The folders that it removed. */
+  emptied: Set<string>
   /** The folders above what it added. */
   above: Set<string>
 }
@@ -29,11 +33,12 @@ export function commitOf({ cwd, env }: Checkout, tree: string, parents: string[]
 
 export async function footprintOf(checkout: Checkout, start: string, commit: string): Promise<Footprint> {
   const fields = await gitList(checkout, ['diff-tree', '-r', '-t', '-z', '--no-renames', start, commit])
-  const footprint: Footprint = { commit, start, touched: new Set(), above: new Set() }
+  const footprint: Footprint = { commit, start, touched: new Set(), emptied: new Set(), above: new Set() }
   for (let place = 0; place < fields.length; place += 2) {
     const [change = '', path = ''] = [fields[place], fields[place + 1]]
     const isFolder = change.includes('040000 ')
-    if (!isFolder || change.endsWith('D')) footprint.touched.add(path)
+    if (!isFolder) footprint.touched.add(path)
+    else if (change.endsWith('D')) footprint.emptied.add(path)
     if (change.endsWith('A'))
       for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1))
         footprint.above.add(path.slice(0, end))
@@ -45,13 +50,14 @@ export async function footprintOf(checkout: Checkout, start: string, commit: str
 export function mayConflict(a: Footprint, b: Footprint): boolean {
   const meets = (paths: Set<string>, others: Set<string>): boolean =>
     paths.size > others.size ? meets(others, paths) : [...paths].some((path) => others.has(path))
-  return meets(a.touched, b.touched) || meets(a.touched, b.above) || meets(a.above, b.touched)
+  const isInTheWay = ({ touched, emptied }: Footprint, { above }: Footprint): boolean =>
+    meets(touched, above) || meets(emptied, above)
+  return meets(a.touched, b.touched) || isInTheWay(a, b) || isInTheWay(b, a)
 }
 
 export interface Trial {
   tree: string
   files: string[]
-  overlaps: string[]
   /** What git says of each conflict. */
   messages: { paths: string[]; text: string }[]
 }
@@ -62,31 +68,29 @@ export async function tryMerge(repo: Checkout, a: Footprint, b: Footprint): Prom
   const { exit, stdout, stderr } = await git(repo, merging, { expect: [0, 1], yields: true })
   const [tree, ...fields] = stdout.split('\0')
   if (!tree) throw new Error(stderr.trim())
-  const listed = fields.splice(0, fields.indexOf('') + 1).filter(Boolean)
+  const pathsIn = (count: number): string[] => [
+    ...new Set(fields.splice(0, count).flatMap((path) => path.replace(MOVED_ASIDE, '') || [])),
+  ]
+  const listed = pathsIn(fields.indexOf('') + 1)
   const messages: Trial['messages'] = []
   while (fields.length > 1) {
-    const paths = fields.splice(0, Number(fields.shift()))
+    const paths = pathsIn(Number(fields.shift()))
     const [kind = '', text = ''] = fields.splice(0, 2)
     if (kind.startsWith('CONFLICT')) messages.push({ paths, text: text.trim() })
   }
-  const isShared = (path: string): boolean => a.touched.has(path) && b.touched.has(path)
-  // Where they left the base at different points, one of them also carries what the base has gained.
-  const isTheirs = (paths: string[]): boolean =>
-    a.start === b.start || [a, b].every(({ touched }) => paths.some((path) => touched.has(path)))
-  const own = messages.filter(({ paths }) => isTheirs(paths))
-  const named = new Set(own.flatMap(({ paths }) => paths))
-  const conflicted = listed.filter((path) => named.has(path) || isTheirs([path]))
-  const files = exit === 0 ? [] : conflicted.length > 0 ? conflicted : [...named]
-  return { tree, files, overlaps: [...a.touched].filter((path) => isShared(path) && !named.has(path)), messages: own }
+  // Some conflicts of moved folders leave no file unmerged.
+  const files = exit === 0 || listed.length > 0 ? listed : [...new Set(messages.flatMap(({ paths }) => paths))]
+  return { tree, files, messages }
 }
 
 /** `names` stand in for the commits of the two sides. */
 export function hunksOf(
   repo: Checkout,
   trial: Trial,
+  files: string[],
   names: Map<string, string>,
 ): Promise<{ file: string; text: string }[]> {
-  const hunks = trial.files.slice(0, MAX_HUNK_FILES).map(async (file) => {
+  const hunks = files.slice(0, MAX_HUNK_FILES).map(async (file) => {
     const { stdout } = await git(repo, ['cat-file', 'blob', `${trial.tree}:${file}`], {
       expect: 'any',
       maxOutput: 4_000_000,

@@ -1,6 +1,7 @@
 import type { Conflict } from '../../shared/foresight'
-import type { Checkout } from '../git/git'
-import { mayConflict, tryMerge, type Footprint, type Trial } from './footprint'
+import type { Snapshot } from '../diff/snapshots'
+import { gitLine, type Checkout } from '../git/git'
+import { commitOf, footprintOf, mayConflict, tryMerge, type Footprint, type Trial } from './footprint'
 
 export interface Side extends Footprint {
   name: string
@@ -15,24 +16,44 @@ export interface Meeting extends Conflict {
   names: Map<string, string>
 }
 
+export async function sideOf(repo: Checkout, name: string, { tree, parents }: Snapshot, tip: string): Promise<Side> {
+  const commit = await commitOf(repo, tree, parents)
+  const start = await gitLine(repo, ['merge-base', commit, tip], { expect: [0, 1] })
+  if (!start) throw new Error('It has no history in common with the base.')
+  const [own, gained] = await Promise.all([
+    footprintOf(repo, start, commit),
+    start === tip ? null : footprintOf(repo, start, tip),
+  ])
+  return { ...own, name, gained }
+}
+
 /** What is known of one project's agents. A pair is merged again only when it shares paths and one side has changed. */
 export class Radar {
   readonly sides = new Map<string, Side>()
   meetings: Meeting[] = []
-  private trials = new Map<string, Trial>()
+  /** Null for a pair that shares no path. */
+  private trials = new Map<string, Trial | null>()
 
   constructor(readonly project: string) {}
 
   async update(repo: Checkout, base: string): Promise<void> {
     const sides = [...this.sides.values()].filter(({ touched }) => touched.size > 0)
-    const trials = new Map<string, Trial>()
+    const trials = new Map<string, Trial | null>()
     const meetings: Meeting[] = []
+    const withBase = new Map<Footprint, string[]>()
     const meet = async (a: Side, b: Footprint, other: string | null): Promise<void> => {
       const key = [a.commit, a.start, b.commit, b.start].join()
-      const trial = this.trials.get(key) ?? (mayConflict(a, b) && (await tryMerge(repo, a, b)))
-      if (!trial) return
+      let trial = this.trials.get(key)
+      if (trial === undefined) trial = mayConflict(a, b) ? await tryMerge(repo, a, b) : null
       trials.set(key, trial)
-      const { files, overlaps } = trial
+      if (!trial) return
+      if (!other) withBase.set(a, trial.files)
+      const isShared = (path: string): boolean => a.touched.has(path) && b.touched.has(path)
+      // Where they left the base at different points, one of them also carries what the base has gained.
+      const inherited = new Set(a.start === b.start ? [] : [a, b].flatMap((side) => withBase.get(side) ?? []))
+      const files = trial.files.filter((path) => isShared(path) || !inherited.has(path))
+      const named = new Set(trial.messages.flatMap(({ paths }) => paths))
+      const overlaps = [...a.touched].filter((path) => isShared(path) && !named.has(path))
       const names = new Map([
         [a.commit, a.name],
         [b.commit, other ?? base],
@@ -41,10 +62,8 @@ export class Radar {
       if (files.length + overlaps.length > 0)
         meetings.push({ project: this.project, agents, base: other ? null : base, files, overlaps, trial, repo, names })
     }
-    for (const [place, a] of sides.entries()) {
-      if (a.gained) await meet(a, a.gained, null)
-      for (const b of sides.slice(place + 1)) await meet(a, b, b.name)
-    }
+    for (const side of sides) if (side.gained) await meet(side, side.gained, null)
+    for (const [place, a] of sides.entries()) for (const b of sides.slice(place + 1)) await meet(a, b, b.name)
     this.trials = trials
     this.meetings = meetings
   }

@@ -2,10 +2,11 @@ import { join } from 'node:path'
 import { withoutMarkers } from '../../shared/node/processes'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
+import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { snapshotOf, type Snapshot } from '../diff/snapshots'
 import { basePatterns, fetchRef, listRefs } from '../git/base'
-import { gitLine, isAncestor, type Checkout } from '../git/git'
+import { isAncestor, type Checkout } from '../git/git'
 import { rebaseIn } from '../git/head'
 import { remembered } from '../git/remembered'
 import { findProject, listProjects, type Project } from '../projects/project'
@@ -14,28 +15,52 @@ import { currentLink } from '../pulls/links'
 import { listFolder } from '../system/files'
 import { loginEnvironment } from '../system/login-shell'
 import { sharedFolder } from '../worktrees/registration'
-import { commitOf, footprintOf } from './footprint'
-import { Radar, type Side } from './radar'
+import { conflictOf, Radar, sideOf, type Side } from './radar'
 
 // Edits come in bursts, and the first seconds belong to the spawn.
 const SETTLE_MS = 2000
 // Between sweeps it rests this many times as long as the last one took.
 const REST = 9
+// A sweep that has waited for a kill, or through a laptop's sleep, was not that much work.
+const LONGEST_REST_MS = 20_000
 // A plain command gives no sign of its edits but its output.
 const PLAIN_EVERY_MS = 15_000
 
-const known = new WeakMap<Agent, { stamp: string; snapshot: Snapshot | null; key: string }>()
-const due = new Set<Agent>()
-let timer: NodeJS.Timeout | null = null
+type Listener = Pick<Call, 'note' | 'fail'>
+// An agent that is left out would be named again at each poll.
+const UNHEARD: Listener = { note() {}, fail: console.error }
+
+interface Look {
+  stamp: string
+  snapshot: Snapshot | null
+  /** Why there is no snapshot, or no side. */
+  problem: string | null
+  /** With the tip of the base that it was made for. */
+  side: { tip: string; value: Side | null } | null
+}
+
+const known = new WeakMap<Agent, Look>()
+/** By when each is to be looked at. */
+const due = new Map<Agent, number>()
+let timer: NodeJS.Timeout | undefined
+let isSweeping = false
 let restUntil = 0
 
-function isWatched({ record }: Agent): boolean {
-  return record.project !== null && record.worktree !== record.repository && !(record.duty ?? record.follows)
+/** Before its first start, its checkout may be half made. */
+function isWatched({ record, knowledge }: Agent): boolean {
+  const hasOwnFolder = record.worktree !== record.repository && !(record.duty ?? record.follows)
+  return record.project !== null && hasOwnFolder && knowledge.everStarted
+}
+
+function isStale(agent: Agent): boolean {
+  const stamp = known.get(agent)?.stamp
+  if (stamp !== undefined) return stamp !== stampOf(agent)
+  return agent.knowledge.turns.length > 0 || !agent.program.reportsState
 }
 
 function stampOf({ knowledge, terminal, program }: Agent): string {
   const { progress, turns, latest } = knowledge
-  const printed = program.reportsState ? 0 : Math.floor((terminal?.output?.to ?? 0) / PLAIN_EVERY_MS)
+  const printed = program.reportsState ? 0 : terminal?.output?.to
   // Adapters that report no tool calls still report each step.
   const step = program.readActions ? progress.actedAt : latest.status?.at
   return [
@@ -51,96 +76,132 @@ function stampOf({ knowledge, terminal, program }: Agent): string {
 /** An agent that has shown no activity costs nothing. */
 export function sweepSoon(core: Core, agent: Agent): void {
   const isGone = core.fleet.find(agent.name) !== agent
-  const isUntried = !known.has(agent) && agent.knowledge.turns.length === 0 && agent.program.reportsState
-  if (
-    !isWatched(agent) ||
-    !agent.knowledge.everStarted ||
-    (!isGone && (isUntried || known.get(agent)?.stamp === stampOf(agent)))
-  )
-    return
-  due.add(agent)
-  timer ??= setTimeout(
-    () => void sweepDue(core),
-    Math.max(agent.program.reportsState ? SETTLE_MS : PLAIN_EVERY_MS, restUntil - Date.now()),
-  )
+  if (!isWatched(agent) || !(isGone || (!due.has(agent) && isStale(agent)))) return
+  due.set(agent, Date.now() + (isGone || agent.program.reportsState ? SETTLE_MS : PLAIN_EVERY_MS))
+  schedule(core)
+}
+
+function schedule(core: Core): void {
+  if (isSweeping || due.size === 0) return
+  clearTimeout(timer)
+  timer = setTimeout(() => void sweepDue(core), Math.max(Math.min(...due.values()), restUntil) - Date.now())
 }
 
 async function sweepDue(core: Core): Promise<void> {
   const startedAt = Date.now()
-  const agents = [...due]
-  due.clear()
-  await sweep(core, agents).catch(console.error)
-  restUntil = Date.now() + REST * (Date.now() - startedAt)
-  timer = null
-  for (const agent of due) sweepSoon(core, agent)
+  const agents = [...due].flatMap(([agent, at]) => (at <= startedAt + SETTLE_MS ? agent : []))
+  for (const agent of agents) due.delete(agent)
+  isSweeping = true
+  await sweep(core, agents.filter(isStale)).catch(console.error)
+  isSweeping = false
+  restUntil = Date.now() + Math.min(REST * (Date.now() - startedAt), LONGEST_REST_MS)
+  schedule(core)
 }
 
-/** Looks at these agents' files afresh, and at each base. Gives what could not be read. */
-export async function sweep(core: Core, agents: Agent[]): Promise<string[]> {
-  const problems: string[] = []
-  for (const project of listProjects(core.config.current)) {
+/** Looks at these agents' files afresh, and at each base. */
+export async function sweep(core: Core, agents: Agent[], listener = UNHEARD): Promise<void> {
+  const { fleet, radars, config } = core
+  const projects = listProjects(config.current)
+  for (const name of radars.keys()) if (!projects.some((project) => project.name === name)) radars.delete(name)
+  for (const project of projects) {
     const own = agents.filter((agent) => isWatched(agent) && agent.record.project === project.name)
-    if (own.length > 0 || core.radars.get(project.name)?.sides.size)
-      await core.fleet.turns.take([`radar ${project.name}`], () =>
-        sweepProject(core, project, own, (text) => problems.push(text)),
-      )
+    if (own.length === 0 && !radars.get(project.name)?.sides.size) continue
+    const afresh = (): Promise<void> => {
+      forget(core, project)
+      return sweepProject(core, project, membersOf(core, project), listener)
+    }
+    await fleet.turns.take([`radar ${project.name}`], () =>
+      sweepProject(core, project, own, listener)
+        // No ref holds the snapshots, so `git gc` may have taken them.
+        .catch(afresh)
+        .catch((error: unknown) => {
+          forget(core, project)
+          listener.fail(`The conflicts in ${project.name} are not known: ${messageOf(error)}`)
+        }),
+    )
   }
-  return problems
 }
 
-async function sweepProject(
-  core: Core,
-  project: Project,
-  fresh: Agent[],
-  report: (text: string) => void,
-): Promise<void> {
+function membersOf({ fleet }: Core, { name }: Project): Agent[] {
+  return fleet.all.filter((agent) => isWatched(agent) && agent.record.project === name)
+}
+
+function forget(core: Core, project: Project): void {
+  core.radars.delete(project.name)
+  for (const look of membersOf(core, project).flatMap((agent) => known.get(agent) ?? [])) look.side = null
+}
+
+async function sweepProject(core: Core, project: Project, fresh: Agent[], listener: Listener): Promise<void> {
   const { fleet, radars } = core
+  if (!project.base) return
   const repo = { cwd: project.path, env: withoutMarkers(process.env) }
-  const radar = radars.get(project.name) ?? new Radar(project.name)
-  radars.set(project.name, radar)
-  const tip = project.base && (await tipOf(repo, project.base))
-  if (!project.base || !tip) return
-  const members = fleet.all.filter((agent) => isWatched(agent) && agent.record.project === project.name)
-  const sides = new Map<string, Side>()
+  const members = membersOf(core, project)
+  // After a restart, one agent's rivals are not known until each has been looked at.
+  for (const agent of members)
+    if (fresh.includes(agent) || (!known.has(agent) && isStale(agent))) await lookAt(core, agent)
+  const tip = await tipOf(repo, project.base)
+  if (!tip) throw new Error(`It has no branch ${project.base}.`)
+  const sides: Side[] = []
   for (const agent of members) {
-    try {
-      const last = known.get(agent) ?? { stamp: '', snapshot: null, key: '' }
-      if (fresh.includes(agent)) {
-        known.set(agent, Object.assign(last, { stamp: stampOf(agent) }))
-        last.snapshot = await snapshotOf(core, agent)
+    const look = known.get(agent)
+    if (!look || fleet.find(agent.name) !== agent) continue
+    const { snapshot } = look
+    // Half way through a rebase its files are nobody's work. A team's commits are joined at each hand-off.
+    if (snapshot && !rebaseIn(snapshot.place.folder) && !agent.record.team && !isMerged(agent, snapshot)) {
+      if (look.side?.tip !== tip) {
+        const place = (): Promise<Side | null> =>
+          look.snapshot ? sideOf(repo, agent.name, look.snapshot, tip) : Promise.resolve(null)
+        const value = await place()
+          // The same `git gc`, met when the base has moved.
+          .catch(async () => {
+            await lookAt(core, agent)
+            return place()
+          })
+          .catch((error: unknown) => {
+            look.problem = messageOf(error)
+            return null
+          })
+        look.side = { tip, value }
       }
-      // Half way through a rebase its files are nobody's work. A team's commits are joined at each hand-off.
-      const { snapshot } = last
-      if (!snapshot || rebaseIn(snapshot.place.folder) || agent.record.team || isMerged(agent, snapshot)) continue
-      const key = [snapshot.tree, ...snapshot.parents, tip].join()
-      const before = key === last.key && radar.sides.get(agent.name)
-      sides.set(agent.name, before || (await sideOf(repo, agent.name, snapshot, tip)))
-      last.key = key
-    } catch (error) {
-      report(`${agent.name} is left out: ${messageOf(error)}`)
+      if (look.side.value) sides.push(look.side.value)
     }
+    if (look.problem) listener.note(`${agent.name} is left out: ${look.problem}`)
   }
+  const radar = radars.get(project.name) ?? new Radar(project.name)
   radar.sides.clear()
-  for (const [name, side] of sides) radar.sides.set(name, side)
+  for (const side of sides) radar.sides.set(side.name, side)
+  const shown = (): string => JSON.stringify(radars.get(project.name)?.meetings.map(conflictOf))
+  const before = shown()
   await radar.update(repo, project.base)
+  radars.set(project.name, radar)
   for (const agent of members.filter((each) => fleet.find(each.name) === each)) warn(core, radar, agent)
-  core.clients.changed()
+  if (shown() !== before) core.clients.changed()
+}
+
+/** In the agent's turn, since a kill moves the folder in which the scratch index lies. */
+async function lookAt(core: Core, agent: Agent): Promise<void> {
+  if (agent.isLeaving) return
+  await core.fleet.turns.take([agent.name], async () => {
+    if (core.fleet.find(agent.name) !== agent) return
+    const look = known.get(agent) ?? { stamp: '', snapshot: null, problem: null, side: null }
+    known.set(agent, look)
+    look.stamp = stampOf(agent)
+    const before = look.snapshot
+    try {
+      look.snapshot = await snapshotOf(core, agent)
+    } catch (error) {
+      Object.assign(look, { snapshot: null, problem: messageOf(error), side: null })
+      return
+    }
+    const idOf = (snapshot: Snapshot | null): string => [snapshot?.tree, snapshot?.parents].join()
+    if (!look.side?.value || idOf(look.snapshot) !== idOf(before)) Object.assign(look, { problem: null, side: null })
+  })
 }
 
 /** After a squash its commits differ from the base, and yet there is nothing to land. */
-function isMerged(agent: Agent, { parents: [head] }: Snapshot): boolean {
+function isMerged(agent: Agent, { parents: [head], isCommitted }: Snapshot): boolean {
   const link = currentLink(agent)
-  return (link?.state === 'merged' && link.head === head) || agent.knowledge.latest.landed?.head === head
-}
-
-async function sideOf(repo: Checkout, name: string, { tree, parents }: Snapshot, tip: string): Promise<Side> {
-  const commit = await commitOf(repo, tree, parents)
-  const start = await gitLine(repo, ['merge-base', commit, tip])
-  const [own, gained] = await Promise.all([
-    footprintOf(repo, start, commit),
-    start === tip ? null : footprintOf(repo, start, tip),
-  ])
-  return { ...own, name, gained }
+  return isCommitted && ((link?.state === 'merged' && link.head === head) || agent.knowledge.latest.landed?.head === head)
 }
 
 /** The remote's base, unless the local one has all of it. */
