@@ -1,4 +1,5 @@
-import type { Agent } from '../agents/agent'
+import type { AgentRecord } from '../agents/record'
+import type { Knowledge } from '../attention/knowledge'
 
 const IS_LIMIT =
   /usage limit|(hit|reached) your [\w -]{0,20}limit|(hour|weekly|session) limit reached|limit will reset/i
@@ -45,7 +46,7 @@ function clockTime(text: string, at: number): number | null {
 }
 
 /** For an agent whose last turn met a limit. */
-export function limitOf({ knowledge }: Pick<Agent, 'knowledge'>): { at: number; until: number } | null {
+export function limitOf({ knowledge }: { knowledge: Knowledge }): { at: number; until: number } | null {
   const { turn, status, slept, exited } = knowledge.latest
   if (status?.state === 'working' || status?.state === 'done' || slept || exited) return null
   // The transcript has the whole text, and the report comes sooner.
@@ -55,6 +56,6 @@ export function limitOf({ knowledge }: Pick<Agent, 'knowledge'>): { at: number; 
   return failure && until ? { at: failure.at, until } : null
 }
 
-export function accountOf({ record }: Agent): string {
+export function accountOf({ record }: { record: AgentRecord }): string {
   return `${record.program} ${record.configFolder}`
 }

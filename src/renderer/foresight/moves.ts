@@ -1,7 +1,7 @@
 import type { Reply } from '../../shared/core-protocol'
 import type { InboxEntry } from '../../shared/inbox'
 import { call } from '../bridge'
-import type { Move } from '../inbox/moves'
+import type { Move } from '../inbox/move'
 import { openView, store } from '../state/store'
 import { remediesFor } from './remedies'
 

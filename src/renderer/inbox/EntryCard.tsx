@@ -5,7 +5,8 @@ import { useStore } from '../state/store'
 import { Button } from '../ui/Button'
 import { needOf, useDecisions } from './decisions'
 import { EntryBody } from './EntryBody'
-import { optionMoves, type Move } from './moves'
+import { optionMoves } from './moves'
+import type { Move } from './move'
 
 interface Props {
   entry: InboxEntry

@@ -1,5 +1,4 @@
 import { ATTENTION_KINDS } from '../../shared/agent'
-import type { Reply } from '../../shared/core-protocol'
 import { formatBudget } from '../../shared/cost'
 import type { InboxEntry } from '../../shared/inbox'
 import type { TaskView } from '../../shared/teams'
@@ -9,12 +8,7 @@ import { STEP_LABELS, stepsOf } from '../pulls/steps'
 import { TAKE_STEP } from '../pulls/take-step'
 import { draftOf, setDraft } from '../state/drafts'
 import { goTo, openDialog, openView } from '../state/store'
-import type { Member } from './decisions'
-
-type Settle = (member: Member) => Promise<Reply>
-
-/** What a key does to an entry: it settles it, for each of its agents, or only shows something. */
-export type Move = { key: string; label: string; isMain?: boolean } & ({ settle: Settle } | { show: () => unknown })
+import type { Move, Settle } from './move'
 
 const dismiss: Settle = ({ name, upTo }) => call('seen', { agents: [name], upTo })
 
