@@ -7,6 +7,7 @@ import { kill } from './rows/kill'
 import { memoryWindow } from './rows/memory-window'
 import { peek } from './rows/peek'
 import { poll } from './rows/poll'
+import { radar } from './rows/radar'
 import { spawnOne } from './rows/spawn-1'
 import { spawnTwenty } from './rows/spawn-20'
 import { start } from './rows/start'
@@ -29,6 +30,7 @@ const ROWS: Record<string, Row> = {
   throughput,
   echo,
   poll,
+  radar,
   'tab-switch': tabSwitch,
   start,
   'memory-window': memoryWindow,

@@ -201,7 +201,9 @@ async function lookAt(core: Core, agent: Agent): Promise<void> {
 /** After a squash its commits differ from the base, and yet there is nothing to land. */
 function isMerged(agent: Agent, { parents: [head], isCommitted }: Snapshot): boolean {
   const link = currentLink(agent)
-  return isCommitted && ((link?.state === 'merged' && link.head === head) || agent.knowledge.latest.landed?.head === head)
+  return (
+    isCommitted && ((link?.state === 'merged' && link.head === head) || agent.knowledge.latest.landed?.head === head)
+  )
 }
 
 /** The remote's base, unless the local one has all of it. */
