@@ -13,7 +13,6 @@ import { agentOfLink, findLink } from './links'
 import { appMenu, contextMenu, type MenuActions } from './menus'
 import { postNotification } from './native-notification'
 import { attentionKeys, Notifier } from './notifier'
-import { declarePageScheme, servePageFiles } from './page-files'
 import { Preferences } from './preferences'
 import { isQuiet } from './quiet-hours'
 import { SystemKey } from './system-key'
@@ -25,9 +24,6 @@ interface DesktopOptions {
   worker: CoreWorker
   fail: (error: unknown) => void
 }
-
-// The tray and the app's own core wait this long after the page has loaded, and leave the processor to its first paint.
-const SETTLED_MS = 300
 
 /** Joins the core to the windows, the tray and the notifications, which all show the same board. */
 export async function runDesktop({ home, worker, fail }: DesktopOptions): Promise<void> {
@@ -77,7 +73,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
     const { muted } = preferences.values
     const { off, quietHours } = board.settings.notifications
     notifier.update(board.agents, { watched, off, muted: muted || isQuiet(quietHours, new Date()) })
-    tray?.update(agentsNeedingAttention(board.agents), muted)
+    tray.update(agentsNeedingAttention(board.agents), muted)
 
     const agent = board.agents.find(({ name }) => name === watched)
     // A dialog's attention outlasts being seen, and must not be reported with every board.
@@ -141,6 +137,8 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
 
   // A menu bar in the window would take Alt from the terminals, so off macOS the page has a button for the menu.
   Menu.setApplicationMenu(null)
+  // Under Wayland, only the desktop's portal can grant a system-wide key.
+  if (process.env.WAYLAND_DISPLAY) app.commandLine.appendSwitch('enable-features', 'GlobalShortcutsPortal')
   // macOS sends the link that starts the app before that is ready.
   app.on('open-url', (event, link) => {
     event.preventDefault()
@@ -148,9 +146,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
   })
   const firstLink = findLink(process.argv)
   if (firstLink) openLink(firstLink)
-  declarePageScheme()
   await app.whenReady()
-  servePageFiles()
   nativeTheme.themeSource = firstTheme(home)
   showMenuBar()
   if (process.platform === 'win32') app.setAppUserModelId(app.name)
@@ -160,16 +156,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
     post: (notice) => postNotification(notice, settings().notifications.sound),
     goTo: actions.goTo,
   })
-  let tray: AttentionTray | undefined
-  let isEnding = false
-  const settle = (): void => {
-    if (isEnding) return
-    // A background core yields to it.
-    worker.start()
-    tray = new AttentionTray(actions, windows.main.native)
-    showAttention()
-  }
-  windows.main.native.webContents.once('did-stop-loading', () => setTimeout(settle, SETTLED_MS))
+  const tray = new AttentionTray(actions, windows.main.native)
   const systemKey = new SystemKey(jumpToAttention)
   const core = new CoreClient({
     home,
@@ -182,10 +169,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
         focus: actions.goTo,
         team: (agent) => windows.goTo(agent, 'team'),
         // The core still has to end the pty host and answer its caller, and quitting would cut it short.
-        stopped: () => {
-          isEnding = true
-          void worker.ended().then(actions.quit)
-        },
+        stopped: () => void worker.ended().then(actions.quit),
       },
     },
   })
@@ -197,7 +181,6 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
   })
   app.on('activate', actions.showWindow)
   app.on('before-quit', () => {
-    isEnding = true
     core.close()
     notifier.withdrawAll()
     preferences.save()

@@ -1,8 +1,7 @@
 import { app, dialog } from 'electron'
-import { existsSync, mkdirSync } from 'node:fs'
-import nodeModule from 'node:module'
+import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { musterHome, socketPath } from '../shared/node/home'
+import { musterHome } from '../shared/node/home'
 import { messageOf } from '../shared/text'
 import { CoreWorker } from './core-worker'
 
@@ -19,20 +18,9 @@ mkdirSync(userData, { recursive: true, mode: 0o700 })
 app.setPath('userData', userData)
 
 if (app.requestSingleInstanceLock()) {
-  // The typings are those of Node 20, and Electron has a later one.
-  ;(nodeModule as unknown as { enableCompileCache(folder: string): void }).enableCompileCache(
-    join(userData, 'compiled'),
-  )
   const worker = new CoreWorker()
-  // With no core to answer meanwhile, it loads while this thread loads the rest.
-  if (!existsSync(socketPath(home, 'core'))) worker.start()
-  // The page loads nothing from the network, so that needs no process of its own.
-  const features = ['NetworkServiceInProcess2']
-  // Under Wayland, only the desktop's portal can grant a system-wide key.
-  if (process.env.WAYLAND_DISPLAY) features.push('GlobalShortcutsPortal')
-  app.commandLine.appendSwitch('enable-features', features.join())
-  // Otherwise the page keeps 25 MB of garbage after a pass over the tabs.
-  app.commandLine.appendSwitch('js-flags', '--optimize-for-size')
+  // Also when a background core answers, since that one yields. It loads while this thread loads the rest.
+  worker.start()
   import('./desktop').then(({ runDesktop }) => runDesktop({ home, worker, fail })).catch(fail)
 } else {
   app.quit()

@@ -63,8 +63,7 @@ export class Host {
       this.use(id, (terminal) => act(terminal, viewer))
     }
     return {
-      watch: (id, from, screenOnly = false) =>
-        as(id, (terminal, viewer) => terminal.viewers.add(viewer, from, screenOnly)),
+      watch: (id, from) => as(id, (terminal, viewer) => terminal.viewers.add(viewer, from)),
       unwatch: (id) => as(id, (terminal, viewer) => terminal.viewers.remove(viewer)),
       drawn: (id, offset) => as(id, (terminal, viewer) => terminal.viewers.drawn(viewer, offset)),
       input: (id, data, binary) =>

@@ -8,8 +8,7 @@ import { loadTerminalFont } from './terminals/appearance'
 
 connect()
 noticeAbsences()
-// A terminal measures its cell once, so the font must be there before the first one opens. Without the other, the page
-// would be laid out twice.
-await Promise.all([loadTerminalFont(), document.fonts.load('1em "Inter Variable"')])
+// A terminal measures its cell once, so the font must be there before the first one opens.
+await loadTerminalFont()
 const root = document.getElementById('root')
 if (root) createRoot(root).render(<App />)
