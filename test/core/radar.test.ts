@@ -209,8 +209,9 @@ test('a Claude Code agent is flagged unasked, is told of its rival, and updates 
 }) => {
   const { one } = await shopWith(sandbox, 1)
   sandbox.commit(one, cart({ 3: 'one' }))
-  const setLine = (line: string) => script(bash(`sed -i '3s/.*/${line}/' cart.txt`))
-  await spawnOne(sandbox, '--permission-mode', 'acceptEdits', '--prompt', setLine('two'))
+  const setLine = (line: string) => script(bash(`perl -pi -e '$_ = "${line}\\n" if $. == 3' cart.txt`))
+  writeFiles(sandbox.home, { '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash'] } }) })
+  await spawnOne(sandbox, '--prompt', setLine('two'))
   await expect
     .poll(() => alarmOf(sandbox, 'shop-2'), { timeout: 60_000 })
     .toMatchObject({ detail: 'with shop-1 in cart.txt' })
