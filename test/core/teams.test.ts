@@ -413,3 +413,24 @@ test('a deadline is read only where it can mean one thing', () => {
   for (const wrong of ['01/02/2027', '2027-02-30', 'tomorrow'])
     expect(read(wrong).fault).toContain('line 1: deadline: Must be a date')
 })
+
+test('the earliest deadline goes first, and a task that names an agent waits for that one', async ({ sandbox }) => {
+  const { model } = sandbox
+  const stages = [{ name: 'write', role: 'writer', count: 2, into: 'ready' }]
+  const { queue, tasks, list, read } = await project(sandbox, { team: { stages } })
+  model.on('stage write.', handoff('Written'))
+  model.on('Task busy, stage write.', hold(), handoff('Written'))
+  const [, { name: agent = '' } = {}] = await sandbox.json('team', 'start', 'shop', 'crew')
+  const drop = (id: string, deadline?: string) =>
+    writeFiles(join(queue, 'incoming'), { [`${id}.json`]: JSON.stringify({ task_id: id, agent, deadline }) })
+  drop('busy')
+  await model.held()
+  drop('a-late', '2999-06-01')
+  drop('b-soon', '2998-06-01')
+  await expect.poll(tasks).toHaveLength(3)
+  model.release()
+  await expect.poll(() => list('ready'), SLOWLY).toHaveLength(3)
+  await expect
+    .poll(() => read('status.md').match(/^\[DONE\] \S+ \S+/gm))
+    .toEqual(['busy', 'b-soon', 'a-late'].map((id) => `[DONE] ${agent} ${id}`))
+})
