@@ -129,7 +129,7 @@ const alarmOf = async (sandbox: Sandbox, name: string) =>
 async function shopWith(sandbox: Sandbox, count: number) {
   sandbox.configure({ capacity: { maxLoad: 1000 }, github: { pollEvery: 1 } })
   const repo = await addShop(sandbox, { files: { ...cart(), 'tax.txt': text('tax') } })
-  const worktrees = []
+  const worktrees: string[] = []
   while (worktrees.length < count) worktrees.push((await spawnScript(sandbox)).worktree)
   const [one = '', two = '', three = ''] = worktrees
   return { repo, one, two, three }

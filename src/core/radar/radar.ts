@@ -1,5 +1,4 @@
 import type { Conflict } from '../../shared/foresight'
-import type { Snapshot } from '../diff/snapshots'
 import { gitLine, type Checkout } from '../git/git'
 import { commitOf, footprintOf, mayConflict, tryMerge, type Footprint, type Trial } from './footprint'
 
@@ -16,7 +15,12 @@ export interface Meeting extends Conflict {
   names: Map<string, string>
 }
 
-export async function sideOf(repo: Checkout, name: string, { tree, parents }: Snapshot, tip: string): Promise<Side> {
+export async function sideOf(
+  repo: Checkout,
+  name: string,
+  { tree, parents }: { tree: string; parents: string[] },
+  tip: string,
+): Promise<Side> {
   const commit = await commitOf(repo, tree, parents)
   const start = await gitLine(repo, ['merge-base', commit, tip], { expect: [0, 1] })
   if (!start) throw new Error('It has no history in common with the base.')
