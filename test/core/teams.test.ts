@@ -420,7 +420,7 @@ test('the earliest deadline goes first, and a task that names an agent waits for
   const { queue, tasks, list, read } = await project(sandbox, { team: { stages } })
   model.on('stage write.', handoff('Written'))
   model.on('Task busy, stage write.', hold(), handoff('Written'))
-  const [, { name: agent = '' } = {}] = await sandbox.json('team', 'start', 'shop', 'crew')
+  const agent = (await sandbox.json('team', 'start', 'shop', 'crew'))[1]?.name
   const drop = (id: string, deadline?: string) =>
     writeFiles(join(queue, 'incoming'), { [`${id}.json`]: JSON.stringify({ task_id: id, agent, deadline }) })
   drop('busy')
