@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { gitList, type Checkout } from '../git/git'
+import { gitList, listIgnored, type Checkout } from '../git/git'
 
 // Only tools write to folders of these names.
 const MADE_BY_TOOLS = new Set([
@@ -27,14 +27,7 @@ const BUILT_FROM = new Map([
 
 /** The folders that git ignores and a build makes again. git follows no link, and lists none as a folder. */
 export async function findRebuildable(checkout: Checkout): Promise<string[]> {
-  const ignored = await gitList(checkout, [
-    'ls-files',
-    '-z',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '--directory',
-  ])
+  const ignored = await listIgnored(checkout)
   const has = (...parts: string[]): boolean => existsSync(join(checkout.cwd, ...parts))
   const candidates = ignored
     .filter((path) => path.endsWith('/') && !has(path, '.git'))

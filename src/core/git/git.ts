@@ -49,3 +49,8 @@ export async function gitList(checkout: Checkout, args: string[], options?: GitO
 export async function isAncestor(checkout: Checkout, ancestor: string, commit: string): Promise<boolean> {
   return (await git(checkout, ['merge-base', '--is-ancestor', ancestor, commit], { expect: [0, 1] })).exit === 0
 }
+
+/** A folder that is ignored whole is one path, which ends in "/". */
+export function listIgnored(checkout: Checkout): Promise<string[]> {
+  return gitList(checkout, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'])
+}

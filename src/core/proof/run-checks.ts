@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import type { CheckResult } from '../../shared/foresight'
-import { git, gitList, unobserved, type Checkout } from '../git/git'
+import { git, listIgnored, unobserved, type Checkout } from '../git/git'
 import { essenceOfFailure } from '../loops/fingerprint'
 import { removeFolder } from '../system/move'
 import { run } from '../system/run'
@@ -63,14 +63,7 @@ export async function runOnCommit(
     const apart = unobserved({ cwd: checkout.cwd, env: { ...checkout.env, GIT_INDEX_FILE: join(scratch, 'index') } })
     await git(apart, ['read-tree', commit])
     await git(apart, ['checkout-index', '--all', `--prefix=${cwd}/`], { yields: true })
-    const ignored = await gitList(checkout, [
-      'ls-files',
-      '-z',
-      '--others',
-      '--ignored',
-      '--exclude-standard',
-      '--directory',
-    ])
+    const ignored = await listIgnored(checkout)
     for (const path of ignored.filter((each) => DEPENDENCIES.test(each)).map((each) => each.replace(/\/$/, '')))
       if (existsSync(dirname(join(cwd, path))) && !existsSync(join(cwd, path)))
         symlinkSync(join(checkout.cwd, path), join(cwd, path))
