@@ -59,7 +59,7 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
         </span>
         <span className="cut faint">{last && !reason?.includes(last.slice(0, 40)) && last}</span>
         <small className="card-line">
-          <span>{size}</span>
+          <span>{state !== 'queued' && size}</span>
           {pr && (
             <span className="card-line">
               <PullGlyph state={pr.state} size={11} />
