@@ -286,3 +286,19 @@ test('a review loop that never passes stops at the cap', { timeout: 180_000 }, a
   await waitFor(sandbox, 'idle')
   expect(await reactionsOf(sandbox)).toHaveLength(1)
 })
+
+test('by itself, cleanup spares an agent for which a prompt is held', async ({ sandbox }) => {
+  const { agentWithPull, prs } = await shopOnGitHub(sandbox, { config: { ...QUICKLY, cleanupAfter: 1 } })
+  const all = [await agentWithPull(), await agentWithPull(['--prompt', 'Work']), await agentWithPull()]
+  await waitFor(sandbox, 'idle', 'shop-2')
+  await prs()
+  await sandbox.json('sleep', 'shop-2', 'shop-3')
+  // Only the user's own prompt would wake it.
+  await sandbox.musterWith({ env: { MUSTER_AGENT: 'shop-1' } }, 'tell', 'shop-2', 'One more thing')
+  await sandbox.json('kill', 'shop-1')
+  await sandbox.json('seen', 'shop-2', 'shop-3')
+  for (const { pr } of all) pr.merge()
+  const left = async () => (await prs()) && sandbox.json('status')
+  await expect.poll(left).toMatchObject([{ name: 'shop-2', prompts: [{ delivery: 'queued' }] }])
+  expect(await left()).toHaveLength(1)
+})
