@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { codex } from '../../src/core/programs/codex/codex'
+import type { Look } from '../../src/shared/host-protocol'
 import { assessed, knowing } from '../support/facts'
 
 const recorded = (name: string) =>
@@ -46,4 +47,14 @@ test('the log has each step once, and none of the text that Codex adds', () => {
     { kind: 'result', text: 'README.md\n' },
     { kind: 'reply', text: 'Größe: 日本語 ✓' },
   ])
+})
+
+test.for([
+  ['Trust and continue', 'trust this folder'],
+  ['Review hooks', 'review new hooks'],
+  ['Yes', 'A heading that wraps.'],
+] as const)('a dialog that offers "%s" is named "%s" from the screen alone', ([option, text]) => {
+  const rows = ['  Title', '', '  A heading', 'that wraps.', '', `› 1. ${option}`, '  2. Back']
+  const look = { rows, cursor: { x: 0, y: 0, visible: false } } as Look
+  expect(codex.readScreen?.(look)).toEqual({ dialog: 'dialog', text })
 })

@@ -5,7 +5,7 @@ import type { Environment } from '../../../shared/core-protocol'
 import type { Fact } from '../../attention/facts'
 import { listFolder } from '../../system/files'
 import type { Program } from '../program'
-import { input, readScreen } from './input'
+import { input, readScreen, START_UP_DIALOGS } from './input'
 import { readLog } from './log'
 import { settingsArgs } from './settings'
 import { readTranscript } from './transcript'
@@ -14,10 +14,6 @@ import { readActions } from './actions'
 // The start of the conversation's id, then its name or, until it has one, the whole id.
 const TITLE = /^([\da-f-]{29})\.\.\.(?: \| (.*))?$/
 const DAY_MS = 86_400_000
-const START_UP_DIALOGS: Record<string, string> = {
-  'startup/trust': 'trust this folder',
-  'startup/hooks': 'review new hooks',
-}
 
 function configFolder(env: Environment): string {
   return env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex')
@@ -63,7 +59,8 @@ export const codex: Program = {
 
   readSideReport({ id = '', state }, at) {
     if (!id.startsWith('startup/')) return []
-    return [{ kind: 'waiting', at, dialog: state === 'blocked' ? 'dialog' : null, text: START_UP_DIALOGS[id] }]
+    const text = START_UP_DIALOGS.find(({ report }) => report === id)?.text
+    return [{ kind: 'waiting', at, dialog: state === 'blocked' ? 'dialog' : null, text }]
   },
 }
 

@@ -10,6 +10,12 @@ const SIGN_IN = /Sign in with ChatGPT/
 const LOCKED = /This conversation is open in another app/
 const PERMISSION = /^ {2}(Would you like to |Do you want to |Allow .*\?$)/
 
+/** The report and the screen tell of these in either order, so both give them one name. */
+export const START_UP_DIALOGS = [
+  { report: 'startup/trust', firstOption: 'Trust and continue', text: 'trust this folder' },
+  { report: 'startup/hooks', firstOption: 'Review hooks', text: 'review new hooks' },
+]
+
 /** The box runs from its pointer to the gap above the footer. Dialogs hide the cursor, or indent their pointer. */
 function draft({ rows, cursor }: Look): string | null {
   const top = rows.findLastIndex((row, y) => y <= cursor.y && BOX_START.test(row))
@@ -32,12 +38,17 @@ export function readScreen(look: Look): ScreenDialog | null {
   const menuTop = rows.findLastIndex((row) => /^\s*(›\s+)?1\. /.test(row))
   if (options.length === 0)
     return rows.some((row) => SIGN_IN.test(row)) ? { dialog: 'login', text: 'sign in to Codex' } : null
+  const startUp = START_UP_DIALOGS.find(({ firstOption }) => firstOption === options[0]?.label)
+  if (startUp) return { dialog: 'dialog', text: startUp.text }
   const above = rows.slice(0, menuTop)
-  const heading = above.findLast(Boolean)?.trim() ?? ''
+  const lastLine = above.findLastIndex(Boolean)
+  const heading = above
+    .slice(above.findLastIndex((row, y) => !row && y < lastLine) + 1)
+    .join(' ')
+    .trim()
   if (rows.slice(menuTop).some((row) => row.includes('to submit answer') || row.includes('to submit all'))) {
     const choices = options.slice(0, -1).map(({ label }) => label)
-    const question = above.slice(above.findLastIndex((row, y) => !row && y < menuTop - 1)).join(' ')
-    return { dialog: 'question', text: `${question.trim()} (${choices.join(' · ')})` }
+    return { dialog: 'question', text: `${heading} (${choices.join(' · ')})` }
   }
   const start = above.findLastIndex((row) => PERMISSION.test(row))
   return start < 0 ? { dialog: 'dialog', text: heading } : { dialog: 'permission', text: subjectOf(above.slice(start)) }
