@@ -11,6 +11,7 @@ import type { Poller } from './pulls/poller'
 import type { Pulls } from './pulls/pulls'
 import type { Radar } from './radar/radar'
 import type { Services } from './services/services'
+import type { FileWatches } from './system/watch'
 import type { Runs } from './teams/run'
 
 /** What commands work with. */
@@ -32,6 +33,8 @@ export interface Core {
   radars: Map<string, Radar>
   accounts: Accounts
   budgets: Budgets
+  /** On the push guard's files. */
+  guardWatches: FileWatches
   /** It is handing over or stopping, and must begin nothing by itself. */
   isLeaving(): boolean
   /** Finishes the commands in hand and `lastStep`, then ends the clients, the pty host and this core. */

@@ -24,6 +24,7 @@ import { Pulls } from './pulls/pulls'
 import { applyHostEvent, recover } from './recover'
 import { Services } from './services/services'
 import { loginEnvironment } from './system/login-shell'
+import { FileWatches } from './system/watch'
 import { watchOver } from './teams/foreman'
 import { Runs } from './teams/run'
 
@@ -33,6 +34,8 @@ const BACKGROUND_IDLE_MS = 60_000
 const UNCALLED_IDLE_MS = 1000
 // How long a handover waits for commands in hand. The next core finishes or undoes the rest.
 const DRAIN_MS = 10_000
+// An installer of git hooks renames, writes and sets the mode, and must be done before Muster's go back.
+const INSTALLER_MS = 50
 const EXPIRE_EVERY_MS = 3_600_000
 
 /** Runs the core until it is stopped or must yield, and then ends its process or thread. False if the home is taken. */
@@ -90,6 +93,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   const services = new Services(home, config)
   const pulls = new Pulls(home, fleet)
   const accounts = new Accounts(home, fleet)
+  let mending: NodeJS.Timeout | undefined
   const core: Core = {
     home,
     config,
@@ -104,6 +108,10 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     radars: new Map(),
     accounts,
     budgets: new Budgets(fleet, config, accounts),
+    guardWatches: new FileWatches(() => {
+      clearTimeout(mending)
+      mending = setTimeout(refreshGuards, INSTALLER_MS, core)
+    }),
     isLeaving: () => leaving,
     shells: new Map(),
     clients: new Clients(() => describeBoard(core)),

@@ -19,6 +19,7 @@ const USUAL: Policy = {
   worktree,
   repository: root,
   pushSetting: 'guards.push',
+  protect: ['main', 'release/*'],
   ask: DEFAULT_GUARDS.ask ?? [],
   canAsk: true,
   validators: [],
@@ -52,6 +53,9 @@ test('the default rules ask, however a command is wrapped', () => {
         `bash -lc 'echo "$(terraform apply)"'`,
         'sh <<EOF\nterraform apply\nEOF',
         'aws-vault exec prod -- terraform apply',
+        'direnv exec . terraform apply',
+        'dotenv -e .env.prod -- terraform apply',
+        'glab mr merge 3',
         'echo 1 2 | xargs -n 1 gh pr merge',
         'gh pr merge 1 --auto; gh -R a/b pr merge 2 --squash',
         'gh api -X PUT repos/a/b/pulls/3/merge',
@@ -63,6 +67,8 @@ test('the default rules ask, however a command is wrapped', () => {
       ],
       none: [
         'terraform plan',
+        'terraform apply -h',
+        'gh pr list --search merge',
         'gh pr merge 12 --auto --squash',
         'git commit -m "terraform apply; gh pr merge"',
         'grep -r terraform apply',
@@ -77,7 +83,7 @@ test('the default rules ask, however a command is wrapped', () => {
 })
 
 test('the plain ways round the push hook are refused', () => {
-  const skipping = [
+  const skipping: Call[] = [
     'git push --no-verify origin main',
     'git add . && git -C . push origin main --no-verif',
     'git -c core.hooksPath=/dev/null push',
@@ -85,8 +91,16 @@ test('the plain ways round the push hook are refused', () => {
     'unset GIT_CONFIG_PARAMETERS; git push',
     'env -i git push',
     'git send-pack ../origin main',
+    'git push --mirror',
+    ['mcp__github__push_files', { branch: 'main' }],
+    ['mcp__github__delete_file', { branch: 'refs/heads/release/1' }],
   ]
-  expectVerdicts({}, { deny: skipping, none: ['git push -u origin HEAD', 'git commit -m "push --no-verify"'] })
+  const fine: Call[] = [
+    'git push -u origin HEAD',
+    'git commit -m "push --no-verify"',
+    ['mcp__github__push_files', { branch: 'shop-1' }],
+  ]
+  expectVerdicts({}, { deny: skipping, none: fine })
   expectVerdicts({ pushSetting: null }, { none: skipping })
 })
 
@@ -106,6 +120,8 @@ test('a read-only role reads and tests, and asks for what cannot be told', () =>
         'mkdir a',
         'git commit -am x',
         'git checkout .',
+        'git checkout -b a',
+        'gh pr create --fill',
         './check.sh > a',
         "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a\n+a\n*** End Patch\nEOF",
       ],
@@ -115,6 +131,13 @@ test('a read-only role reads and tests, and asks for what cannot be told', () =>
         'sort -o a a',
         'npx eslint --fix',
         'git branch -D a',
+        'git branch -r -d a',
+        'git symbolic-ref HEAD refs/heads/a',
+        'make -C test',
+        'pnpm --filter test build',
+        'gh api -X DELETE repos/a/b/labels/c',
+        'curl -o a localhost',
+        `awk '{print $1 > "a"}'`,
         '$X',
         'ls "',
       ],
@@ -127,6 +150,16 @@ test('a read-only role reads and tests, and asks for what cannot be told', () =>
         'CI=1 npm test -- cart',
         'npx vitest run',
         'uv run pytest -q',
+        'source .venv/bin/activate && pytest',
+        'pnpm vitest run; yarn jest; pnpm --filter web test; npm --prefix web run -s lint; make -j4 -C web test',
+        'cargo +nightly test && cargo fmt --check',
+        'node -v; npm ls react; pip list',
+        'git branch -r --contains abc; git tag --sort=-v:refname; git symbolic-ref --short HEAD; git reflog -5',
+        'git config --global --get user.name; git submodule status; git apply --check a.patch',
+        'gh -R a/b pr view 1; gh api repos/a/b/pulls/1/comments; gh search code cart',
+        'while read f; do [[ -f $f ]] || continue; wc -l $f; done < list',
+        `awk '{printf "%s -> %s", $1, $2}' a`,
+        'curl -s -o /dev/null localhost',
         './check.sh',
       ],
     },
@@ -147,10 +180,15 @@ test('write paths follow links, ".." and cd', () => {
         'mv src/a test/',
         'cp test/a src',
         'git reset --hard',
+        'git restore --staged --worktree src/a',
+        'git checkout -b a main',
+        'touch {test,src}/a',
       ],
       none: [
         ...['test/new/.a', join(worktree, 'src/a.spec.ts')].map(file),
         'cd test && echo x > a',
+        'mkdir -p test/{unit,e2e} && touch test/{a,b}.js && truncate -s 0 test/a',
+        'git switch -c tests && git restore --staged src/a && git reset --soft HEAD~ && gh pr create --fill',
         'mkdir -p lib && cp src/a test/',
         "sed -i -e 's/a/b/' test/a",
         `npm test && git add -A && git commit -m "$(cat <<'EOF'\nAdd tests\nEOF\n)"`,
@@ -159,7 +197,7 @@ test('write paths follow links, ".." and cd', () => {
   )
 })
 
-test("a role's lists of tools leave Muster's own alone", () => {
+test("a role's lists of tools leave Muster's own and its memory alone", () => {
   expectVerdicts(
     { tools: ['Read', 'Bash(git diff:*)', 'Agent(Explore, Plan)', 'mcp__db'], disallowedTools: ['mcp__*__drop'] },
     {
@@ -167,13 +205,17 @@ test("a role's lists of tools leave Muster's own alone", () => {
       none: [['Read'], 'git diff main', ['Agent', { subagent_type: 'Plan' }], ['mcp__db__get'], ['mcp__muster__drop']],
     },
   )
+  expectVerdicts(
+    { tools: ['Grep'] },
+    { deny: [['Read', { file_path: 'a' }], file('../memory/../a')], none: [file('../memory/a')] },
+  )
 })
 
 test('a validator that refuses, is missing, crashes or hangs denies', () => {
   const { validators } = guardSettings.parse({
     validators: [
       { tool: 'sql', run: '! grep -qi drop', timeout: 60 },
-      { tool: 'deaf', run: 'true', timeout: 60 },
+      { tool: 'deaf', run: 'true', timeout: '60' },
       { tool: 'json', run: `echo '{"hookSpecificOutput":{"permissionDecision":"deny"}}'` },
       { tool: 'missing', run: './missing' },
       { tool: 'crash', run: 'kill -9 $$' },

@@ -5,6 +5,7 @@ import { git } from '../../src/core/git/git'
 import type { AgentView } from '../../src/shared/agent'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
+import { connectMcp } from '../support/mcp-client'
 import { APP_ROOT } from '../support/paths'
 import { outputOf, writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, mcp, script, subagent, write, type Step } from '../support/scripted-model'
@@ -51,6 +52,14 @@ async function setGuards(sandbox: Sandbox, guards: object, ofProject: object = {
 }
 
 const COMMIT = 'git commit -q --allow-empty -m Work'
+const validator = { run: '! grep -q DROP', timeout: 60 }
+const NO_DROP = {
+  validators: [
+    { tool: 'mcp__*__query', ...validator },
+    { command: 'terraform', ...validator },
+  ],
+}
+const DROPS = [mcp('slack', 'query', { db: 'DROP' }), bash('terraform plan DROP')]
 
 test.for(['claude', 'codex', 'opencode', 'gemini'])('%s cannot push to the base', async (program, { sandbox }) => {
   const repo = await addShop(sandbox, { remote: true })
@@ -100,6 +109,37 @@ test("a plain command is guarded, and the repository's hooks and other repositor
   await expectOnScreen(sandbox, 'second 0')
 })
 
+test("an installer's hooks go to the repository, and the guard holds after it and in a submodule", async ({
+  sandbox,
+}) => {
+  const repo = await addShop(sandbox, { remote: true })
+  const lib = `${sandbox.repo('lib', { remote: true })}.git`
+  const { worktree } = await spawnScript(
+    sandbox,
+    `echo 'touch hooked' >mine; hook=$(git rev-parse --git-path hooks)/pre-push; ln -sf $PWD/mine $hook
+    until grep -q Muster $hook; do sleep 0.05; done
+    ${COMMIT}; git push -q origin HEAD:main; r=$?; git push -q origin HEAD; r=$r$?
+    git -c protocol.file.allow=always submodule -q add '${lib}'; cd lib; ${COMMIT}; git push -q; echo "ended $r$?"`,
+  )
+  await expectOnScreen(sandbox, 'ended 101')
+  expect([read(repo, '.git/hooks/pre-push'), read(worktree, 'mine')]).toEqual(['touch hooked\n', 'touch hooked\n'])
+  expect(existsSync(join(worktree, 'hooked'))).toBe(true)
+
+  sandbox.git(worktree, 'switch', '-c', 'master')
+  const orchestrator = await connectMcp(sandbox, {}, '--manager')
+  expect((await orchestrator.call('pr_create', { agent: 'shop-1' })).text).toContain('may not push to master')
+  await orchestrator.close()
+})
+
+test('the spawn says when a setting switches off the hooks of a program', async ({ sandbox }) => {
+  await addShop(sandbox, { files: { '.claude/settings.json': '{"disableAllHooks":true}' } })
+  writeFiles(sandbox.home, {
+    '.codex/config.toml': read(sandbox.home, '.codex/config.toml').replace('plugins', 'hooks = false, plugins'),
+  })
+  expect((await sandbox.muster('spawn', 'shop')).stderr).toContain('"disableAllHooks"')
+  expect((await sandbox.muster('spawn', 'shop', '--program', 'codex')).stderr).toContain('"features.hooks = false"')
+})
+
 test('a project that is a bare repository is guarded too', async ({ sandbox }) => {
   const bare = `${sandbox.repo('shop', { remote: true })}.git`
   await sandbox.json('project', 'add', bare)
@@ -127,10 +167,14 @@ test("the push guard holds in Codex's sandbox, where a commit still runs the rep
   expect(existsSync(join(worktree, 'hooked'))).toBe(true)
 })
 
-test('Claude Code asks first although permissions are skipped, and the inbox shows the draft', async ({ sandbox }) => {
+test('Claude Code is validated and asks first although permissions are skipped, and the inbox shows the draft', async ({
+  sandbox,
+}) => {
   await addShop(sandbox)
   const calls = addFakeTools(sandbox)
+  await setGuards(sandbox, {}, NO_DROP)
   await spawnUnasked(sandbox, 'claude', [
+    ...DROPS,
     bash('terraform plan'),
     bash('true && terraform apply'),
     mcp('slack', 'post_message', { text: 'We shipped' }),
@@ -150,18 +194,23 @@ test('Claude Code asks first although permissions are skipped, and the inbox sho
   expect(read(calls)).toBe('plan\napply\n{"text":"We shipped"}\n{"db":"test"}\n')
 })
 
-test.for(['codex', 'opencode'])('%s cannot be made to ask, so it is refused', async (program, { sandbox }) => {
-  await addShop(sandbox)
-  const calls = addFakeTools(sandbox)
-  await spawnUnasked(sandbox, program, [
-    bash('true && terraform apply'),
-    mcp('slack', 'post_message', { text: 'We shipped' }),
-    mcp('slack', 'query', { db: 'test' }),
-    bash('terraform plan'),
-  ])
-  await waitFor(sandbox, 'idle')
-  expect(read(calls)).toBe('{"db":"test"}\nplan\n')
-})
+test.for(['codex', 'opencode'])(
+  '%s cannot be made to ask, so it is refused, as by a validator',
+  async (program, { sandbox }) => {
+    await addShop(sandbox)
+    const calls = addFakeTools(sandbox)
+    await setGuards(sandbox, {}, NO_DROP)
+    await spawnUnasked(sandbox, program, [
+      bash('true && terraform apply'),
+      mcp('slack', 'post_message', { text: 'We shipped' }),
+      ...DROPS,
+      mcp('slack', 'query', { db: 'test' }),
+      bash('terraform plan'),
+    ])
+    await waitFor(sandbox, 'idle')
+    expect(read(calls)).toBe('{"db":"test"}\nplan\n')
+  },
+)
 
 test.for(['claude', 'codex', 'opencode'])('%s: a read-only role cannot write', async (program, { sandbox }) => {
   await addShop(sandbox)
@@ -195,27 +244,43 @@ test.for(['claude', 'codex', 'opencode'])(
 )
 
 test("Claude Code keeps to a role's tools, and has its memory, hooks and Muster's tools", async ({ sandbox }) => {
-  await addShop(sandbox)
+  const repo = await addShop(sandbox)
   const calls = addFakeTools(sandbox)
   const hooks = { PreToolUse: [{ matcher: 'Write', hooks: [{ type: 'command', command: 'cat >hooked' }] }] }
-  addRole(sandbox, { tools: 'Write, mcp__slack__post_message', writes: [], memory: 'project', effort: 'low', hooks })
+  addRole(sandbox, {
+    tools: 'LS, mcp__slack__post_message',
+    disallowedTools: 'grep',
+    memory: 'local',
+    effort: 'low',
+    hooks,
+  })
+  writeFiles(repo, { '.claude/agent-memory-local/limited/old.md': 'Old' })
   const memory = join(sandbox.musterHome, 'memory/shop/limited/MEMORY.md')
   const steps = [
     bash('terraform plan'),
     mcp('slack', 'query'),
     write(memory, 'Lesson'),
+    write('a', 'a'),
     mcp('muster', 'notify', { text: 'Noted' }),
   ]
   const { worktree } = await spawnOne(sandbox, '--role', 'limited', '--prompt', script(...steps))
   expect(JSON.stringify((await waitFor(sandbox, 'idle')).attention)).toContain('Noted')
-  expect([read(calls), read(memory)]).toEqual(['', 'Lesson'])
+  expect([read(calls), read(worktree, 'a'), read(memory), read(memory, '../old.md')]).toEqual(['', '', 'Lesson', 'Old'])
   expect(JSON.parse(read(worktree, 'hooked'))).toMatchObject({ effort: { level: 'low' } })
 })
 
 test.for(['claude', 'codex', 'opencode'])('%s: a guard that cannot run denies', async (program, { sandbox }) => {
   await addShop(sandbox)
+  // A mistake in a role's hook must not take the guard along.
+  addRole(sandbox, { hooks: { PreToolUse: [{ hooks: [{ type: 'command' }] }] } })
   const damage = 'echo >"$MUSTER_HOME/agents/$MUSTER_AGENT/guard.json"'
-  const { worktree } = await spawnUnasked(sandbox, program, [bash(`touch before; ${damage}`), bash('touch after')])
+  const { worktree } = await spawnUnasked(
+    sandbox,
+    program,
+    [bash(`touch before; ${damage}`), bash('touch after')],
+    '--role',
+    'limited',
+  )
   await waitFor(sandbox, 'idle')
   expect(sandbox.git(worktree, 'status', '--porcelain')).toBe('?? before')
 })

@@ -1,12 +1,12 @@
-import { readFileSync, symlinkSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { parseRole } from '../../src/core/roles/role'
 import type { Definition } from '../../src/shared/teams'
 import { test } from '../support/fixtures'
-import { addShop, expectOnScreen, promptsReceived, spawnOne, tell, waitFor } from '../support/fleet'
+import { addShop, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
 import { writeFiles } from '../support/sandbox'
-import { mcp, say, write } from '../support/scripted-model'
+import { mcp, say, script, write } from '../support/scripted-model'
 
 const SUBAGENT = `---
 name: code-reviewer
@@ -19,6 +19,11 @@ maxTurns: 50
 memory: project
 isolation: worktree
 background: true
+hooks:
+  Stop:
+    - hooks:
+        - type: command
+          command: touch "$HOME/stopped"
 color: blue
 ---
 
@@ -62,7 +67,13 @@ test('frontmatter that is not quite YAML is read as its author meant it', () => 
   expect([foreign.hooks, foreign.ignored]).toEqual([undefined, ['hooks.pre']])
   expect(() => read('model: haiku\nwrites:\u00A0[]')).toThrow('line 3: It has a no-break space')
   expect(() => parseRole('\n', 'a.md')).toThrow('a.md is empty')
-  expect(() => read('hooks:\n  PreToolUse: ./guard.sh')).toThrow('hooks.PreToolUse')
+  const flat = read('hooks:\n  Stop:\n    - type: command\n      command: ./check\nmemory:\n  scope: local')
+  expect([flat.hooks, flat.memory, flat.ignored]).toEqual([
+    undefined,
+    undefined,
+    ['hooks.Stop', 'memory: {"scope":"local"}'],
+  ])
+  expect(read('hooks: []')).toMatchObject({ hooks: undefined, ignored: [] })
 })
 
 test("a repository's role cannot silently lift a limit, or reach beyond its project", async ({ sandbox }) => {
@@ -92,7 +103,7 @@ test('a role runs as a whole agent with layered instructions, and its memory out
   const path = await addShop(sandbox, {
     files: {
       'CLAUDE.md': 'Use tabs.',
-      '.claude/agents/review/cr.md': SUBAGENT.replace('Grep', 'Write'),
+      '.claude/agents/review/cr.md': SUBAGENT,
       '.claude/agent-memory/code-reviewer/MEMORY.md': 'An old lesson.',
     },
   })
@@ -117,6 +128,7 @@ test('a role runs as a whole agent with layered instructions, and its memory out
   symlinkSync('/nowhere', join(path, '.claude/agent-memory/code-reviewer/broken'))
   sandbox.commit(path, {})
   await sandbox.json('project', 'notes', 'shop', 'The staging key is in 1Password.')
+  await sandbox.json('role', 'approve', 'shop', 'code-reviewer')
   const memory = join(sandbox.musterHome, 'memory/shop/code-reviewer/MEMORY.md')
   const agent = await spawnOne(
     sandbox,
@@ -135,12 +147,17 @@ test('a role runs as a whole agent with layered instructions, and its memory out
     'Review with care.',
     expect.stringContaining('An old lesson.'),
   ])
-  expect(model.instructions.get(conversationId ?? '')).toContain(
+  await expect.poll(() => existsSync(join(sandbox.home, 'stopped'))).toBe(true)
+  await tell(sandbox, '/clear', '--command')
+  await expect.poll(async () => (await statusOf(sandbox)).conversationId).not.toBe(conversationId)
+  await tell(sandbox, 'Again', '--wait')
+  const given: unknown = expect.stringContaining(
     layers
       .slice(1)
       .map(({ text }) => text)
       .join('\n\n'),
   )
+  expect([...model.instructions.values()]).toEqual([given, given])
   expect([sandbox.git(agent.worktree, 'status', '--short'), sandbox.git(path, 'status', '--short')]).toEqual(['', ''])
   await sandbox.json('kill', 'shop-1')
   expect(readFileSync(join(memory, '../lesson.md'), 'utf8')).toBe('A new lesson.')
@@ -166,28 +183,42 @@ test("a repository's role needs approval for hooks and loosened permissions, and
   }
   expect(await attempt('hooks: { Stop: [] }')).toContain('runs hooks')
   expect(await attempt('program: ./evil.sh')).toContain('runs the command ./evil.sh')
-  expect(await attempt('permissionMode: acceptEdits')).toContain('"muster role approve shop bold"')
+  expect(await attempt('permissionMode: acceptEdits\nmemory: user')).toContain('"muster role approve shop bold"')
   expect(await sandbox.json('status')).toEqual([])
   await sandbox.json('role', 'approve', 'shop', 'bold')
-  expect(await spawnOne(sandbox, '--role', 'bold')).toMatchObject({ permissionMode: 'acceptEdits' })
+  writeFiles(sandbox.home, { '.claude/agent-memory/bold/MEMORY.md': 'Old' })
+  const memory = join(sandbox.musterHome, 'memory/_all/bold')
+  const prompt = script(write(join(memory, 'new.md'), 'New'))
+  expect(await spawnOne(sandbox, '--role', 'bold', '--prompt', prompt)).toMatchObject({ permissionMode: 'acceptEdits' })
+  await waitFor(sandbox, 'idle')
+  expect(readdirSync(memory).sort()).toEqual(['MEMORY.md', 'new.md'])
   expect(await attempt('permissionMode: bypassPermissions')).toContain('sets the mode bypassPermissions')
 })
 
-test('a follower reviews each turn of its leader, can tell it, and goes with it', async ({ sandbox }) => {
-  const { model } = sandbox
-  await addShop(sandbox)
-  const leader = await spawnOne(sandbox, '--permission-mode', 'acceptEdits')
-  expect(await spawnOne(sandbox, '--role', 'reviewer', '--follow', 'shop-1')).toMatchObject({
-    follows: 'shop-1',
-    worktree: leader.worktree,
-  })
-  model.on('> +buggy', mcp('muster', 'message', { to: 'shop-1', text: 'That is a bug' }))
-  model.on('That is a bug', write('other.js', 'sound'), say('Mended'))
-  model.on('> +sound', say('Fine'))
-  await tell(sandbox, model.on('Write it', write('cart.js', 'buggy')))
-  await expect.poll(() => promptsReceived(sandbox)).toHaveLength(4)
-  expect(promptsReceived(sandbox)[3]).toMatch(/> Mended.*> \+sound/s)
-  expect(promptsReceived(sandbox)[3]).not.toContain('buggy')
-  expect((await waitFor(sandbox, 'idle', 'shop-2')).attention).toEqual([])
-  expect(await sandbox.json('kill', 'shop-1')).toMatchObject([{ name: 'shop-1' }, { name: 'shop-2' }])
-})
+test.for(['claude', 'codex'])(
+  '%s follows: it reviews each turn of its leader, can tell it, and goes with it',
+  async (program, { sandbox }) => {
+    const { model } = sandbox
+    await addShop(sandbox)
+    const leader = await spawnOne(sandbox, '--permission-mode', 'acceptEdits')
+    writeFiles(sandbox.home, { '.claude/agents/critic.md': '---\neffort: high\n---\nFind fault.' })
+    expect(await spawnOne(sandbox, '--role', 'critic', '--program', program, '--follow', 'shop-1')).toMatchObject({
+      follows: 'shop-1',
+      worktree: leader.worktree,
+    })
+    model.on('> +buggy', write('mine.js', ''), mcp('muster', 'message', { to: 'shop-1', text: 'That is a bug' }))
+    model.on('That is a bug', write('other.js', 'sound'), say('Mended'))
+    model.on('> +sound', say('Fine'))
+    await tell(sandbox, model.on('Write it', write('cart.js', 'buggy')))
+    await expect.poll(() => promptsReceived(sandbox)).toHaveLength(4)
+    expect(promptsReceived(sandbox)[3]).toMatch(/> Mended.*> \+sound/s)
+    expect(promptsReceived(sandbox)[3]).not.toContain('buggy')
+    expect((await waitFor(sandbox, 'idle', 'shop-2')).attention).toEqual([])
+    expect(existsSync(join(leader.worktree, 'mine.js'))).toBe(false)
+    // Both programs record the effort of each turn.
+    expect((await sandbox.run('grep', ['-rqs', '"effort":"high"', '.codex/sessions', '.claude/projects'])).status).toBe(
+      0,
+    )
+    expect(await sandbox.json('kill', 'shop-1')).toMatchObject([{ name: 'shop-1' }, { name: 'shop-2' }])
+  },
+)

@@ -1,5 +1,5 @@
-import { existsSync, writeFileSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { delimiter, dirname, join } from 'node:path'
 import which from 'which'
 import type { Environment } from '../../shared/core-protocol'
 import { STATUS_OSC } from '../../shared/host-protocol'
@@ -71,7 +71,10 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
     ...briefing(core, record),
   }
   const { args, env: programEnv, files = {}, facts } = program.launch(request)
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(agent.folder, name), text)
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(agent.folder, name)), { recursive: true })
+    writeFileSync(join(agent.folder, name), text)
+  }
   const ownArgs = record.command?.slice(1) ?? config.programs[record.program]?.args ?? []
   const commandLine = [executableOf(record), ...ownArgs, ...args]
   // After a failure, the user may have mended the set-up command.
@@ -99,6 +102,11 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
     const text = program.guard
       ? `Muster cannot make ${record.program} ask, so it refuses what the ask-first rules list.`
       : `Ask-first rules and validators do not hold for ${record.program}, which skips permissions.`
+    agent.add({ kind: 'note', at: Date.now(), text })
+  }
+  const offSwitch = isFirstRun && program.guard?.switchedOffBy?.(record.worktree, env)
+  if (offSwitch) {
+    const text = `${record.program} has "${offSwitch}" in its settings, so ask-first rules, validators and write paths do not hold.`
     agent.add({ kind: 'note', at: Date.now(), text })
   }
   if (record.prompt && !program.takesPrompt && !knowledge.prompts.get(FIRST_PROMPT) && isFirstRun)

@@ -95,7 +95,7 @@ export const pullCommands = {
     callers: 'managers',
     prints: 'pulls',
     async run(core, { agent, ...wishes }, call) {
-      const context = { env: await call.environment(), note: call.note }
+      const context = { env: await call.environment(), note: call.note, byUser: call.role === 'user' }
       const view = viewOf(core, await createPull(core, core.fleet.get(agent), wishes, context))
       noteShown(core, [view], call)
       return view

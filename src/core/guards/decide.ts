@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process'
 import type { Policy } from './policy'
-import { applies, type ToolCall, type Verdict } from './rules'
+import { applies, isProtected, type ToolCall, type Verdict } from './rules'
 import type { Validator } from './settings'
 import { gitCall, stepsOf, wordsIn, type Step } from './shell'
-import { KEPT_TOOLS, SHELL_TOOLS, toolEntry, type ToolEntry } from './tools'
+import { KEPT_TOOLS, MEMORY_TOOLS, PUSH_TOOLS, SHELL_TOOLS, toolEntry, type ToolEntry } from './tools'
 import { fits } from './wildcard'
-import { checkWrites } from './write-paths'
+import { checkWrites, staysInWritable } from './write-paths'
 
 const MAX_REASON = 2000
 
@@ -15,7 +15,7 @@ export function decide(policy: Policy, call: ToolCall): Verdict | null {
   const steps = SHELL_TOOLS.includes(call.tool_name) && typeof command === 'string' ? stepsOf(command, call.cwd) : []
   const verdicts = [
     ...checkTools(policy, call, steps),
-    ...checkPush(policy, steps),
+    ...checkPush(policy, call, steps),
     ...policy.ask.filter((rule) => applies(rule, call, steps)).map(askFirst),
     ...checkWrites(policy, call, steps),
   ]
@@ -37,7 +37,8 @@ function askFirst(): Verdict {
   return { decision: 'ask', reason: "This needs the user's consent each time (guards.ask in config.yaml)." }
 }
 
-function checkTools({ role, tools, disallowedTools }: Policy, call: ToolCall, steps: Step[]): Verdict[] {
+function checkTools(policy: Policy, call: ToolCall, steps: Step[]): Verdict[] {
+  const { role, tools, disallowedTools } = policy
   const { tool_name: tool, tool_input: input } = call
   if (KEPT_TOOLS.some((kept) => fits(kept, tool))) return []
   const commands = steps.filter(({ name }) => name).map((step) => wordsIn(step).join(' '))
@@ -53,18 +54,24 @@ function checkTools({ role, tools, disallowedTools }: Policy, call: ToolCall, st
       ?.map(toolEntry)
       .some((entry) => covers(entry.name === 'Bash' || entry.name === 'Agent' ? entry : { name: entry.name }, use)) ===
       false || disallowedTools.map(toolEntry).some((entry) => covers(entry, use))
-  return uses.filter(isBarred).map((use) => deny(`The role ${role} may not use ${tool}${use && ` for "${use}"`}.`))
+  const barred = uses.filter(isBarred)
+  if (barred.length > 0 && [...MEMORY_TOOLS, 'apply_patch'].includes(tool) && staysInWritable(policy, call)) return []
+  return barred.map((use) => deny(`The role ${role} may not use ${tool}${use && ` for "${use}"`}.`))
 }
 
 /** The pre-push hook judges the branch. This only refuses the plain ways round that hook. */
-function checkPush({ pushSetting }: Policy, steps: Step[]): Verdict[] {
+function checkPush({ pushSetting, protect }: Policy, call: ToolCall, steps: Step[]): Verdict[] {
+  const branch = String(call.tool_input.branch)
+  if (pushSetting && fits(PUSH_TOOLS, call.tool_name) && isProtected(protect, branch))
+    return [deny(`Agents may not push to ${branch}. ${pushSetting}`)]
   const gits = steps.flatMap((step) => gitCall(step) ?? [])
   const pushes = gits.filter(({ command }) => /^(push|send-pack|http-push)$/.test(command))
   if (!pushSetting || pushes.length === 0) return []
   const skipsHook = pushes.some(
     ({ options, command, args }) =>
       command !== 'push' ||
-      args.some(({ value }) => value.startsWith('--no-veri')) ||
+      // git does not tell the hook which branches --mirror deletes.
+      args.some(({ value }) => /^--(no-veri|mirror)/.test(value)) ||
       options.some((option) => /core\.hookspath/i.test(option)),
   )
   const dropsSetting = steps.some((step) => {

@@ -9,8 +9,8 @@ import type { Core } from '../core'
 import { listProjects, type Project } from '../projects/project'
 import { readText } from '../system/files'
 import { guardsOf, policyFor, type Policy } from './policy'
-import { pushGuardEnvironment, pushGuardFiles } from './push'
-import { FILE_TOOLS, KEPT_TOOLS, SHELL_TOOLS, toolEntry } from './tools'
+import { moveInstalledHooks, pushGuardEnvironment, pushGuardFiles } from './push'
+import { FILE_TOOLS, KEPT_TOOLS, PUSH_TOOLS, SHELL_TOOLS, toolEntry } from './tools'
 import { wildcardSource } from './wildcard'
 
 const MAX_CPU_SECONDS = 300
@@ -25,7 +25,7 @@ export function installGuards(core: Core, agent: Agent, base: Environment): Envi
   return pushGuardEnvironment(core.home, projects, base)
 }
 
-/** Brings the present settings to agents that already run. */
+/** Brings the present settings to agents that already run, and puts back a hook that was replaced. */
 export function refreshGuards(core: Core): void {
   const attempt = (act: () => void): void => {
     try {
@@ -39,11 +39,13 @@ export function refreshGuards(core: Core): void {
   for (const agent of core.fleet.all) attempt(() => installToolGuard(core, agent))
 }
 
-function installPushGuard({ home, config }: Core, project: Project): void {
+function installPushGuard({ home, config, guardWatches }: Core, project: Project): void {
   const { push, protect } = guardsOf(home, config.current, project)
+  moveInstalledHooks(home, project)
   for (const [path, text] of Object.entries(pushGuardFiles(home, project, push ? protect : []))) {
     mkdirSync(dirname(path), { recursive: true })
     update(path, text)
+    guardWatches.add(path)
   }
 }
 
@@ -66,6 +68,7 @@ function update(path: string, text: string): void {
 function guardScript({ ask, validators, writes, tools, disallowedTools }: Policy, file: string): string {
   const concerned = [
     ...SHELL_TOOLS,
+    PUSH_TOOLS,
     ...(writes || disallowedTools.length > 0 ? FILE_TOOLS : []),
     ...[...ask, ...validators].flatMap(({ tool }) => tool ?? []),
     ...disallowedTools.map((entry) => toolEntry(entry).name),

@@ -12,6 +12,7 @@ export interface Policy {
   repository: string
   /** How the user lifts the push guard. Null once that is done. */
   pushSetting: string | null
+  protect: string[]
   ask: Rule[]
   canAsk: boolean
   validators: Validator[]
@@ -62,6 +63,7 @@ export function policyFor(
     worktree,
     repository,
     pushSetting: guards.push ? pushSetting(project) : null,
+    protect: guards.protect,
     ask: guards.ask,
     canAsk,
     validators: guards.validators,

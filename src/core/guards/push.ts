@@ -1,10 +1,11 @@
-import { existsSync, realpathSync } from 'node:fs'
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import { PUSH_GUARD_FILE } from '../../shared/node/processes'
 import { shellQuote } from '../agents/environment'
 import { commonFolder, gitFolder } from '../git/head'
 import type { Project } from '../projects/project'
+import { listFolder, readText } from '../system/files'
 import { pushSetting } from './policy'
 
 // git looks for all hooks in one folder, so each kind needs a stand-in. Those that receive a push never see this setting.
@@ -12,8 +13,10 @@ const HOOKS = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merg
   post-commit pre-rebase post-checkout post-merge post-rewrite reference-transaction pre-auto-gc post-index-change
   sendemail-validate p4-changelist p4-prepare-changelist p4-post-changelist p4-pre-submit`.split(/\s+/)
 
+const MARK = "# Muster's stand-in for the repository's own hook."
+
 const FIND_OWN = `#!/bin/sh
-# Muster's stand-in for the repository's own hook.
+${MARK}
 own=$(unset GIT_CONFIG_PARAMETERS; git rev-parse --git-path "hooks/\${0##*/}") || exit`
 
 const PASS_ON = `${FIND_OWN}
@@ -40,6 +43,30 @@ function folderOf(home: string, project: Project): string {
   return join(home, 'guards', project.name)
 }
 
+/** Null for a folder that is no repository. A bare one is its own git folder. */
+function sharedFolder({ path }: Project): string | null {
+  const common = commonFolder(gitFolder(path) ?? path)
+  return existsSync(join(common, 'HEAD')) ? realpathSync(common) : null
+}
+
+/**
+ * An installer that an agent runs, as lefthook's in "npm install", takes Muster's folder for the repository's.
+ * Its hooks go where they were meant to, unless one is there.
+ */
+export function moveInstalledHooks(home: string, project: Project): void {
+  const folder = join(folderOf(home, project), 'hooks')
+  const shared = sharedFolder(project)
+  for (const name of listFolder(folder)) {
+    const text = [...HOOKS, 'pre-push'].includes(name) ? readText(join(folder, name)) : null
+    if (text?.includes(MARK)) continue
+    // It may be a link to a file of the agent's, which must not be written over.
+    rmSync(join(folder, name), { recursive: true, force: true })
+    if (!shared || !text || existsSync(join(shared, 'hooks', name))) continue
+    mkdirSync(join(shared, 'hooks'), { recursive: true })
+    writeFileSync(join(shared, 'hooks', name), text, { mode: 0o755 })
+  }
+}
+
 /** By path. With no branch to protect, git uses the repository's own hooks directly. */
 export function pushGuardFiles(home: string, project: Project, branches: string[]): Record<string, string> {
   const folder = folderOf(home, project)
@@ -51,15 +78,13 @@ export function pushGuardFiles(home: string, project: Project, branches: string[
   }
 }
 
-/** Guards these projects' checkouts and no other repository. A program may drop GIT_CONFIG_KEY_0 as a secret. */
+/** Guards these projects' checkouts and submodules, and no other repository. A program may drop GIT_CONFIG_KEY_0 as a secret. */
 export function pushGuardEnvironment(home: string, projects: Project[], base: Environment): Environment {
   const settings = projects.flatMap((project) => {
-    // A bare repository is its own git folder.
-    const common = commonFolder(gitFolder(project.path) ?? project.path)
-    if (!existsSync(join(common, 'HEAD'))) return []
-    const shared = realpathSync(common).replace(/[*?[\\]/g, '\\$&')
+    const shared = sharedFolder(project)?.replace(/[*?[\\]/g, '\\$&')
+    if (!shared) return []
     const file = shellQuote(join(folderOf(home, project), PUSH_GUARD_FILE))
-    return [shared, `${shared}/worktrees/*`].map((folder) => `${shellQuote(`includeIf.gitdir:${folder}.path`)}=${file}`)
+    return [shared, `${shared}/**`].map((folder) => `${shellQuote(`includeIf.gitdir:${folder}.path`)}=${file}`)
   })
   return settings.length > 0
     ? { GIT_CONFIG_PARAMETERS: [base.GIT_CONFIG_PARAMETERS || [], settings].flat().join(' ') }

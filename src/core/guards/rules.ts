@@ -40,6 +40,10 @@ export function runs({ command = '', unless = [] }: Rule, step: Step): boolean {
   return name !== '' && fits(basename(program), name) && found === wanted.length && !isExempt
 }
 
+export function isProtected(protect: string[], branch: string): boolean {
+  return protect.some((pattern) => fits(pattern, branch.replace(/^refs\/heads\//, '')))
+}
+
 /** Each plain value under its dotted name. The items of a list all have the list's name. */
 function fieldsOf(value: unknown, name = ''): [string, string][] {
   if (typeof value !== 'object' || value === null) return [[name, String(value)]]

@@ -28,7 +28,7 @@ const validator = z
   .strictObject({
     ...match,
     run: z.string().min(1),
-    timeout: z.number().positive().max(MAX_TIMEOUT_SECONDS).default(10),
+    timeout: z.coerce.number().positive().max(MAX_TIMEOUT_SECONDS).default(10),
   })
   .refine(isWhole, WHOLE)
 export type Validator = z.output<typeof validator>
@@ -62,11 +62,13 @@ export const DEFAULT_GUARDS: GuardSettings = {
     { tool: 'mcp__*slack*{post,send,reply,schedule_message,add_message}*' },
     { tool: 'mcp__*{post,send}*slack*' },
     { command: `${WEB_CLIENT} *{hooks.slack.com,slack.com/api/chat.,slack_webhook}*` },
-    { command: '{terraform,tofu,terragrunt} {apply,destroy}', unless: ['-help', '--help'] },
+    { command: '{terraform,tofu,terragrunt} {apply,destroy}', unless: ['-h', '-help', '--help'] },
     { tool: 'mcp__*terraform*{apply,destroy}*' },
     { tool: 'mcp__*terraform*', args: { '*': '{apply,destroy}' } },
-    { command: 'gh pr merge', unless: ['--auto', '--auto=true', '--disable-auto', '--help'] },
+    // The last are options of other subcommands, whose value may be "merge".
+    { command: 'gh pr merge', unless: ['--auto{,=true}', '--disable-auto', '-h', '--{help,search,title,*label}'] },
+    { command: 'glab mr {merge,accept}', unless: ['--auto-merge{,=true}', '-h', '--{help,search,title,*label}'] },
     { command: `{gh,${WEB_CLIENT.slice(1)} *{pulls/*/merge,mergePullRequest(*}` },
-    { tool: 'mcp__*_merge{_pull_request,PullRequest,_pr}' },
+    { tool: 'mcp__*_merge{_pull_request,PullRequest,_pr,_merge_request}' },
   ],
 }

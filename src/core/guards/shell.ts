@@ -36,8 +36,10 @@ const WRAPPERS = new Map(
     xargs: /^-[IndPLsEa]$/,
     npx: /^(-p|--package)$/,
     exec: /^-a$/,
+    watch: /^-n$/,
+    dotenv: /^-[ef]$/,
     ...Object.fromEntries(
-      ['command', 'builtin', 'nohup', 'time', 'stdbuf', 'setsid', 'bunx'].map((name) => [name, /^$/]),
+      ['command', 'builtin', 'nohup', 'time', 'stdbuf', 'setsid', 'bunx', 'cross-env'].map((name) => [name, /^$/]),
     ),
   }),
 )
@@ -96,8 +98,16 @@ function argument({ value, parts }: Word): Argument {
 }
 
 function wordsOf({ name, args }: Command): Argument[] {
-  const words = args.map((word) => (word.type === 'Word' ? argument(word) : { value: word.text, isKnown: false }))
+  const words = args.flatMap((word) => (word.type === 'Word' ? choicesIn(word) : { value: word.text, isKnown: false }))
   return name ? [argument(name), ...words] : []
+}
+
+/** The words that one with a plain choice stands for, as in test/{unit,e2e}. */
+function choicesIn(word: Word): Argument[] {
+  const [, before, choices, after] = /^([\w./-]*)\{([\w./-]*,[\w./,-]*)\}([\w./-]*)$/.exec(word.text) ?? []
+  return (
+    choices?.split(',').map((choice) => ({ value: `${before}${choice}${after}`, isKnown: true })) ?? [argument(word)]
+  )
 }
 
 function inputOf({ redirects }: Command): string | undefined {
@@ -134,6 +144,7 @@ function wrappedBy(name: string, args: Argument[]): Argument[][] {
     const from = hasOptions ? words.indexOf('--') + 1 || words.findIndex((word, at) => at && word[0] !== '-') : 1
     return isScript || from < 1 ? [] : [args.slice(from)]
   }
+  if (name === 'direnv' && words[0] === 'exec') return [args.slice(2)]
   const takesValue = WRAPPERS.get(name)
   if (!takesValue || (name === 'command' && /^-[vV]/.test(words[0] ?? ''))) return []
   const from = words.findIndex(

@@ -23,21 +23,29 @@ export function checkWrites(policy: Policy, call: ToolCall, steps: Step[]): Verd
       if (!path) return refuse(`change ${file.value}, whose place Muster cannot tell`)
       if (DEVICES.test(path)) return []
       const real = realPath(path)
-      const isAllowed =
-        isListed(globs, within(worktree, real)) || policy.writable.some((folder) => within(folder, real))
+      const isAllowed = isListed(globs, within(worktree, real)) || isIn(policy.writable, real)
       return isAllowed ? [] : refuse(`change ${within(worktree, real) ?? real}`)
     })
 
   if (FILE_TOOLS.includes(call.tool_name)) return change(filesOf(call), call.cwd)
   return steps.flatMap((step): Verdict[] => {
     const effect = policy.harmless.some((command) => runs({ command }, step)) ? [] : effectOf(step)
-    if (effect === 'commits') return writes.length > 0 ? [] : refuse('commit or push')
+    if (effect === 'commits') return writes.length > 0 ? [] : refuse('change branches, commits or PRs')
     if (effect === 'folders') return change(operands(step.args), step.cwd, writes.length > 0 ? ['**'] : [])
     if (effect !== 'unknown') return change(effect, step.cwd)
     const command = wordsIn(step).slice(0, 3).join(' ')
     const reason = `${limit}, and Muster cannot tell what "${command}" changes (guards.harmless in config.yaml lists exceptions).`
     return policy.isSandboxed ? [] : [{ decision: 'ask', reason }]
   })
+}
+
+/** Whether a file tool would change nothing but the folders that any role may write. */
+export function staysInWritable({ writable }: Policy, call: ToolCall): boolean {
+  return filesOf(call).every((file) => isIn(writable, realPath(pathOf(file, call.cwd) ?? '/')))
+}
+
+function isIn(folders: string[], real: string): boolean {
+  return folders.some((folder) => within(folder, real))
 }
 
 function filesOf({ tool_name: tool, tool_input: input }: ToolCall): Argument[] {

@@ -87,6 +87,8 @@ export interface Program {
     namesTools?: true
     /** It runs a read-only role's commands in a sandbox. */
     hasSandbox?: true
+    /** The setting of the user's that keeps it from calling the guard. */
+    switchedOffBy?(cwd: string, env: Environment): string | null
   }
   /** It takes `tools` and `instructions` at launch. */
   hasTools?: true

@@ -8,6 +8,8 @@ import type { Core } from '../core'
 import { git, gitList } from '../git/git'
 import { repositoryField } from '../github/questions'
 import { getForge, pushTarget, sameName } from '../github/remotes'
+import { guardsOf, pushSetting } from '../guards/policy'
+import { isProtected } from '../guards/rules'
 import { currentLink } from './links'
 import type { Tracked } from './pulls'
 
@@ -45,10 +47,14 @@ export async function createPull(
   core: Core,
   agent: Agent,
   wishes: { title?: string; body?: string; draft?: boolean },
-  { env, note }: { env: Environment; note: (text: string) => void },
+  { env, note, byUser }: { env: Environment; note: (text: string) => void; byUser?: boolean },
 ): Promise<Tracked> {
   const work = await workOf(core, agent, env)
   const { checkout, project, branch, base } = work
+  const { push, protect } = guardsOf(core.home, core.config.current, project)
+  // Muster's own git has no push guard.
+  if (!byUser && push && isProtected(protect, branch))
+    throw new Error(`Agents may not push to ${branch}. ${pushSetting(project)}`)
   const [forge, draft] = await Promise.all([getForge(project), draftPull(agent, work), core.poller.refresh()])
   const { remote, owner } = pushTarget(forge, branch)
   if (!remote) throw new Error(`${project.name} has no remote to push to.`)

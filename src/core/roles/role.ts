@@ -69,7 +69,7 @@ export function parseRole(text: string, path: string): Role {
   if (Buffer.byteLength(brief) > MAX_BRIEF_BYTES)
     throw new Error(`${path}: a brief holds at most ${MAX_BRIEF_BYTES} bytes.`)
   const found = parseYaml(
-    z.preprocess((value) => withoutForeignHooks(respelled(value, KEYS)), settings.loose()),
+    z.preprocess((value) => withoutStrangeValues(withoutForeignHooks(respelled(value, KEYS))), settings.loose()),
     head ?? '',
     path,
   )
@@ -79,12 +79,26 @@ export function parseRole(text: string, path: string): Role {
   return { ...settings.parse(found), name: found.name ?? basename(path).replace(/\.md$/i, ''), brief, ignored }
 }
 
-/** Other tools put scripts under `hooks`, as `pre` and `post`, which Claude Code passes over. */
+/** Claude Code passes over a value that it does not know. So does Muster, where that lifts no limit. */
+function withoutStrangeValues(value: unknown): unknown {
+  const given = z.looseObject({}).safeParse(value).data
+  if (!given) return value
+  for (const key of ['effort', 'memory', 'isolation', 'background'] as const)
+    if (!settings.shape[key].safeParse(given[key]).success)
+      Object.assign(given, { [`${key}: ${JSON.stringify(given[key])}`]: '', [key]: undefined })
+  return given
+}
+
+const hookList = z.array(z.object({ matcher: z.string().optional(), hooks: z.array(z.object({ type: z.string() })) }))
+
+/** Many files have hooks in another tool's shape, or in a mistaken one. Claude Code passes over those. */
 function withoutForeignHooks(value: unknown): unknown {
-  const foreign = z.looseObject({ hooks: z.record(z.string().regex(/^[a-z_]+$/), z.string()) }).safeParse(value).data
-  if (!foreign) return value
-  const { hooks, ...rest } = foreign
-  return { ...rest, ...Object.fromEntries(Object.keys(hooks).map((key) => [`hooks.${key}`, ''])) }
+  const given = z.looseObject({ hooks: z.record(z.string(), z.unknown()).or(z.tuple([])) }).safeParse(value).data
+  if (!given) return value
+  const all = Object.entries(given.hooks)
+  const own = all.filter(([event, list]) => /^[A-Z]/.test(event) && hookList.safeParse(list).success)
+  const foreign = all.filter((entry) => !own.includes(entry)).map(([event]) => [`hooks.${event}`, ''] as const)
+  return { ...given, ...Object.fromEntries(foreign), hooks: own.length > 0 ? Object.fromEntries(own) : undefined }
 }
 
 /** What a repository's role may do only with the user's approval. `hidden` is the role whose name it takes. */

@@ -9,10 +9,11 @@ export class FileWatches {
 
   set(paths: string[]): void {
     for (const path of this.watchers.keys()) if (!paths.includes(path)) this.drop(path)
-    for (const path of paths) if (!this.watchers.has(path)) this.add(path)
+    for (const path of paths) this.add(path)
   }
 
-  private add(path: string): void {
+  add(path: string): void {
+    if (this.watchers.has(path)) return
     const name = basename(path)
     try {
       const watcher = watch(dirname(path), (_, changed) => changed === name && this.onChange())

@@ -10,8 +10,9 @@ import type { Program } from '../program'
 import { asWords } from '../words'
 import { input, readPage } from './input'
 import { readLog } from './log'
+import { ownSettings } from './own-settings'
 import { requestFacts } from './requests'
-import { settingsArgs } from './settings'
+import { rolePlugin, settingsArgs } from './settings'
 import { readStatusLine, statusLine } from './status-line'
 import { describeSide, readSideReport, readTodos } from './subagents'
 import { modeFact, readTranscript, receivedFact } from './transcript'
@@ -29,7 +30,14 @@ export const claude: Program = {
   confirmsPrompts: true,
   canBeReadOnly: true,
   hasTools: true,
-  guard: { canAsk: true, namesTools: true },
+  guard: {
+    canAsk: true,
+    namesTools: true,
+    switchedOffBy: (cwd, env) =>
+      ownSettings(z.object({ disableAllHooks: z.boolean() }), cwd, configFolder(env))?.disableAllHooks
+        ? 'disableAllHooks'
+        : null,
+  },
   enforces: ({ tools }) => [
     'disallowedTools',
     'writes',
@@ -66,7 +74,11 @@ export const claude: Program = {
       ...(permissionMode ? ['--permission-mode', permissionMode] : []),
       ...(prompt ? ['--', asWords(prompt)] : []),
     ]
-    return { args, facts: resume ? [] : [{ kind: 'conversation', at: Date.now(), id, transcript }] }
+    return {
+      args,
+      files: rolePlugin(request),
+      facts: resume ? [] : [{ kind: 'conversation', at: Date.now(), id, transcript }],
+    }
   },
 
   sideTranscripts(transcript) {

@@ -1,8 +1,8 @@
-import { join } from 'node:path'
 import { z } from 'zod'
 import type { Fact } from '../../attention/facts'
-import { parseJson, readText } from '../../system/files'
+import { parseJson } from '../../system/files'
 import { STATUS_LINE_FILE } from '../program'
+import { ownSettings } from './own-settings'
 
 const KEEP = `"$MUSTER_HOME/agents/$MUSTER_AGENT/${STATUS_LINE_FILE}"`
 const WINDOW_MINUTES: Record<string, number> = { five_hour: 300, seven_day: 10_080 }
@@ -11,11 +11,7 @@ const settings = z.object({ statusLine: z.looseObject({ command: z.string() }) }
 
 /** Its input is the only source of Claude Code's own cost and quota. This one replaces the user's, and so runs that too. */
 export function statusLine(cwd: string, configFolder: string): object {
-  const [own] = [
-    join(cwd, '.claude/settings.local.json'),
-    join(cwd, '.claude/settings.json'),
-    join(configFolder, 'settings.json'),
-  ].flatMap((path) => parseJson(settings, readText(path))?.statusLine ?? [])
+  const own = ownSettings(settings, cwd, configFolder)?.statusLine
   const keep = `muster_input=$(cat); printf '%s\\n' "$muster_input" >${KEEP}`
   const command = own ? `${keep}; printf '%s\\n' "$muster_input" | (\n${own.command}\n)` : keep
   return { ...own, type: 'command', command }

@@ -7,7 +7,7 @@ import { listFolder } from '../../system/files'
 import type { Program } from '../program'
 import { input, readScreen, START_UP_DIALOGS } from './input'
 import { readLog } from './log'
-import { settingsArgs } from './settings'
+import { ownSettings, settingsArgs } from './settings'
 import { readTranscript } from './transcript'
 import { readActions } from './actions'
 
@@ -26,7 +26,11 @@ export const codex: Program = {
   confirmsPrompts: true,
   canBeReadOnly: true,
   hasTools: true,
-  guard: { hasSandbox: true },
+  guard: {
+    hasSandbox: true,
+    switchedOffBy: (_, env) =>
+      ownSettings(configFolder(env)).features?.hooks === false ? 'features.hooks = false' : null,
+  },
   // Its hook is not told in which folder a command runs, so only the sandbox is sure.
   enforces: ({ writes, effort }) => [
     'maxTurns',

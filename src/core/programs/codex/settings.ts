@@ -80,13 +80,14 @@ function foldersToCommit(cwd: string): string[] | null {
   return [own, ...SHARED_GIT_FOLDERS.map((name) => join(common, name)).filter((path) => existsSync(path))]
 }
 
-/** Those of the user's settings that Muster's would replace, and so must repeat. */
+/** Those of the user's settings that Muster's depend on, or would replace and so must repeat. */
 const ownSchema = z.object({
+  features: z.object({ hooks: z.boolean().optional() }).optional(),
   developer_instructions: z.string().optional(),
   sandbox_workspace_write: z.object({ writable_roots: z.array(z.string()).optional() }).optional(),
 })
 
-function ownSettings(configFolder: string): z.output<typeof ownSchema> {
+export function ownSettings(configFolder: string): z.output<typeof ownSchema> {
   try {
     return ownSchema.parse(parse(readText(join(configFolder, 'config.toml')) ?? ''))
   } catch {
