@@ -1,5 +1,5 @@
 import { calcPrice } from '@pydantic/genai-prices'
-import { readFileSync, rmSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { costCsv } from '../../src/cli/cost-table'
@@ -84,6 +84,13 @@ test('a model with no list price costs what its program reports, and without tha
   ).toBe(4)
 })
 
+test('what a program reports beyond the list prices counts, unless it came with the conversation', () => {
+  const listed = [spent(0, 0), usage('a', 1, { usd: 1 })]
+  expect(costOf(...listed, spent(3, 2), usage('b', 3, { usd: 1 }))).toBe(4)
+  expect(costOf(...listed, spent(0.5, 2))).toBe(1)
+  expect(costOf(spent(9, 0), usage('a', 1, { usd: 1 }), spent(10, 2))).toBe(1)
+})
+
 test('quota windows are read from Claude Code and Codex', () => {
   const expected = { kind: 'quota', windows: [{ minutes: 300, usedPercent: 12.5, resetsAt: 9000 }] }
   const line = { session_id: 'a', model: { id: 'a', display_name: 'A' }, cost: { total_cost_usd: 0 } }
@@ -145,17 +152,18 @@ test("the cost is Claude Code's own, with subagents, and outlives the agent", as
   expect((await cost(sandbox)).total).toEqual(before.total)
 })
 
-test('a listed model costs what Claude Code says of its replies, and one that nobody knows is unknown', async ({
-  sandbox,
-}) => {
+test('a listed model costs what Claude Code says, and one that nobody knows is unknown', async ({ sandbox }) => {
   await addShop(sandbox)
-  await spawnOne(sandbox, '--model', 'claude-opus-4-6', '--prompt', 'Hello')
+  await spawnOne(sandbox, '--model', 'claude-opus-4-6', '--prompt', script(hold()))
   await spawnOne(sandbox, '--model', 'mystery', '--prompt', 'Hello', '--budget', '5')
-  expect((await waitFor(sandbox, 'idle')).costUsd).toBe(0.00275)
+  // The request for a title then comes before the last report, and is counted with the reply.
+  await expect.poll(async () => (await statusOf(sandbox)).summary).toBe('Scripted conversation')
+  sandbox.model.release()
+  await expect.poll(async () => (await statusOf(sandbox)).costUsd).toBe(0.0055)
   await expect
     .poll(async () => (await statusOf(sandbox, 'shop-2')).attention[0]?.detail)
     .toContain('mystery has no price')
-  expect((await cost(sandbox)).total).toMatchObject({ usd: null, knownUsd: 0.00275 })
+  expect((await cost(sandbox)).total).toMatchObject({ usd: null, knownUsd: 0.0055 })
   await sandbox.json('config', 'set', 'prices.mystery', '{ input: 1, output: 5, cacheRead: 0.1 }')
   expect((await statusOf(sandbox, 'shop-2')).costUsd).toBe(0.0005)
   expect((await sandbox.muster('spawn', 'shop', '--budget', '1', '--', 'cat')).stderr).toContain('cannot be measured')
@@ -255,6 +263,24 @@ test("a dialog is left alone, the user's prompt goes through, and the day's budg
   await waitFor(sandbox, 'idle', 'shop-2')
   expect(carriedOn(sandbox)).toHaveLength(1)
   expect((await cost(sandbox)).budgets).toMatchObject([{ name: 'Today', usd: 50 }])
+})
+
+test('subagents that spend on behind a dialog end with their agent, which wakes when the budget is lifted', async ({
+  sandbox,
+}) => {
+  aDollarAReply(sandbox)
+  await addShop(sandbox)
+  const look = subagent('Look', hold('look'), bash('ls'), bash('ls'), hold())
+  const { worktree } = await spawnOne(sandbox, '--prompt', script(look, askToRun('touch a')))
+  await waitFor(sandbox, 'blocked')
+  await expect.poll(async () => (await statusOf(sandbox)).costUsd).toBe(2)
+  await sandbox.json('config', 'set', 'budgets.project', '2')
+  sandbox.model.release('look')
+  await waitFor(sandbox, 'asleep')
+  expect(await sandbox.json('inbox')).toMatchObject([{ detail: "shop's budget of $2.00 is used up" }])
+  await sandbox.json('config', 'set', 'budgets.project', '20')
+  await expect.poll(() => carriedOn(sandbox)).toHaveLength(1)
+  expect(existsSync(join(worktree, 'a'))).toBe(false)
 })
 
 test("a role's maxTurns acts like a budget, for each prompt", async ({ sandbox }) => {

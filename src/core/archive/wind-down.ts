@@ -9,7 +9,11 @@ const INTERRUPT_MS = 1500
 const EXIT_REPORT_MS = 5000
 
 /** Ends the agents' programs, all that they started, and the user's shells in their worktrees. */
-export async function windDown(core: Core, agents: Agent[], { keepShells = false } = {}): Promise<void> {
+export async function windDown(
+  core: Core,
+  agents: Agent[],
+  { keepShells = false, parked = false } = {},
+): Promise<void> {
   await Promise.all(agents.map((agent) => interruptTurn(core, agent)))
   const names = new Set(keepShells ? [] : agents.map(({ name }) => name))
   // Asked of the host, which also knows a shell that has only just been opened.
@@ -18,6 +22,7 @@ export async function windDown(core: Core, agents: Agent[], { keepShells = false
     core,
     agents,
     shells.map(({ pid }) => pid),
+    parked ? { parked } : {},
   )
   await until(core.fleet, () => agents.every(({ pid }) => !pid), AbortSignal.timeout(EXIT_REPORT_MS))
   await Promise.all(agents.map((agent) => agent.refresh().then(() => core.courier.deliver(agent))))

@@ -31,6 +31,11 @@ export interface Knowledge {
   /** The model's replies to the latest prompt, and whether the last of them calls for another. */
   roundTrips: number
   goesOn: boolean
+  /** When each subagent last replied, and under the empty name the agent itself. */
+  repliedAt: Map<string, number>
+  /** The time of the latest reply after which the same one of those replied again. */
+  wentOnAt: number
+  landings: FactOf<'landed'>[]
   /** The latest, oldest first. `to` is null while one goes on. */
   turns: { from: number; to: number | null }[]
   /** By the PR's id. */
@@ -77,6 +82,9 @@ export function noKnowledge(): Knowledge {
     unpricedSince: 0,
     roundTrips: 0,
     goesOn: false,
+    repliedAt: new Map(),
+    wentOnAt: 0,
+    landings: [],
     turns: [],
     pulls: new Map(),
     tasks: new Map(),
@@ -256,6 +264,11 @@ function learnUse(knowledge: Knowledge, fact: Fact): void {
   if (fact.kind === 'warning') knowledge.handled.add(fact.cause)
   if (fact.kind === 'limit') delete latest[fact.over ? 'warning' : 'braked']
   if (fact.kind === 'usage' && fact.usd === undefined) knowledge.unpricedSince ||= fact.at
+  if (fact.kind === 'landed') knowledge.landings.push(fact)
+  if (fact.kind === 'usage' && !spending.has(fact.id)) {
+    knowledge.wentOnAt = Math.max(knowledge.wentOnAt, knowledge.repliedAt.get(fact.subagent ?? '') ?? 0)
+    knowledge.repliedAt.set(fact.subagent ?? '', fact.at)
+  }
   if (fact.kind === 'usage' && !fact.subagent) {
     if (!spending.has(fact.id)) knowledge.roundTrips++
     knowledge.goesOn = fact.goesOn === true

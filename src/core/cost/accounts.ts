@@ -28,7 +28,7 @@ const keyOf = ({ name, createdAt }: Pick<Account, 'name' | 'createdAt'>): string
 
 export function accountOf({ record, knowledge }: Agent): Account {
   const { name, createdAt, project, team } = record
-  const { landed, quota, ticket, title } = knowledge.latest
+  const { quota, ticket, title } = knowledge.latest
   const merged = [...knowledge.pulls.values()].filter(({ state }) => state === 'merged')
   return {
     format: 1,
@@ -44,7 +44,7 @@ export function accountOf({ record, knowledge }: Agent): Account {
     ),
     merges: [
       ...merged.map(({ id, number, at }) => ({ id, name: `${project} #${number}`, at })),
-      ...(landed ? [{ id: landed.head, name: `${project} ${landed.branch}`, at: landed.at }] : []),
+      ...knowledge.landings.map(({ head, branch, at }) => ({ id: head, name: `${project} ${branch}`, at })),
     ],
   }
 }

@@ -1,3 +1,4 @@
+import { allAttention } from '../../shared/agent'
 import type { Agent } from '../agents/agent'
 import { until } from '../agents/wait'
 import { windDown } from '../archive/wind-down'
@@ -12,14 +13,19 @@ const MAY_END_WITHIN_MS = 300
 
 const braking = new WeakSet<Agent>()
 
-/** A turn that begins over the limit is the user's own, and gets one reply. */
 function mustStop(agent: Agent): boolean {
-  const { latest, workingSince } = agent.knowledge
-  if (!latest.limit?.over || !agent.program.reportsState || agent.assess().state !== 'working') return false
-  return workingSince <= latest.limit.at || (latest.usage?.at ?? 0) > workingSince
+  const { latest, workingSince, roundTrips, wentOnAt } = agent.knowledge
+  if (!latest.limit?.over || !agent.program.reportsState) return false
+  const now = agent.assess()
+  const { at } = latest.limit
+  // Subagents work on behind a dialog. Each may finish the reply that it is on.
+  if (now.state === 'blocked') return wentOnAt > Math.max(at, Date.parse(allAttention(now)[0]?.since ?? ''))
+  // Each prompt gets one reply: it may be the user's own, and an earlier interrupt takes it out of the conversation.
+  const hasReplied = roundTrips > 0 && (workingSince <= at || (latest.usage?.at ?? 0) > workingSince)
+  return now.state === 'working' && (hasReplied || wentOnAt > Math.max(at, workingSince))
 }
 
-/** Interrupts an agent that works over a limit. One that keys do not stop is put to sleep. Never rejects. */
+/** Interrupts an agent that works over a limit. One that keys do not stop is parked, to wake when told to carry on. Never rejects. */
 export async function brake(core: Core, agent: Agent): Promise<void> {
   if (braking.has(agent) || !mustStop(agent)) return
   braking.add(agent)
@@ -31,10 +37,13 @@ export async function brake(core: Core, agent: Agent): Promise<void> {
     await until(core.fleet, hasMovedOn, AbortSignal.timeout(Math.min(Math.max(0, endsBy - Date.now()), ENDS_WITHIN_MS)))
     for (let tries = 0; tries < TRIES && goesOn(); tries++) {
       agent.add({ kind: 'braked', at: Date.now() })
+      // A key would answer the dialog.
+      if (agent.assess().state === 'blocked') break
       await core.courier.interrupt(agent, goesOn)
       await until(core.fleet, () => !goesOn(), AbortSignal.timeout(BETWEEN_TRIES_MS))
     }
-    if (goesOn()) await core.fleet.turns.take([agent.name], () => windDown(core, [agent], { keepShells: true }))
+    if (goesOn())
+      await core.fleet.turns.take([agent.name], () => windDown(core, [agent], { keepShells: true, parked: true }))
   } catch (error) {
     console.error(agent.name, error)
   }

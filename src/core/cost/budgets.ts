@@ -9,6 +9,8 @@ import { knownUsd, usdOf } from './spending'
 
 // A program's own figure trails its transcript.
 const REPORT_WITHIN_MS = 5000
+// Timers stand still while the computer sleeps, so one that is set for midnight would come late.
+const NEW_DAY_WITHIN_MS = 60_000
 const CARRY_ON =
   'You were interrupted at a limit that has now been raised. Carry on, and restart any subagent that was stopped.'
 
@@ -67,8 +69,9 @@ export class Budgets {
       const shared = this.shared()
       const due = all.map((agent) => this.judge(agent, all, this.of(agent, shared)))
       const dueAt = Math.min(new Date().setHours(24, 0, 0, 0), ...due)
+      const atMost = this.config.current.budgets.day ? NEW_DAY_WITHIN_MS : Infinity
       clearTimeout(this.timer)
-      this.timer = setTimeout(() => this.review(), Math.max(0, dueAt - Date.now())).unref()
+      this.timer = setTimeout(() => this.review(), Math.min(Math.max(0, dueAt - Date.now()), atMost)).unref()
     } finally {
       this.isReviewing = false
     }

@@ -75,7 +75,10 @@ export class Spending {
     return this.messages.has(message)
   }
 
-  /** What the program reports beyond the list prices goes to the models that have none, and sets their rate from then on. */
+  /**
+   * What the program reports beyond the list prices goes to the models that have none, and sets their rate from then on.
+   * If all have one, it is spread over them: it paid for requests that no transcript holds, such as a compaction.
+   */
   get shares(): Share[] {
     if (this.cached) return this.cached
     const all = [...this.byKey.values()]
@@ -85,7 +88,12 @@ export class Spending {
     const rest = this.reportedUsd - covered(({ usd }) => usd ?? 0)
     const weight = covered((part) => (typeof part.usd === 'number' ? 0 : weightOf(part)))
     const rate = rest > 1e-9 && weight >= 1 ? rest / weight : null
-    return (this.cached = all.map((share) => ({ ...share, usd: share.usd ?? (rate && rate * weightOf(share)) })))
+    const listed = knownUsd(all, {})
+    const markup = rest > 1e-9 && rate === null && listed > 0 ? 1 + rest / listed : 1
+    return (this.cached = all.map((share) => ({
+      ...share,
+      usd: share.usd === null ? rate && rate * weightOf(share) : share.usd * markup,
+    })))
   }
 
   learn(fact: Fact): void {
@@ -117,7 +125,8 @@ export class Spending {
 
   /** Only growth counts: a total starts again after a crash, and a fork brings along one that has been counted. */
   private takeReport(report: FactOf<'spent'>): void {
-    const before = this.report?.conversation === report.conversation ? this.report.usd : this.report ? report.usd : 0
+    const brought = this.report || this.messages.size === 0 ? report.usd : 0
+    const before = this.report?.conversation === report.conversation ? this.report.usd : brought
     this.reportedUsd += Math.max(0, report.usd - before)
     this.report = report
     for (const [id, at] of this.sinceReport) if (at <= report.at) this.sinceReport.delete(id)
