@@ -34,7 +34,8 @@ export const input: Input = {
   foldedPaste: /^\[Pasted ~\d+ lines\]$/,
 
   paste: ({ text, command }) => ({
-    text: bracketed(`${command ? text : asWords(text)} `),
+    // The space closes the list of completions, from which alone its own commands run.
+    text: bracketed(command && !text.includes(' ') ? text : `${command ? text : asWords(text)} `),
     enterAfterMs: 0,
     awaitsEcho: 'at-visible-cursor',
   }),
