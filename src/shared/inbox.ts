@@ -34,7 +34,34 @@ export interface InboxEntry {
 }
 
 export function inboxOf(agents: AgentView[], pulls: PullView[], teams: TeamView[] = []): InboxEntry[] {
-  return groupsNeedingAttention(agents).flatMap((group) => entryOf(group, pulls, teams) ?? [])
+  return [
+    ...groupsNeedingAttention(agents).flatMap((group) => entryOf(group, pulls, teams) ?? []),
+    ...teams.flatMap((team) => entryOfTeam(team) ?? []),
+  ]
+}
+
+/** A team that has no agent stands in for one, under a name that no agent can have. */
+function entryOfTeam({ project, name: own, tasks, attention: [lead, ...also] }: TeamView): InboxEntry | null {
+  if (!lead) return null
+  const { reason, detail, since } = lead
+  const name = `${own} in ${project}`
+  const task = tasks.find(({ id }) => id === lead.task) ?? null
+  const stamp = JSON.stringify([name, detail, task?.step])
+  const agents = [{ name, dialog: null, stamp, upTo: since }]
+  const text = spellOut(task?.detail ?? detail)
+  return {
+    id: shortId(stamp),
+    agents,
+    reason,
+    since,
+    detail,
+    request: null,
+    text,
+    pull: null,
+    task,
+    overBudget: null,
+    also,
+  }
 }
 
 function entryOf(group: Group, pulls: PullView[], teams: TeamView[]): InboxEntry | null {

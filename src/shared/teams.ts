@@ -1,3 +1,5 @@
+import type { Attention } from './agent'
+
 /** A role or a team, as its file. */
 export interface Definition {
   name: string
@@ -38,6 +40,8 @@ export interface TeamView {
   name: string
   running: boolean
   queue: string
+  /** What needs the user while the team has no agent to call them. */
+  attention: Attention[]
   stages: { name: string; agents: string[] }[]
   /** All that are open, and the latest that have ended. */
   tasks: TaskView[]

@@ -2,11 +2,14 @@ import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFile
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import type { Fleet } from '../../src/core/agents/fleet'
 import { fileSteps, prepareQueue } from '../../src/core/teams/queue'
-import { Run } from '../../src/core/teams/run'
+import { Run, type Runs } from '../../src/core/teams/run'
 import type { NewStep } from '../../src/core/teams/steps'
 import { readTaskFile } from '../../src/core/teams/task-file'
 import { TEAMS } from '../../src/core/teams/team'
+import { teamViews } from '../../src/core/teams/view'
+import { inboxOf } from '../../src/shared/inbox'
 
 /** A run with no core and no agents, whose steps the test takes. */
 function bench(team = 'stages: [{ name: draft, role: writer }, { name: ready, role: writer }]') {
@@ -92,4 +95,14 @@ test('side by side, a question stands until its own agent has an answer', () => 
   })
   take({ kind: 'answered', task: 'a', text: 'Yes' }, handed('Code', 'writer'))
   expect(run.tasks.get('a')?.state).toBe('done')
+})
+
+test('a question whose agents are all gone is still in the inbox, with its task', () => {
+  const { run, take, add } = bench()
+  add('a', 'a.md', 'Write')
+  take({ kind: 'asked', task: 'a', agent: 'Ava', text: 'How long?' })
+  const teams = teamViews({ fleet: { all: [] } as unknown as Fleet, runs: { all: [run] } as Runs })
+  expect(inboxOf([], [], teams)).toMatchObject([
+    { agents: [{ name: 'crew in shop' }], reason: 'task', text: 'How long?', task: { id: 'a' } },
+  ])
 })

@@ -16,9 +16,9 @@ import { stringify } from 'yaml'
 import { readTaskFile } from '../../src/core/teams/task-file'
 import type { TaskView } from '../../src/shared/teams'
 import { test } from '../support/fixtures'
-import { crash, promptsReceived, statusOf, waitFor } from '../support/fleet'
+import { crash, expectOnScreen, promptsReceived, statusOf, waitFor } from '../support/fleet'
 import { writeFiles, type Sandbox } from '../support/sandbox'
-import { bash, hold, mcp } from '../support/scripted-model'
+import { bash, hold, mcp, say } from '../support/scripted-model'
 
 const SLOWLY = { timeout: 90_000 }
 const RESEARCH = JSON.stringify({ summary: 'Found', findings: [{ fact: 'A fact', source: 'A source' }] })
@@ -118,7 +118,7 @@ test(
   },
 )
 
-test('an agent that does not hand off is reminded once, then flagged; a restarted one is told where it stands', async ({
+test('an agent that does not hand off is reminded once, then flagged; a restarted or cleared one is told where it stands', async ({
   sandbox,
 }) => {
   const { model } = sandbox
@@ -126,7 +126,7 @@ test('an agent that does not hand off is reminded once, then flagged; a restarte
     team: { stages: [{ name: 'write', role: 'writer', agent: 'Ava', into: 'ready' }] },
   })
   model.on('The user answers:\nWait', hold())
-  model.on('You were restarted', handoff('Done at last'))
+  model.on('You were restarted', say('Where was I?'), bash('true'), hold('restarted'))
   await sandbox.json('team', 'start', 'shop', 'crew')
   await sandbox.json('task', 'add', 'shop', 'Write a line', '--id', '2026-06-30-001', '--deadline', '2020-01-01')
   await expect.poll(states).toBe('2026-06-30-001 write blocked')
@@ -149,6 +149,9 @@ test('an agent that does not hand off is reminded once, then flagged; a restarte
   await model.held()
   await sandbox.json('stop')
   await sandbox.json('team', 'start', 'shop', 'crew')
+  await model.held('restarted')
+  model.on('You were restarted', handoff('Done at last'))
+  await sandbox.json('tell', 'Ava', '--interrupt', '--command', '/clear')
   await expect.poll(states).toBe('2026-06-30-001 write done')
   expect(read('status.md')).toMatch(
     /^\[OVERDUE\] Muster .*\n\[BLOCKED\] Ava .*\n\[DONE\] Ava 2026-06-30-001 \d{4}-\d\d-\d\d \d\d:\d\d\n$/,
@@ -227,6 +230,46 @@ test(
     expect(sandbox.git(path, 'rev-parse', 'feature/cart')).toBe(sandbox.git(reviewer.worktree, 'rev-parse', 'HEAD'))
   },
 )
+
+test('a stage starts alone, OpenCode hands off a file, and side by side the check runs on the merge', async ({
+  sandbox,
+}) => {
+  const { model } = sandbox
+  const stages = [
+    { name: 'build', role: ['coder', 'writer'], check: 'sh test.sh' },
+    { name: 'review', role: 'reviewer' },
+  ]
+  const { path, states, read } = await project(sandbox, { git: true, team: { code: true, stages } })
+  writeFiles(sandbox.musterHome, {
+    'roles/coder.md': '---\nprogram: opencode\npermissionMode: bypassPermissions\n---\nYou are the coder.',
+  })
+  const commit = (file: string, text: string) =>
+    bash(`mkdir -p docs && echo '${text}' > ${file} && git add -A && git commit -qm Work`)
+  const check = 'grep -q good docs/cart.md'
+  model.on('You are its coder', commit('test.sh', check), mcp('muster', 'handoff', { file: 'test.sh' }))
+  const fromDocs = (file: string) => bash(`(cd docs && muster handoff --file ${file}) 2>>~/refusals`)
+  model.on(
+    'You are its writer',
+    commit('docs/cart.md', 'bad'),
+    fromDocs('none.md'),
+    hold(),
+    fromDocs('cart.md'),
+    commit('docs/cart.md', 'good'),
+    fromDocs('cart.md'),
+  )
+  expect(await sandbox.json('team', 'start', 'shop', 'crew', '--stage', 'build')).toHaveLength(2)
+  await sandbox.json('task', 'add', 'shop', 'Add a cart', '--id', 'cart')
+  await expect.poll(() => read('status.md'), SLOWLY).toContain('[DONE] crew-coder-1')
+  model.release()
+  await expect.poll(states).toBe('cart review waiting')
+  expect(readFileSync(join(sandbox.home, 'refusals'), 'utf8')).toMatch(
+    /none.md is not a file in your folder.*merged into your worktree. With them, "sh test.sh" failed with status 1/s,
+  )
+  expect(read('build/cart.md')).toBe(`# From the coder\n\n${check}\n\n\n# From the writer\n\ngood\n`)
+  expect(sandbox.git(path, 'show', 'crew/cart:test.sh', 'crew/cart:docs/cart.md')).toBe(`${check}\ngood`)
+  await sandbox.json('tell', 'crew-coder-1', '--command', '/clear')
+  await expectOnScreen(sandbox, 'Ask anything', 'crew-coder-1')
+})
 
 test('each task is claimed by one agent, and two agents cannot message each other for ever', async ({ sandbox }) => {
   const { model } = sandbox
@@ -338,11 +381,13 @@ test('work that nobody will take up calls the user, and goes on at the next star
   writeFiles(sandbox.musterHome, { 'teams/crew.yaml': stringify(team) })
 
   await sandbox.json('kill', 'crew-work-1')
-  await expect.poll(async () => (await sandbox.muster('tasks')).stderr).toContain('where no writer is running')
+  await expect.poll(calls).toContain('a waits at work, where no writer is running')
+  expect((await sandbox.muster('tasks')).stderr).toContain('where no writer is running')
   await sandbox.json('task', 'add', 'shop', 'Second', '--id', 'b')
   await sandbox.json('task', 'add', 'shop', 'Third', '--id', 'c', '--depends-on', 'b')
   await sandbox.json('task', 'cancel', 'shop', 'b')
   await sandbox.json('team', 'stop', 'shop', 'crew')
+  expect(await calls()).toBe('')
   rmSync(queue, { recursive: true })
   model.release()
   await sandbox.json('team', 'start', 'shop', 'crew')

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { oneLine } from '../../shared/text'
@@ -286,7 +286,8 @@ export const teamCommands = {
     prints: 'text',
     run(core, input, call) {
       if (!call.agent) throw new UsageError("MUSTER_AGENT is not set. Run this in an agent's terminal.")
-      return handOff(core, core.fleet.get(call.agent), input, call.id)
+      const file = input.file && resolve(call.cwd, input.file)
+      return handOff(core, core.fleet.get(call.agent), { ...input, file }, call.id)
     },
   }),
 

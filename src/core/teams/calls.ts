@@ -1,3 +1,4 @@
+import type { Attention } from '../../shared/agent'
 import { oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import { worksAs } from './members'
@@ -13,7 +14,7 @@ const WHOLE_TEAM = ''
 export function standstillOf(run: Run, members: Agent[]): string | null {
   if (!run.isRunning || run.isStaffing) return null
   const awake = members.filter((agent) => !['asleep', 'exited'].includes(agent.assess().state))
-  const cure = `Run "muster team start ${run.project} ${run.team.name}".`
+  const cure = `Run "muster team start ${run.project} ${run.team.name}", or stop the team.`
   for (const task of run.open.values()) {
     const { id, stage, state, claims, addedAt } = task
     if (state !== 'waiting') continue
@@ -39,15 +40,29 @@ export function callUser(run: Run, members: Agent[]): void {
     members[0]
   const wasReported = ({ id }: Task): boolean => members.some(({ knowledge }) => knowledge.handled.has(`overdue ${id}`))
   const open = [...run.open.values()]
-  const troubled = open.filter(({ problem }) => problem)
   const late = open.filter((task) => task.isOverdue && !wasReported(task))
   for (const agent of members) {
     const isOwn = (task: Task): boolean => bearerOf(task) === agent
-    const calls = new Map(troubled.filter(isOwn).map(({ id, problem }) => [id, `${id} · ${problem?.text}`]))
-    if (run.problem && agent === members[0]) calls.set(WHOLE_TEAM, run.problem)
-    setCalls(agent, calls)
+    setCalls(agent, callsOf(open.filter(isOwn), agent === members[0] ? run.problem : null))
     reportLate(agent, late.filter(isOwn))
   }
+}
+
+/** With no agent left to do so, a running team calls the user itself. */
+export function ownCalls(run: Run, members: Agent[]): Attention[] {
+  if (members.length > 0 || !run.isRunning || run.isStaffing) return []
+  const since = new Date(run.movedAt).toISOString()
+  return [...callsOf([...run.open.values()], run.problem)].map(([id, text]) => ({
+    reason: 'task',
+    detail: oneLine(text),
+    since,
+    ...(id && { task: id }),
+  }))
+}
+
+function callsOf(tasks: Task[], standstill: string | null): Map<string, string> {
+  const calls = new Map(tasks.flatMap(({ id, problem }) => (problem ? [[id, `${id} · ${problem.text}`]] : [])))
+  return standstill ? calls.set(WHOLE_TEAM, standstill) : calls
 }
 
 function setCalls(agent: Agent, calls: Map<string, string>): void {

@@ -1,4 +1,3 @@
-import { withoutMarkers } from '../../shared/node/processes'
 import type { Agent } from '../agents/agent'
 import { ownsBranch } from '../agents/record'
 import { uncommittedIn } from '../agents/work'
@@ -13,8 +12,8 @@ export function branchOf({ team }: Run, { id }: Task): string {
   return `${team.name}/${id}`
 }
 
-function checkoutOf({ record }: Agent): Checkout {
-  return { cwd: record.worktree, env: withoutMarkers(process.env) }
+async function checkoutOf({ record }: Agent): Promise<Checkout> {
+  return { cwd: record.worktree, env: await loginEnvironment() }
 }
 
 async function tipOf(checkout: Checkout, branch: string): Promise<string | undefined> {
@@ -25,7 +24,7 @@ async function tipOf(checkout: Checkout, branch: string): Promise<string | undef
 export async function checkOutTask(run: Run, task: Task, agent: Agent, base: string): Promise<void> {
   const { record } = agent
   if (!ownsBranch(record)) throw new Error('it has no worktree of its own')
-  const checkout = { ...checkoutOf(agent), env: await loginEnvironment() }
+  const checkout = await checkoutOf(agent)
   if ((await uncommittedIn(checkout)).length > 0) throw new Error('its worktree has uncommitted changes')
   const branch = branchOf(run, task)
   const isTaken = (await tipOf(checkout, branch)) && !task.commit
@@ -49,27 +48,35 @@ export async function checkOutTask(run: Run, task: Task, agent: Agent, base: str
   await git(checkout, ['switch', '--quiet', '--no-track', '--force-create', record.start.branch, start])
 }
 
-/** The agent's commit, once all its work is in it. */
-export async function committedWork(agent: Agent): Promise<string> {
-  const checkout = checkoutOf(agent)
+/** The agent's commit, once all its work is in it, joined to what the task has. */
+export async function joinedWork(run: Run, task: Task, agent: Agent): Promise<string> {
+  const checkout = unobserved(await checkoutOf(agent))
   const uncommitted = await uncommittedIn(checkout)
   if (uncommitted.length > 0) throw new Error(`Commit or remove these first:\n${uncommitted.slice(0, 20).join('\n')}`)
-  return gitLine(checkout, ['rev-parse', 'HEAD'])
-}
-
-/** Joins a commit to what the task has, and points the task's branch at the result. */
-export async function acceptCommit(run: Run, task: Task, agent: Agent, commit: string): Promise<string> {
-  const checkout = unobserved({ ...checkoutOf(agent), env: await loginEnvironment() })
-  const branch = branchOf(run, task)
-  const tip = await tipOf(checkout, branch)
+  const commit = await gitLine(checkout, ['rev-parse', 'HEAD'])
+  const tip = await tipOf(checkout, branchOf(run, task))
   // The last core may have died between making the merge and logging it.
   if (tip && task.commit && (await isAncestor(checkout, task.commit, tip)) && (await isAncestor(checkout, commit, tip)))
     return tip
-  const joined = task.commit
-    ? await mergeInMemory(checkout, task.commit, commit, `Merge the work of ${agent.name}`)
-    : commit
-  if (tip && tip !== task.commit && !(await isAncestor(checkout, tip, joined)))
+  return task.commit ? mergeInMemory(checkout, task.commit, commit, `Merge the work of ${agent.name}`) : commit
+}
+
+/** Brings the agent's worktree forward to a merge, to be checked and mended there. False if it is there already. */
+export async function checkOutMerge(agent: Agent, merge: string): Promise<boolean> {
+  const checkout = unobserved(await checkoutOf(agent))
+  if ((await gitLine(checkout, ['rev-parse', 'HEAD'])) === merge) return false
+  // The agent may have gone to another branch, which is not Muster's to move.
+  const isOwn = (await gitLine(checkout, ['branch', '--show-current'])) === agent.record.start?.branch
+  const move = isOwn ? ['merge', '--ff-only'] : ['switch', '--detach']
+  await git(checkout, [...move, '--quiet', '--no-overwrite-ignore', merge])
+  return true
+}
+
+export async function acceptCommit(run: Run, task: Task, agent: Agent, commit: string): Promise<void> {
+  const checkout = unobserved(await checkoutOf(agent))
+  const branch = branchOf(run, task)
+  const tip = await tipOf(checkout, branch)
+  if (tip && !(await isAncestor(checkout, tip, commit)))
     throw new Error(`${branch} has commits that you lack. Merge ${tip} first.`)
-  await git(checkout, ['branch', '--force', '--no-track', branch, joined])
-  return joined
+  if (tip !== commit) await git(checkout, ['branch', '--force', '--no-track', branch, commit])
 }

@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from 'node:fs'
-import { join, resolve, sep } from 'node:path'
+import { join, sep } from 'node:path'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
@@ -7,14 +7,15 @@ import { UsageError } from '../errors'
 import { readText } from '../system/files'
 import { loginEnvironment } from '../system/login-shell'
 import { run as runProgram } from '../system/run'
-import { acceptCommit, committedWork } from './commits'
+import { acceptCommit, checkOutMerge, joinedWork } from './commits'
 import { attend, causeOf } from './foreman'
 import { isAsRead } from './intake'
 import { taskOf } from './members'
+import { joinedOutput } from './places'
 import type { Run } from './run'
 import type { Step } from './steps'
-import { MAX_TASK_BYTES } from './task-file'
-import { isHeld, stageOf, type Task } from './task'
+import { isText, MAX_TASK_BYTES } from './task-file'
+import { isHeld, stageOf, type Output, type Task } from './task'
 import type { Stage } from './team'
 import { schemaErrors } from './validate'
 
@@ -25,6 +26,7 @@ const CHECK_OUTPUT_LENGTH = 6000
 export interface Handoff {
   outcome: 'done' | 'reject' | 'question' | 'blocked'
   text?: string
+  /** An absolute path. */
   file?: string
 }
 
@@ -76,20 +78,19 @@ async function decide(core: Core, run: Run, agent: Agent, handoff: Handoff, requ
       text: isLast ? `Its output was refused ${MAX_REFUSALS} times. ${why}` : why,
     })
   }
-  let commit: string | undefined
-  try {
-    commit = await validate(core, run, task, stage, agent, text)
-  } catch (error) {
-    return refuse(messageOf(error))
-  }
   // Those who work side by side join their commits one after the other.
   await core.fleet.turns.take([`task ${run.project} ${run.team.name} ${task.id}`], async () => {
     assertIsCurrent()
-    const joined =
-      commit && (await acceptCommit(run, task, agent, commit).catch((error: unknown) => new Error(messageOf(error))))
-    if (joined instanceof Error) return refuse(joined.message)
+    let commit: string | undefined
+    try {
+      commit = await validate(core, run, task, stage, agent, { role: claim.role, agent: agent.name, text })
+      assertIsCurrent()
+      if (commit) await acceptCommit(run, task, agent, commit)
+    } catch (error) {
+      return refuse(messageOf(error))
+    }
     assertIsCurrent()
-    run.take({ ...by, kind: 'handed', text, commit: joined })
+    run.take({ ...by, kind: 'handed', text, commit })
   })
 }
 
@@ -110,37 +111,40 @@ function withoutOutput(task: Task, stage: Stage, outcome: Handoff['outcome'], te
 /** A file is read as the agent's own tools could read it: within its folder. */
 function textOf({ record }: Agent, { text, file }: Handoff): string {
   if (file) {
-    const path = realpathSync(resolve(record.worktree, file))
-    const stat = statSync(path)
-    if (!path.startsWith(realpathSync(record.worktree) + sep) || !stat.isFile())
+    const stat = statSync(file, { throwIfNoEntry: false })
+    if (!stat?.isFile() || !realpathSync(file).startsWith(realpathSync(record.worktree) + sep))
       throw new UsageError(`${file} is not a file in your folder.`)
     if (stat.size > MAX_TASK_BYTES) throw new UsageError(`An output holds at most ${MAX_TASK_BYTES} bytes.`)
-    text = readText(path) ?? ''
+    text = readText(file) ?? ''
+    if (!isText(text)) throw new UsageError(`${file} is not UTF-8 text.`)
   }
   if (!text?.trim()) throw new UsageError('The text is empty.')
   return text
 }
 
-/** Throws the reason for a refusal. Gives the commit that was checked. */
+/** Throws the reason for a refusal. Gives the commit that the task is to have. */
 async function validate(
   core: Core,
   run: Run,
   task: Task,
   stage: Stage,
   agent: Agent,
-  text: string,
+  output: Output,
 ): Promise<string | undefined> {
-  const errors = stage.schema && (await schemaErrors(stage.schema, text))
+  const errors = stage.schema && (await schemaErrors(stage.schema, output.text))
   if (errors) throw new Error(errors)
-  const commit = run.team.code ? await committedWork(agent) : undefined
-  if (!stage.check) return commit
+  const commit = run.team.code ? await joinedWork(run, task, agent) : undefined
+  // Code is checked once all its parts are in, since a tester's commit cannot pass without the writer's.
+  const parts = commit ? [...task.parts, output] : [output]
+  if (!stage.check || (commit && parts.length < stage.role.length)) return commit
+  const isMerged = commit && (await checkOutMerge(agent, commit))
   const base = (await core.host.environment(agent.name)) ?? (await loginEnvironment())
   const env = { ...base, MUSTER_TASK: task.id, MUSTER_TASK_FOLDER: join(run.queue, 'tasks', task.id) }
-  const options = { cwd: agent.record.worktree, env, input: text, timeoutMs: CHECK_LIMIT_MS }
+  const options = { cwd: agent.record.worktree, env, input: joinedOutput(parts), timeoutMs: CHECK_LIMIT_MS }
   const { exit, stdout } = await runProgram('/bin/sh', ['-c', 'exec 2>&1; eval "$0"', stage.check], options)
   if (exit !== 0)
     throw new Error(
-      `"${stage.check}" ${exit === null ? 'ran out of time' : `failed with status ${exit}`}:\n${stdout.slice(-CHECK_OUTPUT_LENGTH)}`,
+      `${isMerged ? "The task's other commits are now merged into your worktree. With them, " : ''}"${stage.check}" ${exit === null ? 'ran out of time' : `failed with status ${exit}`}:\n${stdout.slice(-CHECK_OUTPUT_LENGTH)}`,
     )
   return commit
 }

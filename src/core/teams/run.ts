@@ -30,6 +30,8 @@ export class Run {
   /** This core has yet to file anything. */
   isFirstFiling = true
   count = 0
+  /** The time of its last step. */
+  movedAt = 0
 
   constructor(
     readonly project: string,
@@ -59,6 +61,7 @@ export class Run {
 
   private apply(step: Step): void {
     this.count++
+    this.movedAt = step.at
     if (step.kind === 'started') Object.assign(this, { team: step.team, queue: step.queue, isRunning: true })
     else if (step.kind === 'stopped') this.isRunning = false
     else if (step.kind === 'filed') {

@@ -39,11 +39,15 @@ const shape = z.object({
 const KEYS = Object.keys(shape.shape)
 const fields = z.preprocess((value) => respelled(value, KEYS), shape)
 
+export function isText(decoded: string): boolean {
+  return !decoded.includes('\0') && !decoded.includes('\uFFFD')
+}
+
 /** Text, Markdown with or without frontmatter, or JSON. The whole file is passed on, so no field is lost. */
 export function readTaskFile(file: string, text: string): TaskFile & { id?: string } {
   const plain = { file, text, title: file, dependsOn: [] }
   try {
-    if (text.includes('\0') || text.includes('\uFFFD')) throw new Error(`${file} is not UTF-8 text.`)
+    if (!isText(text)) throw new Error(`${file} is not UTF-8 text.`)
     const isJson = extname(file).toLowerCase() === '.json'
     if (isJson) assertIsJson(file, text)
     const { head, body } = isJson ? { head: text, body: '' } : splitFrontmatter(text, KEYS)

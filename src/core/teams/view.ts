@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { TaskView, TeamView } from '../../shared/teams'
 import type { Fleet } from '../agents/fleet'
 import { clip } from '../prompts/quote'
+import { ownCalls } from './calls'
 import { branchOf } from './commits'
 import { membersOf } from './members'
 import { placeOf } from './places'
@@ -48,6 +49,7 @@ function teamView(fleet: Fleet, run: Run): TeamView {
     name: run.team.name,
     running: run.isRunning,
     queue: run.queue,
+    attention: ownCalls(run, members),
     stages: run.team.stages.map(({ name }) => ({
       name,
       agents: members.filter(({ record }) => record.team?.stage === name).map((agent) => agent.name),

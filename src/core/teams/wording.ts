@@ -29,7 +29,7 @@ export function briefFor(
     ...upToHere.flatMap(({ name }) => [...task.outputs].filter(([each]) => each === name)),
   ]
   const paragraphs = [
-    `Task ${task.id}, stage ${task.stage}. You are its ${role}.${isAgain ? ' You were restarted: it is still yours, and nothing has been handed off. Look at what you have done, and go on.' : ''}`,
+    `Task ${task.id}, stage ${task.stage}. You are its ${role}.${isAgain ? ' You were restarted or cleared: it is still yours, and nothing has been handed off. Look at what you have done, and go on.' : ''}`,
     stage?.prompt,
     clip(withoutMentions(task.text.trim()), MAX_TASK_BYTES),
     inputs.length > 0 &&
@@ -43,7 +43,8 @@ export function briefFor(
     others.length > 0 && `Muster's "message" tool reaches the others in the team: ${others.join(', ')}.`,
     `When you are done, call Muster's "handoff" tool with your output as its text, and end your turn.`,
     stage?.schema && `The output must be JSON that fits this schema:\n${JSON.stringify(stage.schema)}`,
-    stage?.check && `Muster accepts it only if this command succeeds: ${stage.check}`,
+    stage?.check &&
+      `Muster accepts it only if this command succeeds${team.code && stage.role.length > 1 ? ' on the merged work of this stage' : ''}: ${stage.check}`,
     stage?.sendsBackTo && `To send the work back to ${stage.sendsBackTo}, give the outcome "reject" and your reasons.`,
     'To ask the user, give the outcome "question". If you cannot go on, give "blocked".',
   ]
