@@ -1,5 +1,6 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import type { Plugin } from 'vite'
 import { commandSpecs } from './src/core/commands/specs'
 
 // CommonJS, because Node starts it faster and a sandboxed preload cannot be a module.
@@ -24,16 +25,39 @@ const define = { COMMAND_SPECS: JSON.stringify(JSON.stringify(commandSpecs())) }
 // src/renderer/review/syntax.ts gives it all that it needs.
 const unusedSyntax = /^(shiki\/(langs|wasm|engine\/oniguruma)|@pierre\/(highlights.*|theming\/themes))$/
 
+// electron-store loads a validator at every start, which serves only its `schema` option. Muster checks with zod.
+const withoutStoreValidator: Plugin = {
+  name: 'without-store-validator',
+  enforce: 'pre',
+  resolveId: (id, importer) => (id.startsWith('ajv') && /[\\/]conf[\\/]/.test(importer ?? '') ? '\0no-ajv' : null),
+  load: (id) => (id === '\0no-ajv' ? 'export const Ajv2020 = null; export default null' : null),
+}
+
+// V8 then compiles all of the page's first file at once, so all of it is in the code cache at the next start.
+const compileHint: Plugin = {
+  name: 'compile-hint',
+  generateBundle: {
+    // It counts only on the first line, which Vite would take.
+    order: 'post',
+    handler(_options, bundle) {
+      for (const file of Object.values(bundle)) {
+        if (file.type === 'chunk' && file.isEntry) file.code = `//# allFunctionsCalledOnLoad\n${file.code}`
+      }
+    },
+  },
+}
+
 export default defineConfig({
   main: {
     define,
+    plugins: [withoutStoreValidator],
     build: { target: 'node20', rollupOptions: { input, output: { ...commonJs, comments: false, codeSplitting } } },
   },
   preload: { build: { rollupOptions: { output: commonJs } } },
 
   renderer: {
     define,
-    plugins: [react()],
+    plugins: [react(), compileHint],
     build: { minify: true, rollupOptions: { external: unusedSyntax } },
     worker: { format: 'es', rollupOptions: { external: unusedSyntax } },
   },

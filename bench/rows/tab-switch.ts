@@ -29,7 +29,7 @@ export const tabSwitch: Row = () =>
     const again = await repeat(ROUNDS, async () => {
       // A new page has no copy of any terminal.
       await page.reload()
-      await page.locator('.xterm-rows', { hasText: 'is ready.' }).waitFor()
+      await page.locator('.grid .xterm-rows', { hasText: 'is ready.' }).waitFor()
       first.push(await pass(AGENTS - 1))
       return pass(AGENTS)
     })

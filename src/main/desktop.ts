@@ -13,6 +13,7 @@ import { agentOfLink, findLink } from './links'
 import { appMenu, contextMenu, type MenuActions } from './menus'
 import { postNotification } from './native-notification'
 import { attentionKeys, Notifier } from './notifier'
+import { declarePageScheme, servePageFiles } from './page-files'
 import { Preferences } from './preferences'
 import { isQuiet } from './quiet-hours'
 import { SystemKey } from './system-key'
@@ -24,6 +25,9 @@ interface DesktopOptions {
   worker: CoreWorker
   fail: (error: unknown) => void
 }
+
+// The tray and the app's own core wait this long after the page has loaded, and leave the processor to its first paint.
+const SETTLED_MS = 300
 
 /** Joins the core to the windows, the tray and the notifications, which all show the same board. */
 export async function runDesktop({ home, worker, fail }: DesktopOptions): Promise<void> {
@@ -73,7 +77,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
     const { muted } = preferences.values
     const { off, quietHours } = board.settings.notifications
     notifier.update(board.agents, { watched, off, muted: muted || isQuiet(quietHours, new Date()) })
-    tray.update(agentsNeedingAttention(board.agents), muted)
+    tray?.update(agentsNeedingAttention(board.agents), muted)
 
     const agent = board.agents.find(({ name }) => name === watched)
     // A dialog's attention outlasts being seen, and must not be reported with every board.
@@ -137,8 +141,6 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
 
   // A menu bar in the window would take Alt from the terminals, so off macOS the page has a button for the menu.
   Menu.setApplicationMenu(null)
-  // Under Wayland, only the desktop's portal can grant a system-wide key.
-  if (process.env.WAYLAND_DISPLAY) app.commandLine.appendSwitch('enable-features', 'GlobalShortcutsPortal')
   // macOS sends the link that starts the app before that is ready.
   app.on('open-url', (event, link) => {
     event.preventDefault()
@@ -146,7 +148,9 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
   })
   const firstLink = findLink(process.argv)
   if (firstLink) openLink(firstLink)
+  declarePageScheme()
   await app.whenReady()
+  servePageFiles()
   nativeTheme.themeSource = firstTheme(home)
   showMenuBar()
   if (process.platform === 'win32') app.setAppUserModelId(app.name)
@@ -156,7 +160,16 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
     post: (notice) => postNotification(notice, settings().notifications.sound),
     goTo: actions.goTo,
   })
-  const tray = new AttentionTray(actions, windows.main.native)
+  let tray: AttentionTray | undefined
+  let isEnding = false
+  const settle = (): void => {
+    if (isEnding) return
+    // A background core yields to it.
+    worker.start()
+    tray = new AttentionTray(actions, windows.main.native)
+    showAttention()
+  }
+  windows.main.native.webContents.once('did-stop-loading', () => setTimeout(settle, SETTLED_MS))
   const systemKey = new SystemKey(jumpToAttention)
   const core = new CoreClient({
     home,
@@ -169,7 +182,10 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
         focus: actions.goTo,
         team: (agent) => windows.goTo(agent, 'team'),
         // The core still has to end the pty host and answer its caller, and quitting would cut it short.
-        stopped: () => void worker.ended().then(actions.quit),
+        stopped: () => {
+          isEnding = true
+          void worker.ended().then(actions.quit)
+        },
       },
     },
   })
@@ -181,6 +197,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
   })
   app.on('activate', actions.showWindow)
   app.on('before-quit', () => {
+    isEnding = true
     core.close()
     notifier.withdrawAll()
     preferences.save()

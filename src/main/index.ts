@@ -1,7 +1,8 @@
 import { app, dialog } from 'electron'
-import { mkdirSync } from 'node:fs'
+import { existsSync, mkdirSync } from 'node:fs'
+import nodeModule from 'node:module'
 import { join } from 'node:path'
-import { musterHome } from '../shared/node/home'
+import { musterHome, socketPath } from '../shared/node/home'
 import { messageOf } from '../shared/text'
 import { CoreWorker } from './core-worker'
 
@@ -18,9 +19,18 @@ mkdirSync(userData, { recursive: true, mode: 0o700 })
 app.setPath('userData', userData)
 
 if (app.requestSingleInstanceLock()) {
+  // The typings are those of Node 20, and Electron has a later one.
+  ;(nodeModule as unknown as { enableCompileCache(folder: string): void }).enableCompileCache(
+    join(userData, 'compiled'),
+  )
   const worker = new CoreWorker()
-  // Also when a background core answers, since that one yields. It loads while this thread loads the rest.
-  worker.start()
+  // With no core to answer meanwhile, it loads while this thread loads the rest.
+  if (!existsSync(socketPath(home, 'core'))) worker.start()
+  // The page loads nothing from the network, so that needs no process of its own.
+  const features = ['NetworkServiceInProcess2']
+  // Under Wayland, only the desktop's portal can grant a system-wide key.
+  if (process.env.WAYLAND_DISPLAY) features.push('GlobalShortcutsPortal')
+  app.commandLine.appendSwitch('enable-features', features.join())
   import('./desktop').then(({ runDesktop }) => runDesktop({ home, worker, fail })).catch(fail)
 } else {
   app.quit()

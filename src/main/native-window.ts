@@ -1,6 +1,7 @@
 import { app, BrowserWindow, nativeTheme, screen, type Rectangle } from 'electron'
 import { join } from 'node:path'
 import { BACKGROUND } from '../shared/bridge'
+import { PAGE_URL } from './page-files'
 import type { Preferences } from './preferences'
 import { resourcePath } from './resources'
 
@@ -26,6 +27,7 @@ export function openNativeWindow(project: string | null, preferences: Preference
       sandbox: true,
       contextIsolation: true,
       spellcheck: false,
+      v8CacheOptions: 'bypassHeatCheck',
     },
   })
   if (project !== null) window.showInactive()
@@ -58,7 +60,7 @@ export function openNativeWindow(project: string | null, preferences: Preference
   page.on('render-process-gone', (_event, { reason }) => {
     if (!quitting && reason !== 'launch-failed') page.reload()
   })
-  window.loadFile(join(__dirname, '../renderer/index.html'), { query: project ? { project } : {} }).catch(console.error)
+  window.loadURL(project ? `${PAGE_URL}?project=${encodeURIComponent(project)}` : PAGE_URL).catch(console.error)
   return window
 }
 

@@ -40,7 +40,7 @@ export const MESSAGE_ARGUMENTS: Arguments<PageMessages> = {
   showMenu: z.tuple([z.enum(MENUS)]),
   goTo: z.tuple([terminal]),
   openProject: z.tuple([z.string()]),
-  watch: z.tuple([terminal, z.object({ epoch: z.number(), offset }).nullable()]),
+  watch: z.tuple([terminal, z.object({ epoch: z.number(), offset }).nullable(), z.boolean().optional()]),
   unwatch: z.tuple([terminal]),
   drawn: z.tuple([terminal, offset]),
   input: z.tuple([terminal, z.string(), z.boolean()]),

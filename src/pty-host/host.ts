@@ -63,7 +63,8 @@ export class Host {
       this.use(id, (terminal) => act(terminal, viewer))
     }
     return {
-      watch: (id, from) => as(id, (terminal, viewer) => terminal.viewers.add(viewer, from)),
+      watch: (id, from, screenOnly = false) =>
+        as(id, (terminal, viewer) => terminal.viewers.add(viewer, from, screenOnly)),
       unwatch: (id) => as(id, (terminal, viewer) => terminal.viewers.remove(viewer)),
       drawn: (id, offset) => as(id, (terminal, viewer) => terminal.viewers.drawn(viewer, offset)),
       input: (id, data, binary) =>

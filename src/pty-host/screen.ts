@@ -2,7 +2,10 @@ import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal, type IBufferLine } from '@xterm/headless'
 import { SCROLLBACK_LINES, STATUS_OSC, TITLE_OSC, type Look, type Size } from '../shared/host-protocol'
 import { ignoreHugeCounts } from '../shared/huge-counts'
+import { addChore, dropChore, type Chore } from './chores'
 import { Flood } from './flood'
+import { History } from './history'
+import { plainLines } from './plain-text'
 import { snapshot } from './snapshot'
 import { internals } from './xterm-internals'
 
@@ -11,6 +14,10 @@ const NOTIFICATION_OSCS = [9, 99, 777]
 const MAX_LAST_LINE = 1000
 const COLOR_SCHEME_REPORTS = 2031
 const MAX_PAYLOAD = 16 * 1024
+// xterm.js keeps a buffer four times as large as the longest write.
+const MAX_WRITE = 4096
+// Lines that come without such a pause may scroll away unread, so packing them would be wasted.
+const PACK_AFTER_QUIET_MS = 250
 
 /** What programs are told when they ask. The window keeps these in step with its theme. */
 export const colors = { foreground: '#e6e6e6', background: '#141414' }
@@ -32,6 +39,13 @@ export class Screen {
   /** It lacks what `flood` holds. */
   private readonly behind: Terminal
   private readonly flood = new Flood((data) => this.parse(data))
+  private readonly history: History
+  private readonly quiet = setTimeout(() => addChore(this.pack), PACK_AFTER_QUIET_MS).unref()
+  /** Packs some of the scrollback. It runs by itself when the output pauses. */
+  readonly pack: Chore = () => {
+    this.flood.release()
+    return this.history.pack()
+  }
   /** The start of an escape sequence whose end has not arrived. */
   private unfinished = ''
   /** The program has asked to be told when the theme changes. */
@@ -42,6 +56,7 @@ export class Screen {
     this.behind.loadAddon(new Unicode11Addon())
     this.behind.unicode.activeVersion = '11'
     ignoreHugeCounts(this.behind.parser)
+    this.history = new History(this.behind)
     for (const final of ['h', 'l']) {
       this.behind.parser.registerCsiHandler({ prefix: '?', final }, (modes) => {
         if (modes.includes(COLOR_SCHEME_REPORTS)) this.wantsColorScheme = final === 'h'
@@ -78,7 +93,18 @@ export class Screen {
     return this.behind.modes.synchronizedOutputMode
   }
 
+  /** There are lines above the screen. */
+  get hasScrollback(): boolean {
+    return this.xterm.buffer.normal.baseY > 0 || !this.history.isEmpty
+  }
+
+  get hasOnlyPackedScrollback(): boolean {
+    return this.xterm.buffer.normal.baseY === 0 && !this.history.isEmpty
+  }
+
   write(data: string): void {
+    dropChore(this.pack)
+    this.quiet.refresh()
     const { rows } = this.behind
     const { scrollTop, scrollBottom } = internals(this.behind).buffer
     const linesScrollAway = !this.unfinished && scrollTop === 0 && scrollBottom === rows - 1
@@ -95,7 +121,7 @@ export class Screen {
 
   private parse(data: string): void {
     const core = internals(this.behind)
-    core.writeSync(data)
+    for (let at = 0; at < data.length; at += MAX_WRITE) core.writeSync(data.slice(at, at + MAX_WRITE))
     if (core._inputHandler._parser.currentState === 0) this.unfinished = ''
     else {
       const start = data.lastIndexOf('\x1b')
@@ -104,23 +130,28 @@ export class Screen {
   }
 
   resize({ cols, rows }: Size): void {
-    this.xterm.resize(cols, rows)
+    const { xterm } = this
+    // A terminal that is full may no longer look it afterwards.
+    this.history.trim()
+    xterm.resize(cols, rows)
   }
 
+  /** With all of the scrollback, or at most that many rows. */
   snapshot(scrollback?: number): string {
-    return snapshot(this.xterm, scrollback) + this.unfinished
+    const latest = snapshot(this.xterm, scrollback) + this.unfinished
+    return scrollback === undefined ? this.history.replay() + latest : latest
   }
 
   /** The last lines as plain text, with wrapped rows joined and the blank ones at the end left out. */
   text(count: number, maxLineLength = Infinity): string[] {
     const buffer = this.xterm.buffer.active
     const lines: string[] = []
-    let continuation = ''
-    for (let y = buffer.length - 1; y >= 0 && lines.length < count; y--) {
-      const row = buffer.getLine(y)
-      const line = (row?.translateToString(true) ?? '') + continuation
-      continuation = row?.isWrapped && y > 0 && line.length < maxLineLength ? line : ''
-      if (!continuation && (lines.length > 0 || line.trim())) lines.push(line.trimEnd())
+    const older = buffer.type === 'normal' ? this.history.lines() : []
+    for (const part of [plainLines(buffer, buffer.length, maxLineLength), older]) {
+      for (const line of part) {
+        if (lines.length > 0 || line) lines.push(line)
+        if (lines.length >= count) return lines.reverse()
+      }
     }
     return lines.reverse()
   }
@@ -153,6 +184,8 @@ export class Screen {
   }
 
   dispose(): void {
+    clearTimeout(this.quiet)
+    dropChore(this.pack)
     this.behind.dispose()
   }
 }

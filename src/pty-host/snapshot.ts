@@ -1,4 +1,4 @@
-import { SerializeAddon } from '@xterm/addon-serialize'
+import { SerializeAddon, type ISerializeOptions } from '@xterm/addon-serialize'
 import type { Terminal } from '@xterm/headless'
 import { internals, type LinkedCell } from './xterm-internals'
 
@@ -7,9 +7,7 @@ const MOUSE_ENCODINGS = { DEFAULT: '', SGR: '\x1b[?1006h', SGR_PIXELS: '\x1b[?10
 
 /** Text that brings an empty terminal of the same size to the same state. Adds what the serialize addon leaves out. */
 export function snapshot(terminal: Terminal, scrollback?: number): string {
-  const serializer = new SerializeAddon()
-  serializer.activate(terminal as never)
-  const content = withLinks(terminal, () => serializer.serialize({ scrollback }))
+  const content = serialize(terminal, { scrollback })
   const { buffer, coreService, coreMouseService } = internals(terminal)
   const { cursorX, cursorY } = terminal.buffer.active
   const hasRegion = buffer.scrollTop > 0 || buffer.scrollBottom < terminal.rows - 1
@@ -25,8 +23,16 @@ export function snapshot(terminal: Terminal, scrollback?: number): string {
   ].join('')
 }
 
+/** Text that prints the oldest rows of the scrollback. */
+export function rowsOf(terminal: Terminal, count: number): string {
+  const range = { start: 0, end: count - 1 }
+  return `${serialize(terminal, { range, excludeAltBuffer: true, excludeModes: true })}\x1b[m\r\n`
+}
+
 /** The addon has no hook for OSC 8, so while it runs, each linked cell spells out its own link. */
-function withLinks(terminal: Terminal, serialize: () => string): string {
+function serialize(terminal: Terminal, options: ISerializeOptions): string {
+  const serializer = new SerializeAddon()
+  serializer.activate(terminal as never)
   const cells = Object.getPrototypeOf(terminal.buffer.active.getNullCell()) as {
     getChars: (this: LinkedCell) => string
   }
@@ -38,7 +44,7 @@ function withLinks(terminal: Terminal, serialize: () => string): string {
     return link ? `\x1b]8;id=${id};${link.uri}\x07${chars}\x1b]8;;\x07` : chars
   }
   try {
-    return serialize()
+    return serializer.serialize(options)
   } finally {
     cells.getChars = getChars
   }

@@ -21,6 +21,7 @@ interface Progress {
   drawn: number
   /** Frames were withheld, so the next one must be a snapshot. */
   skipped: boolean
+  screenOnly: boolean
 }
 
 /** Sends a screen's changes to those who watch it, without ever waiting for them. */
@@ -32,6 +33,9 @@ export class Viewers {
   private recent: { body: FrameBody; from: number }[] = []
   private gathering: NodeJS.Timeout | null = null
   private everWatched = false
+  /** The offsets after the latest resize, and after the latest that reached the screen's packed lines. */
+  private resizedAt = 0
+  private outgrownAt = 0
 
   constructor(private readonly screen: Screen) {}
 
@@ -43,9 +47,9 @@ export class Viewers {
     return this.watching.has(viewer)
   }
 
-  add(viewer: Viewer, from: Position | null): void {
+  add(viewer: Viewer, from: Position | null, screenOnly: boolean): void {
     const sent = from?.epoch === this.epoch ? from.offset : -1
-    const progress = { sent, drawn: sent, skipped: sent < (this.recent[0]?.from ?? this.offset) }
+    const progress = { sent, drawn: sent, skipped: sent < (this.recent[0]?.from ?? this.offset), screenOnly }
     this.everWatched = true
     this.watching.set(viewer, progress)
     this.catchUp(viewer, progress)
@@ -67,6 +71,8 @@ export class Viewers {
   }
 
   resized(size: Size): void {
+    this.resizedAt = this.offset + 1
+    if (this.screen.hasOnlyPackedScrollback) this.outgrownAt = this.resizedAt
     this.append({ kind: 'size', size }, 1)
   }
 
@@ -107,9 +113,14 @@ export class Viewers {
   private catchUp(viewer: Viewer, progress: Progress): void {
     if (progress.sent === this.offset) return
     progress.skipped ||= this.offset - progress.drawn > MAX_BACKLOG
+    // A resize can bring lines back from the scrollback, so it ends alike only where both sides have the same.
+    progress.skipped ||= progress.sent < (progress.screenOnly ? this.resizedAt : this.outgrownAt)
     if (progress.skipped && progress.drawn < progress.sent) return
     if (progress.skipped) {
-      viewer.send({ kind: 'snapshot', size: this.screen.size, data: this.screen.snapshot() }, this.at(this.offset))
+      const { screen } = this
+      const lacksScrollback = (progress.screenOnly &&= screen.hasScrollback)
+      const data = screen.snapshot(lacksScrollback ? 0 : undefined)
+      viewer.send({ kind: 'snapshot', size: screen.size, data, lacksScrollback }, this.at(this.offset))
       Object.assign(progress, { skipped: false, drawn: this.offset - 1 })
     } else {
       const missed = this.recent.slice(this.recent.findLastIndex(({ from }) => from <= progress.sent))

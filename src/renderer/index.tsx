@@ -8,7 +8,8 @@ import { loadTerminalFont } from './terminals/appearance'
 
 connect()
 noticeAbsences()
-// A terminal measures its cell once, so the font must be there before the first one opens.
-await loadTerminalFont()
+// A terminal measures its cell once, so the font must be there before the first one opens. Without the other, the page
+// would be laid out twice.
+await Promise.all([loadTerminalFont(), document.fonts.load('1em "Inter Variable"')])
 const root = document.getElementById('root')
 if (root) createRoot(root).render(<App />)

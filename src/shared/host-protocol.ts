@@ -30,13 +30,18 @@ export interface Position {
  * size only on a frame, so that it parses each byte at the same size as the host did.
  */
 export type FrameBody =
-  { kind: 'snapshot'; size: Size; data: string } | { kind: 'size'; size: Size } | { kind: 'data'; data: string }
+  | { kind: 'snapshot'; size: Size; data: string; lacksScrollback?: boolean }
+  | { kind: 'size'; size: Size }
+  | { kind: 'data'; data: string }
 export type Frame = FrameBody & { terminal: string; position: Position }
 
 /** What a window may ask. A terminal that has ended shows its last screen, and goes on when it is run again. */
 export interface ViewerApi {
-  /** Starts frames: from the last position that the viewer applied where possible, else with a snapshot. */
-  watch(terminal: string, from: Position | null): void
+  /**
+   * Starts frames: from the last position that the viewer applied where possible, else with a snapshot. A viewer that
+   * does without the scrollback says `screenOnly`. It then gets snapshots without it, also in place of a size.
+   */
+  watch(terminal: string, from: Position | null, screenOnly?: boolean): void
   unwatch(terminal: string): void
   /** Tells how far the viewer has drawn. One that falls far behind is skipped ahead with a snapshot. */
   drawn(terminal: string, offset: number): void

@@ -149,6 +149,42 @@ test('search finds old output, and the reading position holds through output and
   await expect.poll(() => app.screen('shop-1')).toContain('more 100.')
 })
 
+test('the wheel and Shift+PageUp reach lines from before the window opened', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnScript(sandbox, 'seq -f "line %g." 500', '--count', '2')
+  await expect
+    .poll(async () => (await sandbox.json('status')).map(({ lastLine }) => lastLine))
+    .toEqual(['line 500.', 'line 500.'])
+  const app = await launchApp(sandbox)
+  await enter(app, 'shop-1', 'line 500.')
+  await app.page.keyboard.press('Shift+PageUp')
+  await expect.poll(() => app.screen('shop-1')).toMatch(/^(?!.*line 500)line \d/s)
+
+  await enter(app, 'shop-2', 'line 500.')
+  await app.pane('shop-2').locator('.xterm-screen').dispatchEvent('wheel', { deltaY: -300 })
+  await expect.poll(() => app.screen('shop-2')).toMatch(/^(?!.*line 500)line \d/s)
+})
+
+test('the next tab is drawn ahead of its visit, and then catches up', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnRecorder(sandbox)
+  const app = await launchApp(sandbox)
+  await enter(app, 'shop-1')
+  const rehearsals = await app.page.locator('.terminal-wings').evaluateHandle((wings) => {
+    const ended = { count: 0 }
+    const count = (changes: MutationRecord[]) => (ended.count += changes.filter((each) => each.removedNodes[0]).length)
+    new MutationObserver(count).observe(wings, { childList: true })
+    return ended
+  })
+  const { worktree } = await spawnScript(sandbox, 'echo ready; until [ -e go ]; do sleep 0.05; done; stty size')
+  await spawnRecorder(sandbox)
+  await enter(app, 'shop-3')
+  await expect.poll(() => rehearsals.evaluate(({ count }) => count)).toBeGreaterThan(0)
+  writeFileSync(join(worktree, 'go'), '')
+  await expect.poll(async () => (await sandbox.muster('peek', 'shop-2')).stdout).toContain('36 120')
+  await enter(app, 'shop-2', '36 120')
+})
+
 test('text is copied and pasted, and a paste cannot break out of its brackets', async ({ sandbox }) => {
   const { app, received } = await oneRecorder(sandbox, '\\033[?2004h')
   await app.page.mouse.dblclick(...(await firstWord(app, 'shop-1')))

@@ -112,6 +112,42 @@ test('a flood leaves the same screen and scrollback as if every line had been pa
   )
 })
 
+/** One screen that has packed its scrollback after each part, and one that never has. */
+function packedAndWhole(...parts: string[]) {
+  const packed = screenWith('')
+  for (const part of parts) {
+    packed.write(part)
+    while (packed.pack());
+  }
+  const whole = screenWith(parts.join(''))
+  return { packed, whole }
+}
+
+const numbered = (count: number, rest = '') => Array.from({ length: count }, (_, line) => `${line}${rest}\r\n`).join('')
+
+test.each([
+  ['plain lines', numbered(400), 'more'],
+  ['wrapped and wide lines', numbered(300, `\x1b[32m${'日本語 '.repeat(9)}x\r\n`), 'green'],
+  ['a saved cursor and a region', `${numbered(400)}\x1b[2;3H\x1b7\x1b[2;4r`, '\x1b8here\n\n\n\nthere'],
+  ['the alternate screen', `${numbered(400)}\x1b[?1049hfull\x1b[3J`, '\x1b[?1049lback'],
+  ['erased scrollback', numbered(400), '\x1b[3Jrest'],
+  ['a reset', numbered(400), '\x1bcrest'],
+])('packing the scrollback changes nothing: %s', async (_, before, after) => {
+  const { packed, whole } = packedAndWhole(before, after)
+  const snapshots = [packed.snapshot(), whole.snapshot()] as const
+  expect(packed.text(2000)).toEqual(whole.text(2000))
+  expect(packed.snapshot(Infinity).length).toBeLessThan(before.length / 2)
+  expect(await stateAfter(snapshots[0])).toEqual(await stateAfter(snapshots[1]))
+})
+
+test('packed lines leave the scrollback in their turn, and leave no gap before a flood', () => {
+  const slow = packedAndWhole(...Array.from({ length: 8 }, () => numbered(1000))).packed.text(Infinity)
+  expect(slow.length).toBeGreaterThanOrEqual(SCROLLBACK_LINES)
+  expect(slow.length).toBeLessThan(SCROLLBACK_LINES + 100)
+  const { packed, whole } = packedAndWhole(numbered(400, ' old'), numbered(2 * SCROLLBACK_LINES))
+  expect(packed.text(Infinity)).toEqual(whole.text(Infinity))
+})
+
 test('a sequence with a huge count is ignored', () => {
   expect(screenWith('kept\x1b[2000000000S\x1b[2000000000L').text(5)).toEqual(['kept'])
   expect(screenWith('a\x1b[2b').text(5)).toEqual(['aaa'])

@@ -30,6 +30,17 @@ test('a viewer that draws nothing neither slows the program nor piles up frames'
   await expect.poll(viewer.text).toContain('999999\n1000000')
 })
 
+test('a viewer without the scrollback gets the lines that a taller screen brings back', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--', 'sh', '-c', 'seq -f "line %g." 100; cat')
+  await expectOnScreen(sandbox, 'line 100.')
+  const viewer = await openViewer(sandbox, 'shop-1')
+  await viewer.host.watch('shop-1', null, true)
+  await expect.poll(viewer.text).toMatch(/^line 66\..*line 100\./s)
+  await viewer.host.resize('shop-1', { cols: 120, rows: 50 })
+  await expect.poll(viewer.text).toMatch(/^line 52\..*line 100\./s)
+})
+
 test('the viewer that typed last sets the size', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--', 'sh')

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { _electron, type ElectronApplication, type Locator, type Page } from 'playwright-core'
 import { electronArgs, findElectron } from '../../src/cli/electron-runtime'
+import { processesOf } from './fleet'
 import { APP_ROOT } from './paths'
 import type { Sandbox } from './sandbox'
 
@@ -31,14 +32,18 @@ export async function launchApp(sandbox: Sandbox, ...args: string[]): Promise<Ap
     // Playwright would otherwise force the light theme.
     colorScheme: null,
   })
-  return windowOf(electron, null)
+  const app = await windowOf(electron, null)
+  // A background core answers until the window is up, and then yields.
+  const deadline = Date.now() + 60_000
+  while (processesOf(sandbox, 'core.cjs').length > 0 && Date.now() < deadline) await sleep(20)
+  return app
 }
 
 /** Waits for a project's own window, or for the main one. */
 export async function windowOf(electron: ElectronApplication, project: string | null): Promise<App> {
   const child = electron.process()
   const isWanted = (page: Page): boolean =>
-    page.url().startsWith('file:') && new URL(page.url()).searchParams.get('project') === project
+    page.url().startsWith('muster-page:') && new URL(page.url()).searchParams.get('project') === project
   const deadline = Date.now() + 60_000
   let found: Page | undefined
   while (!(found = electron.windows().find(isWanted))) {

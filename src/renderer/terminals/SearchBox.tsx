@@ -15,7 +15,7 @@ const OPTIONS: ISearchOptions = {
 }
 
 export function SearchBox({ search }: { search: { terminal: string } }): ReactNode {
-  const addon = useMemo(() => terminalView(search.terminal).search, [search.terminal])
+  const { search: addon, scrollback } = useMemo(() => terminalView(search.terminal), [search.terminal])
   const input = useRef<HTMLInputElement>(null)
   const [text, setText] = useState('')
   const [result, setResult] = useState<ISearchResultChangeEvent | null>(null)
@@ -29,8 +29,8 @@ export function SearchBox({ search }: { search: { terminal: string } }): ReactNo
     }
   }, [addon])
 
-  const older = (term = text): boolean => addon.findPrevious(term, OPTIONS)
-  const newer = (): boolean => addon.findNext(text, OPTIONS)
+  const older = (term = text): void => scrollback.load(() => addon.findPrevious(term, OPTIONS))
+  const newer = (): void => scrollback.load(() => addon.findNext(text, OPTIONS))
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing) return
     if (event.key === 'Escape') focusSelected()

@@ -7,20 +7,26 @@ import type { Settings } from '../../shared/settings'
 
 // Many a Linux has no font with the ⏸ and ⏵ of Claude Code.
 const SYMBOLS = '"Noto Sans Symbols 2"'
+let hasSymbols = false
 
 export function fontOptions({ family = '', size }: Settings['font']): { fontFamily: string; fontSize: number } {
   // Quoted, since a name such as 3270 is not valid CSS without. A font that is missing falls back to Muster's own.
   const chosen = (family.match(/[^\s,"'][^,"']*/g) ?? []).map((name) => name.trim())
   const names = chosen.map((name) => (name === 'monospace' ? name : JSON.stringify(name)))
   return {
-    fontFamily: [...names, `"JetBrains Mono", Menlo, Consolas, monospace, ${SYMBOLS}`].join(', '),
+    fontFamily: [...names, '"JetBrains Mono", Menlo, Consolas, monospace', ...(hasSymbols ? [SYMBOLS] : [])].join(', '),
     fontSize: size,
   }
 }
 
 export function loadTerminalFont(): Promise<unknown> {
-  const fonts = ['400 1em "JetBrains Mono"', '700 1em "JetBrains Mono"', `1em ${SYMBOLS}`]
-  return Promise.all(fonts.map((font) => document.fonts.load(font)))
+  return Promise.all([400, 700].map((weight) => document.fonts.load(`${weight} 1em "JetBrains Mono"`)))
+}
+
+/** It is ten times the size of the others. Terminals keep the glyphs that they drew, so they name it only afterwards. */
+export async function loadSymbolFont(): Promise<void> {
+  await document.fonts.load(`1em ${SYMBOLS}`)
+  hasSymbols = true
 }
 
 type Theme = ITheme & { foreground: string; background: string }

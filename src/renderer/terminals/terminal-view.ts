@@ -3,7 +3,7 @@ import { FitAddon } from '@xterm/addon-fit'
 import { SearchAddon } from '@xterm/addon-search'
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal } from '@xterm/xterm'
-import { SCROLLBACK_LINES } from '../../shared/host-protocol'
+import { SCROLLBACK_LINES, type Frame } from '../../shared/host-protocol'
 import { ignoreHugeCounts } from '../../shared/huge-counts'
 import { bridge } from '../bridge'
 import { store } from '../state/store'
@@ -14,9 +14,14 @@ import { FrameWriter } from './frames'
 import { drawOnGpu, releaseGpu } from './gpu'
 import { attachKeys } from './keys'
 import { attachMouse } from './mouse'
+import { Scrollback } from './scrollback'
 
 // Dragging a divider fires on every frame, and each resize makes the program redraw its whole screen.
 const RESIZE_SETTLE_MS = 80
+
+// In the page, since xterm.js draws nowhere else.
+const wings = Object.assign(document.createElement('div'), { className: 'terminal-wings', inert: true })
+document.body.append(wings)
 
 /** The window's copy of one of the host's terminals. It outlives its pane, and so keeps scroll and selection. */
 export class TerminalView {
@@ -31,10 +36,11 @@ export class TerminalView {
     // It would send arrow keys, which move through a dialog's options.
     altClickMovesCursor: false,
   })
-  readonly frames = new FrameWriter(this.xterm, (offset) => bridge.drawn(this.id, offset))
+  private readonly frames = new FrameWriter(this.xterm, (offset) => bridge.drawn(this.id, offset))
   readonly search = new SearchAddon()
   private readonly fit = new FitAddon()
   private readonly element = document.createElement('div')
+  readonly scrollback = new Scrollback(this.xterm, this.element, () => bridge.watch(this.id, null, false))
   private settling: number | undefined
   private isMeasured = false
   private readonly observer = new ResizeObserver(() => {
@@ -65,6 +71,17 @@ export class TerminalView {
     return this.element.isConnected
   }
 
+  /** It holds something of the user's that a snapshot would not bring back. */
+  get isBeingRead(): boolean {
+    const { viewportY, baseY } = this.xterm.buffer.active
+    return viewportY < baseY || this.xterm.hasSelection()
+  }
+
+  apply(frame: Frame): void {
+    if (frame.kind !== 'snapshot') this.frames.apply(frame)
+    else this.scrollback.replace(frame.lacksScrollback === true, () => this.frames.apply(frame))
+  }
+
   show(container: HTMLElement): void {
     container.append(this.element)
     this.applyFont()
@@ -75,17 +92,34 @@ export class TerminalView {
     requestIdleCallback(() => void drawOnGpu(this.xterm, () => this.reportRoom()), { timeout: 500 })
   }
 
+  /** Draws the screen once, unseen and at the size that it has, so that the first visit is as quick as any other. */
+  rehearse(): void {
+    wings.append(this.element)
+    this.applyFont()
+    this.watch()
+    const parsed = this.xterm.onWriteParsed(() => {
+      parsed.dispose()
+      const rendered = this.xterm.onRender(() => {
+        rendered.dispose()
+        if (this.element.parentElement === wings) this.hide()
+      })
+    })
+  }
+
   hide(): void {
     this.xterm.blur()
     this.observer.disconnect()
     this.element.remove()
+    this.scrollback.cancel()
     bridge.unwatch(this.id)
   }
 
   /** Asks for frames, unless the whole window is out of sight. */
   watch(): void {
     if (document.hidden) return bridge.unwatch(this.id)
-    bridge.watch(this.id, this.frames.position)
+    const { position } = this.frames
+    if (this.scrollback.isAwaited) bridge.watch(this.id, null, false)
+    else bridge.watch(this.id, position, position === null || this.scrollback.isMissing)
     // An observer that starts reports once, when the page is laid out anyway.
     this.isMeasured = false
     this.observer.disconnect()
@@ -117,7 +151,7 @@ export class TerminalView {
 
   /** The size itself changes with a frame from the host. */
   private reportRoom(): void {
-    const size = this.isShown && this.fit.proposeDimensions()
+    const size = this.isShown && this.element.parentElement !== wings && this.fit.proposeDimensions()
     // With no room at all, it proposes its minimum of 2 by 1, which would cut the cursor's line short for good.
     if (size && size.cols > 2 && size.rows > 1) bridge.resize(this.id, size)
   }

@@ -44,13 +44,21 @@ export function entryFile(
   return join(__dirname, `${entry}.cjs`)
 }
 
+const TUNING = {
+  core: { flags: [], env: {} },
+  // V8 would keep twice this room for new objects; with less, a flood is slower. glibc would keep 10 MB for V8's
+  // threads. The host collects after packing scrollback.
+  'pty-host': { flags: ['--max-semi-space-size=8', '--expose-gc'], env: { MALLOC_ARENA_MAX: '1' } },
+}
+
 /** How to run the core or the pty host on this runtime, which may be the app's binary acting as Node. */
 export function backgroundLaunch(entry: 'core' | 'pty-host', home: string): Launch {
+  const { flags, env } = TUNING[entry]
   return {
     file: process.execPath,
-    args: [entryFile(entry)],
+    args: [...flags, entryFile(entry)],
     cwd: home,
-    env: { ...withoutMarkers(process.env), MUSTER_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
+    env: { ...withoutMarkers(process.env), ...env, MUSTER_HOME: home, ELECTRON_RUN_AS_NODE: '1' },
   }
 }
 
