@@ -16,6 +16,8 @@ export default defineConfig({
           exclude: ['test/e2e/**'],
           // These tests mostly wait for programs, so two cores have room for four.
           maxWorkers: Math.max(4, availableParallelism()),
+          // Most polls start the CLI, which takes the processor from the programs that they wait for.
+          expect: { poll: { interval: 150 } },
         },
       },
       {

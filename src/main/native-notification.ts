@@ -1,4 +1,4 @@
-import { Notification } from 'electron'
+import { Notification, shell } from 'electron'
 import type { Notice } from './notifier'
 
 /** The function that it gives holds on to the notification, which would otherwise be collected and lose its click. */
@@ -9,6 +9,8 @@ export function postNotification({ title, body, onClick }: Notice, sound: boolea
     body: process.platform === 'linux' ? escapeMarkup(body) : body,
   })
   notification.on('click', onClick).show()
+  // There Electron asks the notification server for no sound, so the desktop's alert stands in.
+  if (sound && process.platform === 'linux') shell.beep()
   return () => notification.close()
 }
 

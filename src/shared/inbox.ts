@@ -30,7 +30,7 @@ export interface InboxEntry {
   task: TaskView | null
   overBudget: Overrun | null
   /** The further reasons of its agents. */
-  also: Attention[]
+  also: (Attention & { agent: string })[]
 }
 
 export function inboxOf(agents: AgentView[], pulls: PullView[], teams: TeamView[] = []): InboxEntry[] {
@@ -100,7 +100,7 @@ function entryOf(group: Group, pulls: PullView[], teams: TeamView[]): InboxEntry
     pull,
     task,
     overBudget: reason === 'over-budget' ? first.overBudget : null,
-    also: group.flatMap(({ attention }) => attention.slice(1)),
+    also: group.flatMap(({ name, attention }) => attention.slice(1).map((each) => ({ ...each, agent: name }))),
   }
 }
 

@@ -7,7 +7,7 @@ import { test } from '../support/fixtures'
 import { addShop, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
 import { shopOnGitHub } from '../support/hub'
 import { outputOf, writeFiles } from '../support/sandbox'
-import { ask, say, subagent } from '../support/scripted-model'
+import { ask, bash, say, subagent } from '../support/scripted-model'
 
 test('search finds a phrase in live and archived conversations, in any case and across a huge line', async ({
   sandbox,
@@ -64,6 +64,10 @@ test('the digest says what merged, finished and got stuck, and the timeline show
   expect(await sandbox.json('timeline', 'shop-2')).toContainEqual(
     expect.objectContaining({ kind: 'subagent', text: 'Agent Count the files' }),
   )
+  const save = model.on('Save', bash('git commit --allow-empty -m Saved && sleep 1.1'), say('It is'))
+  await sandbox.json('tell', 'shop-2', save, '--wait')
+  const kinds = (await sandbox.json<TimelineEntry[]>('timeline', 'shop-2')).map(({ kind }) => kind)
+  expect(kinds.slice(-4)).toEqual(['tool', 'result', 'commit', 'reply'])
 })
 
 test('an agent that is put to sleep wakes in its conversation', async ({ sandbox }) => {

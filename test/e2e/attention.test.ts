@@ -52,6 +52,11 @@ test('the watched pane gets no notification, and the one beside it exactly one, 
   sandbox,
 }) => {
   const { app, notifications } = await threeAgents(sandbox)
+  const sounds = await app.electron.evaluateHandle(({ shell }) => {
+    const heard = { count: 0 }
+    shell.beep = () => void heard.count++
+    return heard
+  })
   await app.page.getByRole('button', { name: '2', exact: true }).click()
   await notify(sandbox, 'shop-1', 'In plain sight')
   await expect.poll(() => attentionOf(sandbox, 'shop-1')).toEqual([])
@@ -68,6 +73,7 @@ test('the watched pane gets no notification, and the one beside it exactly one, 
   await expectKeyboardIn(app, 'shop-2')
   await expect.poll(notificationCount).toBe(0)
   expect(await notifications()).toEqual([['shop-2', 'Says: &lt;b&gt;a&lt;/b&gt; &amp; &lt;a href="x"&gt;b&lt;/a&gt;']])
+  expect(await sounds.jsonValue()).toEqual({ count: 1 })
 })
 
 test('a burst becomes one notification', async ({ sandbox }) => {

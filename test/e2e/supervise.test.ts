@@ -121,6 +121,8 @@ test('the overview filters, groups and acts on several agents, and sums up an ab
   const card = (name: string) => page.locator(`[data-card="${name}"]`)
   await expect.poll(() => card('shop-1').innerText()).toMatch(/idle.*The cart is in.*\+2 −0.*\$0/s)
   expect(await card('alpha').innerText()).toContain('alpha says hello')
+  const heights = await page.locator('[data-card]').evaluateAll((cards) => cards.map((each) => each.clientHeight))
+  expect(new Set(heights).size).toBe(1)
   await expectAccessible(page)
 
   await page.getByLabel('Group by').selectOption('state')
@@ -129,6 +131,9 @@ test('the overview filters, groups and acts on several agents, and sums up an ab
     .toEqual(['needs you 1', 'idle 1', 'unknown 1'])
   await page.getByLabel('Only one state').selectOption('idle')
   await expect.poll(() => page.locator('[data-card]').count()).toBe(1)
+  await card('shop-1').press('d')
+  await page.getByRole('region', { name: 'Changes of shop-1' }).press('Escape')
+  expect(await page.getByLabel('Only one state').inputValue()).toBe('idle')
   await page.getByLabel('Only one state').selectOption('')
   await page.getByLabel('Filter').fill('CONVERSATION')
   for (const key of ['Enter', 'Space']) await keyboard.press(key)

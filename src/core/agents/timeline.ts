@@ -40,7 +40,8 @@ export async function timeline(
   const spoken = entries
     .map((entry): TimelineEntry => {
       const isSpoken = entry.kind === 'prompt' || entry.kind === 'reply'
-      at = entry.at ?? at
+      // A result stays with its call, whatever happened while that ran.
+      if (entry.kind !== 'result') at = entry.at ?? at
       return {
         at,
         kind: entry.kind,

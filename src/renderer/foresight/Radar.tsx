@@ -7,6 +7,7 @@ import { oneLine } from '../../shared/text'
 import { call } from '../bridge'
 import { announce, openView, useStore } from '../state/store'
 import { Button } from '../ui/Button'
+import { Empty } from '../ui/Empty'
 import { IconButton } from '../ui/IconButton'
 import { Outcome } from '../ui/Outcome'
 import { stepThroughRows } from '../ui/rows'
@@ -45,11 +46,11 @@ export function Radar(): ReactNode {
           <Outcome reply={reply} />
           {!reply && <p className="faint">Comparing…</p>}
           {reply?.value && conflicts.length === 0 && (
-            <div className="empty-stage" role="status">
-              <RadarIcon size={32} strokeWidth={1.25} />
-              <h2>No conflicts</h2>
-              <p>All work merges as it is now. Muster calls you when that changes.</p>
-            </div>
+            <Empty
+              icon={RadarIcon}
+              title="No conflicts"
+              text="All work merges as it is now. Muster calls you when that changes."
+            />
           )}
           <Pairs title="Conflicts" pairs={conflicts} />
           <Pairs title="Same files, but they merge" pairs={overlaps} />

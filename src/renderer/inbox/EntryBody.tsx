@@ -42,6 +42,7 @@ export function EntryBody(props: { entry: InboxEntry; agent: AgentView | undefin
       {showsScreen && agent && <LastLines agent={agent} lines={SCREEN_LINES} />}
       {also.map((each, index) => (
         <p key={index} className="muted">
+          {entry.agents.length > 1 && <b>{each.agent} </b>}
           {describeAttention(each)}
         </p>
       ))}

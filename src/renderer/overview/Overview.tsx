@@ -1,6 +1,7 @@
 import './overview.css'
 import { Gauge, SearchX } from 'lucide-react'
 import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { create } from 'zustand'
 import { AGENT_STATES, type AgentView } from '../../shared/agent'
 import { groupBy } from '../../shared/group'
 import { perform } from '../actions'
@@ -32,11 +33,22 @@ type Facet = keyof typeof FACETS
 const FACET_NAMES = Object.keys(FACETS) as Facet[]
 const STATE_ORDER: string[] = [NEEDS_YOU, ...AGENT_STATES]
 
+interface Filters {
+  words: string
+  only: Partial<Record<Facet, string>>
+  grouping: Facet
+}
+const NO_FILTERS = { words: '', only: {} }
+const useFilters = create<Filters>(() => ({ ...NO_FILTERS, grouping: 'project' }))
+
+// They outlast a review that was opened from a card. At the next visit they would hide agents unnoticed.
+store.subscribe(({ view }, before) => {
+  if (before.view && !view) useFilters.setState(NO_FILTERS)
+})
+
 export function Overview(): ReactNode {
   const live = useStore((state) => state.board.agents)
-  const [words, setWords] = useState('')
-  const [only, setOnly] = useState<Partial<Record<Facet, string>>>({})
-  const [grouping, setGrouping] = useState<Facet>('project')
+  const { words, only, grouping } = useFilters()
   // While the pointer is over the cards, they stay where these agents would be.
   const [pinned, setPinned] = useState<AgentView[] | null>(null)
   const sizes = useSizes()
@@ -66,14 +78,14 @@ export function Overview(): ReactNode {
         aria-label="Filter"
         placeholder="Filter"
         value={words}
-        onChange={({ target }) => setWords(target.value)}
+        onChange={({ target }) => useFilters.setState({ words: target.value })}
       />
       {FACET_NAMES.map((facet) => (
         <select
           key={facet}
           aria-label={`Only one ${facet}`}
           value={only[facet] ?? ''}
-          onChange={({ target }) => setOnly({ ...only, [facet]: target.value })}
+          onChange={({ target }) => useFilters.setState({ only: { ...only, [facet]: target.value } })}
         >
           <option value="">Any {facet}</option>
           {[...new Set([...live.map(FACETS[facet]), only[facet] || []].flat())].sort().map((value) => (
@@ -81,7 +93,11 @@ export function Overview(): ReactNode {
           ))}
         </select>
       ))}
-      <select aria-label="Group by" value={grouping} onChange={({ target }) => setGrouping(target.value as Facet)}>
+      <select
+        aria-label="Group by"
+        value={grouping}
+        onChange={({ target }) => useFilters.setState({ grouping: target.value as Facet })}
+      >
         {FACET_NAMES.map((facet) => (
           <option key={facet} value={facet}>
             By {facet}

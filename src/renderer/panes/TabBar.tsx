@@ -58,6 +58,7 @@ export function TabBar(): ReactNode {
             onClick={() => window.close()}
           />
         )}
+        {hasPanes && <ActionButton icon={LayoutGrid} action="nextGrid" />}
         <ActionButton icon={Search} action="palette" />
         {onGitHub && <ActionButton icon={PanelRight} action="togglePulls" />}
         {!IS_MAC && <IconButton icon={Menu} label="Menu" onClick={() => bridge.showMenu('app')} />}

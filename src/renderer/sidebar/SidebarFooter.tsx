@@ -1,4 +1,4 @@
-import { Archive, GitBranchPlus, Megaphone, Settings, Stethoscope, X } from 'lucide-react'
+import { Archive, CircleDollarSign, GitBranchPlus, Megaphone, Radar, Settings, Stethoscope, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { perform } from '../actions'
 import { useStore } from '../state/store'
@@ -21,6 +21,8 @@ export function SidebarFooter(): ReactNode {
     <footer className="bar">
       <ActionButton icon={Megaphone} action="broadcast" />
       <ActionButton icon={GitBranchPlus} action="adopt" />
+      <ActionButton icon={Radar} action="radar" />
+      <ActionButton icon={CircleDollarSign} action="costs" />
       <span className="grow" />
       <ActionButton icon={Archive} action="archive" />
       <ActionButton icon={Stethoscope} action="doctor" />
