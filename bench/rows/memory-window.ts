@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { processesOf } from '../../test/support/fleet'
+import { procFile, processesOf } from '../../test/support/fleet'
 import { outputOf } from '../../test/support/sandbox'
 import { AGENTS, startPrinters, withApp } from '../launch'
 import { interleave, type Row } from '../measure'
@@ -10,8 +9,8 @@ const SETTLE_MS = 5000
 const VISIT_MS = 200
 
 function megabytes(pids: number[]): number {
-  const pss = (pid: number): number =>
-    Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1])
+  // A git that the core ran a moment ago has none.
+  const pss = (pid: number): number => Number(/^Pss: +(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0)
   return pids.reduce((sum, pid) => sum + pss(pid), 0) / 1024
 }
 

@@ -5,6 +5,7 @@ import type { MenuName } from '../shared/bridge'
 import type { Reply } from '../shared/core-protocol'
 import { CoreClient } from '../shared/node/core-client'
 import type { Settings } from '../shared/settings'
+import { callersOf } from '../shared/teams'
 import { messageOf } from '../shared/text'
 import type { CoreWorker } from './core-worker'
 import { firstTheme } from './first-theme'
@@ -76,8 +77,9 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
     const { watched } = windows
     const { muted } = preferences.values
     const { off, quietHours } = board.settings.notifications
-    notifier.update(board.agents, { watched, off, muted: muted || isQuiet(quietHours, new Date()) })
-    tray?.update(agentsNeedingAttention(board.agents), muted)
+    const callers = callersOf(board)
+    notifier.update(callers, { watched, off, muted: muted || isQuiet(quietHours, new Date()) })
+    tray?.update(agentsNeedingAttention(callers), muted)
 
     const agent = board.agents.find(({ name }) => name === watched)
     // A dialog's attention outlasts being seen, and must not be reported with every board.
@@ -114,7 +116,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
   }
 
   function jumpToAttention(): void {
-    const [first] = agentsNeedingAttention(board?.agents ?? [])
+    const [first] = agentsNeedingAttention(callersOf(board ?? EMPTY_BOARD))
     if (!first) windows.front.note('Nothing needs you.')
     // From another app, the most urgent agent is news even if it is the selected one.
     else if (windows.watched) actions.perform('nextAttention')

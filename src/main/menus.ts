@@ -1,6 +1,6 @@
 import type { MenuItemConstructorOptions as Item } from 'electron'
 import { ACTIONS, keyOf, type Action } from '../shared/actions'
-import type { AgentView } from '../shared/agent'
+import type { Caller } from '../shared/agent'
 import type { Settings } from '../shared/settings'
 import { agentLine, describeNeed } from './wording'
 
@@ -58,7 +58,7 @@ const GROUPS = {
 } satisfies Record<string, Action[][]>
 
 /** `waiting` holds the agents that need the user, most urgent first. */
-export function dockMenu(waiting: AgentView[], actions: MenuActions): Item[] {
+export function dockMenu(waiting: Caller[], actions: MenuActions): Item[] {
   const agents = waiting.slice(0, TRAY_AGENTS).map((agent): Item => ({
     // A single & marks a mnemonic, and is not shown.
     label: agentLine(agent).replaceAll('&', '&&'),
@@ -75,7 +75,7 @@ export function dockMenu(waiting: AgentView[], actions: MenuActions): Item[] {
   ]
 }
 
-export function trayMenu(waiting: AgentView[], muted: boolean, actions: MenuActions): Item[] {
+export function trayMenu(waiting: Caller[], muted: boolean, actions: MenuActions): Item[] {
   return [
     ...dockMenu(waiting, actions),
     { label: 'Show window', click: actions.showWindow },

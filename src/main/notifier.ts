@@ -1,4 +1,4 @@
-import { agentsNeedingAttention, type AgentView, type AttentionReason } from '../shared/agent'
+import { agentsNeedingAttention, type Caller, type AttentionReason } from '../shared/agent'
 import { notificationText } from './wording'
 
 export interface Notice {
@@ -29,7 +29,7 @@ interface Posted {
 export const BURST_MS = 1500
 
 /** Identifies each of an agent's attentions. */
-export function attentionKeys({ name, attention }: AgentView): string[] {
+export function attentionKeys({ name, attention }: Caller): string[] {
   return attention.map(({ reason, since }) => `${name} ${reason} ${since}`)
 }
 
@@ -37,13 +37,13 @@ export function attentionKeys({ name, attention }: AgentView): string[] {
 export class Notifier {
   /** Null before the first board, whose attention the opening window shows. */
   private known: Set<string> | null = null
-  private waiting: AgentView[] = []
+  private waiting: Caller[] = []
   private readonly posted = new Set<Posted>()
   private burst: { posted: Posted; held: Set<string>; timer: NodeJS.Timeout } | null = null
 
   constructor(private readonly options: NotifierOptions) {}
 
-  update(agents: AgentView[], { watched, muted, off }: Audience): void {
+  update(agents: Caller[], { watched, muted, off }: Audience): void {
     const { known } = this
     this.known = new Set(agents.flatMap(attentionKeys))
     const heard = agents.map((agent) => ({
@@ -99,7 +99,7 @@ export class Notifier {
     if (this.posted.delete(posted)) posted.withdraw()
   }
 
-  private stillWaiting(names: string[]): AgentView[] {
+  private stillWaiting(names: string[]): Caller[] {
     return this.waiting.filter((agent) => names.includes(agent.name))
   }
 }

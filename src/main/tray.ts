@@ -1,5 +1,5 @@
 import { app, Menu, nativeImage, Tray, type BrowserWindow } from 'electron'
-import type { AgentView } from '../shared/agent'
+import type { Caller } from '../shared/agent'
 import { dockMenu, trayMenu, type MenuActions } from './menus'
 import { resourcePath } from './resources'
 import { describeNeed } from './wording'
@@ -17,7 +17,7 @@ export class AttentionTray {
     if (process.platform !== 'darwin') this.tray.on('click', actions.showWindow)
   }
 
-  update(waiting: AgentView[], muted: boolean): void {
+  update(waiting: Caller[], muted: boolean): void {
     const menu = trayMenu(waiting, muted, this.actions)
     // Setting a menu closes the one that is open, and most boards change nothing in it.
     const content = JSON.stringify(menu)

@@ -1,4 +1,4 @@
-import { describeAttention, type AgentView } from '../shared/agent'
+import { describeAttention, type Caller } from '../shared/agent'
 import { oneLine } from '../shared/text'
 
 const MERGED_LINES = 4
@@ -9,11 +9,11 @@ export function describeNeed(count: number): string {
 }
 
 /** An agent and its most urgent attention, short enough for a menu. */
-export function agentLine({ name, attention: [first] }: AgentView): string {
+export function agentLine({ name, attention: [first] }: Caller): string {
   return first ? `${name} · ${oneLine(describeAttention(first), 60)}` : name
 }
 
-export function notificationText(agents: AgentView[]): { title: string; body: string } {
+export function notificationText(agents: Caller[]): { title: string; body: string } {
   const [only] = agents
   if (only && agents.length === 1) {
     return { title: only.name, body: only.attention.map((each) => oneLine(describeAttention(each), 200)).join('\n') }

@@ -1,6 +1,7 @@
 import type { Action } from '../shared/actions'
 import type { AgentView } from '../shared/agent'
 import { GRID_SIZES, type GridSize } from '../shared/bridge'
+import { callersOf } from '../shared/teams'
 import { killAgents } from './archive/kill'
 import { canAnswer, isQueued, isStopped, namesOf } from './agents/describe'
 import { bridge, call } from './bridge'
@@ -67,7 +68,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   addProject: () => pickProject(),
   openShell: (_state, pane) => pane && openShell(pane.agent.name),
   nextAttention: ({ board, layout }) => {
-    const next = nextNeedingAttention(board.agents, layout.selected)
+    const next = nextNeedingAttention(callersOf(board), layout.selected)
     if (next) goTo(next.name)
   },
   nextTab: (state) => stepTab(state, 1),

@@ -224,24 +224,28 @@ export function allAttention({ attention, snoozed }: Pick<AgentView, 'attention'
   return snoozed?.attention ?? attention
 }
 
-function stakeOf({ attention: [first], proof }: AgentView): number {
+/** An agent, or a team that has no agent to call for it. */
+export type Caller = Pick<AgentView, 'name' | 'attention'> &
+  Partial<Pick<AgentView, 'proof' | 'request' | 'overBudget'>>
+
+function stakeOf({ attention: [first], proof }: Caller): number {
   if (first?.reason === 'finished' && proof?.state === 'verified') return STAKES.indexOf('proven')
   return first ? STAKES.indexOf(ATTENTION_KINDS[first.reason].stake) : STAKES.length
 }
 
 /** Orders agents by what is at stake, then by who has waited longest. */
-export function byUrgency(a: AgentView, b: AgentView): number {
+export function byUrgency(a: Caller, b: Caller): number {
   return (
     stakeOf(a) - stakeOf(b) || Date.parse(a.attention[0]?.since ?? '') - Date.parse(b.attention[0]?.since ?? '') || 0
   )
 }
 
 /** Agents that one decision serves. */
-export type Group = [AgentView, ...AgentView[]]
+export type Group<Member = AgentView> = [Member, ...Member[]]
 
 /** The one ranking: by what is at stake, then by how many agents a decision frees, then by the longest wait. */
-export function groupsNeedingAttention(agents: AgentView[]): Group[] {
-  const groups = new Map<string | AgentView, Group>()
+export function groupsNeedingAttention<Member extends Caller>(agents: Member[]): Group<Member>[] {
+  const groups = new Map<string | Member, Group<Member>>()
   for (const agent of agents.filter(({ attention }) => attention.length > 0).sort(byUrgency)) {
     const { reason, detail } = agent.attention[0] ?? {}
     const isShared = reason === 'over-budget' && ['project', 'day'].includes(agent.overBudget?.scope ?? '')
@@ -252,6 +256,6 @@ export function groupsNeedingAttention(agents: AgentView[]): Group[] {
   return [...groups.values()].sort((a, b) => stakeOf(a[0]) - stakeOf(b[0]) || b.length - a.length)
 }
 
-export function agentsNeedingAttention(agents: AgentView[]): AgentView[] {
+export function agentsNeedingAttention<Member extends Caller>(agents: Member[]): Member[] {
   return groupsNeedingAttention(agents).flat()
 }

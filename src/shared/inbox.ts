@@ -9,7 +9,7 @@ import {
 } from './agent'
 import type { Overrun } from './cost'
 import type { PullView } from './pulls'
-import type { TaskView, TeamView } from './teams'
+import { callerName, type TaskView, type TeamView } from './teams'
 import { spellOut } from './text'
 
 /** One decision, with all that it takes. */
@@ -40,12 +40,13 @@ export function inboxOf(agents: AgentView[], pulls: PullView[], teams: TeamView[
   ]
 }
 
-/** A team that has no agent stands in for one, under a name that no agent can have. */
-function entryOfTeam({ project, name: own, tasks, attention: [lead, ...also] }: TeamView): InboxEntry | null {
+/** A team that has no agent stands in for one. */
+function entryOfTeam(team: TeamView): InboxEntry | null {
+  const [lead, ...further] = team.attention
   if (!lead) return null
   const { reason, detail, since } = lead
-  const name = `${own} in ${project}`
-  const task = tasks.find(({ id }) => id === lead.task) ?? null
+  const name = callerName(team)
+  const task = team.tasks.find(({ id }) => id === lead.task) ?? null
   const stamp = JSON.stringify([name, detail, task?.step])
   const agents = [{ name, dialog: null, stamp, upTo: since }]
   const text = spellOut(task?.detail ?? detail)
@@ -60,7 +61,7 @@ function entryOfTeam({ project, name: own, tasks, attention: [lead, ...also] }: 
     pull: null,
     task,
     overBudget: null,
-    also,
+    also: further.map((each) => ({ ...each, agent: name })),
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Attention } from './agent'
+import type { Attention, Caller } from './agent'
 
 /** A role or a team, as its file. */
 export interface Definition {
@@ -45,4 +45,13 @@ export interface TeamView {
   stages: { name: string; agents: string[] }[]
   /** All that are open, and the latest that have ended. */
   tasks: TaskView[]
+}
+
+/** No agent can have this name. */
+export function callerName({ project, name }: TeamView): string {
+  return `${name} in ${project}`
+}
+
+export function callersOf({ agents, teams }: { agents: Caller[]; teams: TeamView[] }): Caller[] {
+  return [...agents, ...teams.map((team) => ({ name: callerName(team), attention: team.attention }))]
 }

@@ -7,7 +7,7 @@ import { desktopTest as test } from '../support/fixtures'
 import { addShop, spawnScript, statusOf } from '../support/fleet'
 import { mcp } from '../support/script'
 import { dialogText } from './agents'
-import { expectKeyboardIn } from './desktop'
+import { clickNotification, expectKeyboardIn, recordNotifications } from './desktop'
 
 const handoff = (text: string, outcome?: string) => mcp('muster', 'handoff', { text, outcome })
 
@@ -46,6 +46,16 @@ test('a team opens as a grid, its board shows the task, and the inbox takes the 
   await keyboard.press('a')
   await page.getByRole('button', { name: 'Teams' }).click()
   await column('Done').waitFor()
+
+  await recordNotifications()
+  await sandbox.json('kill', 'planner-writer-plan-1', 'planner-writer-write-1')
+  await keyboard.press('Escape')
+  await sandbox.json('task', 'add', 'shop', 'Add a basket')
+  await page.locator('.status-bar').getByText('1 needs you').waitFor()
+  await clickNotification()
+  await page.locator('.inbox-entry[data-armed="true"]').filter({ hasText: 'where no planner is running' }).waitFor()
+  await keyboard.press('o')
+  await column('plan').filter({ hasText: 'Add a basket' }).waitFor()
 })
 
 test('roles are listed, created and edited in the window, and an agent shows what it was given', async ({

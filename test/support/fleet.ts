@@ -38,7 +38,7 @@ export function expectOnScreen(sandbox: Sandbox, text: string, name = 'shop-1') 
   return expect.poll(() => peek(sandbox, name)).toContain(text)
 }
 
-function procFile(pid: number | string, file: string) {
+export function procFile(pid: number | string, file: string) {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8')
   } catch {

@@ -8,7 +8,7 @@ export function toneOf({ attention: [first], state, exit }: AgentView): 'failed'
   return state === 'exited' && (exit?.code || exit?.signal) ? 'failed' : undefined
 }
 
-export function reasonOf({ attention: [first] }: AgentView): string | null {
+export function reasonOf({ attention: [first] }: Pick<AgentView, 'attention'>): string | null {
   return first ? describeAttention(first) : null
 }
 

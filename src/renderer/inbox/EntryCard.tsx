@@ -55,13 +55,16 @@ export function EntryCard({ entry, live, isStale, isArmed, moves, take, children
   )
   const options = optionMoves(entry)
   const isGroup = names.length > 1
+  const isSameRequest = isGroup && entry.reason === 'permission'
   const failure = [...new Set(names.flatMap((name) => failures[needOf(name)] || []))].join('\n')
   return (
     <article className="inbox-entry" aria-label="Entry" data-armed={isArmed && !isStale} data-stale={isStale}>
       <header>
         <h3 className="cut">
-          {isGroup ? `${names.length} agents want` : names[0]}{' '}
-          <span className={isGroup ? 'mono' : agent && toneOf(agent)}>{isGroup ? entry.detail : headingOf(entry)}</span>
+          {isSameRequest ? `${names.length} agents want ` : !isGroup && `${names[0]} `}
+          <span className={isSameRequest ? 'mono' : agent && toneOf(agent)}>
+            {isSameRequest ? entry.detail : headingOf(entry)}
+          </span>
         </h3>
         <p className={isGroup ? 'muted' : 'muted cut'}>
           {isGroup ? names.join(', ') : agent && [agent.project, headlineOf(agent)].filter(Boolean).join(' · ')}

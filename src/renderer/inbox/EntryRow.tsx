@@ -1,4 +1,4 @@
-import { Check } from 'lucide-react'
+import { Check, Users } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { ATTENTION_KINDS } from '../../shared/agent'
 import { StateGlyph } from '../agents/StateGlyph'
@@ -35,7 +35,7 @@ export function EntryRow({
       data-gone={row.isGone}
       onClick={onClick}
     >
-      {agent && !row.isGone ? <StateGlyph agent={agent} /> : <Check size={14} />}
+      {row.isGone ? <Check size={14} /> : agent ? <StateGlyph agent={agent} /> : <Users size={14} />}
       <span className="cut">
         <b>{isGroup ? `${agents.length} agents` : agents[0]?.name}</b>{' '}
         <span className={hasFailed ? 'failed' : 'muted'}>

@@ -1,13 +1,13 @@
 import { ATTENTION_KINDS } from '../../shared/agent'
 import { formatBudget } from '../../shared/cost'
 import type { InboxEntry } from '../../shared/inbox'
-import type { TaskView } from '../../shared/teams'
+import { callerName, type TaskView } from '../../shared/teams'
 import { call } from '../bridge'
 import { foresightMoves } from '../foresight/moves'
 import { STEP_LABELS, stepsOf } from '../pulls/steps'
 import { TAKE_STEP } from '../pulls/take-step'
 import { draftOf, setDraft } from '../state/drafts'
-import { goTo, openDialog, openView } from '../state/store'
+import { goTo, openDialog, openView, store } from '../state/store'
 import type { Move, Settle } from './move'
 
 const dismiss: Settle = ({ name, upTo }) => call('seen', { agents: [name], upTo })
@@ -86,14 +86,15 @@ function ownMoves(entry: InboxEntry, name: string): (Move | false)[] {
 export function movesOf(entry: InboxEntry, snoozeMinutes: number): Move[] {
   const name = entry.agents[0]?.name ?? ''
   const snooze: Settle = ({ name: each, upTo }) => call('snooze', { agents: [each], minutes: snoozeMinutes, upTo })
+  const isTeam = store.getState().board.teams.map(callerName).includes(name)
   return [
     ...ownMoves(entry, name),
     ...foresightMoves(entry, name).map((move) =>
       'settle' in move ? { ...move, settle: thenDismiss(move.settle) } : move,
     ),
     !ATTENTION_KINDS[entry.reason].stays && { key: 'E', label: 'Dismiss', settle: dismiss },
-    { key: 'S', label: 'Snooze', settle: snooze },
-    { key: 'O', label: 'Open', show: () => goTo(name) },
+    !isTeam && { key: 'S', label: 'Snooze', settle: snooze },
+    { key: 'O', label: 'Open', show: () => (isTeam ? openView({ kind: 'teams' }) : goTo(name)) },
   ].filter((move) => move !== false)
 }
 

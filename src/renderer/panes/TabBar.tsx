@@ -16,6 +16,7 @@ import { useShallow } from 'zustand/react/shallow'
 import { ACTIONS } from '../../shared/actions'
 import { agentsNeedingAttention } from '../../shared/agent'
 import { GRID_SIZES } from '../../shared/bridge'
+import { callersOf } from '../../shared/teams'
 import { goToPane, perform, showGrid } from '../actions'
 import { bridge } from '../bridge'
 import { IS_MAC, shortcutOf } from '../shortcuts'
@@ -31,7 +32,7 @@ export function TabBar(): ReactNode {
   const ownProject = useStore((state) => state.ownProject)
   const hasTeams = useStore((state) => state.board.teams.length > 0)
   const onGitHub = useStore((state) => showsPulls(state) || usesGitHub(state))
-  const waiting = useStore((state) => agentsNeedingAttention(state.board.agents).length)
+  const waiting = useStore((state) => agentsNeedingAttention(callersOf(state.board)).length)
   // The tooltips name keys.
   useStore((state) => state.board.settings.shortcuts)
   return (

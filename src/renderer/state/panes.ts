@@ -1,4 +1,4 @@
-import { agentsNeedingAttention, type AgentView } from '../../shared/agent'
+import { agentsNeedingAttention, type AgentView, type Caller } from '../../shared/agent'
 import type { Board } from '../../shared/board'
 
 /** A terminal that has a tab: an agent's own, or a shell in its worktree. */
@@ -40,8 +40,8 @@ export function inOrder(panes: Pane[], order: string[]): Pane[] {
 }
 
 /** The most urgent agent, or the one after the current one, so that repeating it visits them all. */
-export function nextNeedingAttention(agents: AgentView[], current: string | null): AgentView | undefined {
-  const waiting = agentsNeedingAttention(agents)
+export function nextNeedingAttention(callers: Caller[], current: string | null): Caller | undefined {
+  const waiting = agentsNeedingAttention(callers)
   return waiting[(waiting.findIndex(({ name }) => name === current) + 1) % waiting.length]
 }
 

@@ -4,7 +4,7 @@ import { agentOfTerminal, applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate
 import { DEFAULT_LAYOUT, type Layout } from '../../shared/bridge'
 import type { Reply } from '../../shared/core-protocol'
 import type { PullView } from '../../shared/pulls'
-import type { TaskView } from '../../shared/teams'
+import { callerName, type TaskView } from '../../shared/teams'
 import type { Room } from '../panes/grid-shape'
 import { inOrder, isInGroup, neighbourOf, panesOf, type Pane } from './panes'
 
@@ -174,6 +174,8 @@ export function arrange(change: Partial<Layout>): void {
 
 /** Selects a terminal and gives it the keyboard. One that another window has is passed on, and this window stays as it is. */
 export function goTo(terminal: string): void {
+  // A team calls by itself only when it has no terminal to show.
+  if (store.getState().board.teams.map(callerName).includes(terminal)) return openView({ kind: 'inbox' })
   store.setState((state) => {
     const { panes, layout } = state
     if (isElsewhere(state, terminal)) return { wanted: terminal, dialog: null }

@@ -3,6 +3,7 @@ import { GitBranch } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { agentsNeedingAttention, type AgentView } from '../../shared/agent'
 import { nothingNeedsYou } from '../../shared/inbox'
+import { callersOf } from '../../shared/teams'
 import { perform } from '../actions'
 import { needYou, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
@@ -11,10 +12,11 @@ import { goTo, paneInFront, useStore } from '../state/store'
 
 /** Always says who needs the user, so that it does not hang on the desktop's notifications or tray. */
 export function StatusBar(): ReactNode {
-  const { agents, problems } = useStore((state) => state.board)
+  const { agents, teams, problems } = useStore((state) => state.board)
   const selected = useStore((state) => paneInFront(state)?.agent)
-  const waiting = agentsNeedingAttention(agents)
+  const waiting = agentsNeedingAttention(callersOf({ agents, teams }))
   const [first] = waiting
+  const urgent = agents.find(({ name }) => name === first?.name)
   const snoozed = agents.filter((agent) => agent.snoozed).length
   const asleep = agents.filter(({ state }) => state === 'asleep').length
   return (
@@ -29,9 +31,9 @@ export function StatusBar(): ReactNode {
             {needYou(waiting.length)}
           </button>
           <button className="most-urgent" onClick={() => goTo(first.name)}>
-            <StateGlyph agent={first} />
+            {urgent && <StateGlyph agent={urgent} />}
             <b>{first.name}</b>
-            <span className={`cut ${toneOf(first)}`}>{reasonOf(first)}</span>
+            <span className={`cut ${urgent ? toneOf(urgent) : 'attention'}`}>{reasonOf(first)}</span>
           </button>
           <kbd>{shortcutOf('nextAttention')}</kbd>
         </>
