@@ -237,7 +237,7 @@ test('a Claude Code agent is flagged unasked, is told of its rival, and updates 
 })
 
 test('a kill waits for a snapshot under way, and a restore brings the conflict back', async ({ sandbox }) => {
-  const stall = stallGit(sandbox, '--pathspec-file-nul')
+  const stall = stallGit(sandbox, '--replace')
   const { repo, one, two } = await shopWith(sandbox, 2)
   writeFiles(one, cart({ 3: 'one' }))
   sandbox.commit(two, cart({ 3: 'two' }))

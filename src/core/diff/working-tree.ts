@@ -17,9 +17,10 @@ export function workingTree({ checkout, folder }: Place): Promise<string> {
   return withScratchIndex(checkout, folder, async (scratch) => {
     const files = await uncommittedFiles(scratch)
     const large = files.filter(({ size }) => size > DIFF_LIMITS.fileBytes)
-    const bytes = files.reduce((sum, { size }) => sum + (size > DIFF_LIMITS.fileBytes ? 0 : size), 0)
+    const small = files.filter(({ size }) => size <= DIFF_LIMITS.fileBytes)
+    const bytes = small.reduce((sum, { size }) => sum + size, 0)
     if (bytes > DIFF_LIMITS.uncommittedBytes) throw tooMuch(formatBytes(DIFF_LIMITS.uncommittedBytes))
-    if (files.length > 0) {
+    if (small.length > 0 && !(await addByName(scratch, small))) {
       const input = ['.', ...large.map(({ path }) => `:(exclude,literal)${path}`)].join('\0')
       const add = ['add', '--all', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul']
       await git(scratch, add, { input, expect: [0, 1] })
@@ -29,13 +30,21 @@ export function workingTree({ checkout, folder }: Place): Promise<string> {
   })
 }
 
+/** Spares the second scan of `git add`. False where that is needed, as for a nested repository or an unreadable file. */
+async function addByName(scratch: Checkout, files: LooseFile[]): Promise<boolean> {
+  if (files.some(({ path }) => path.endsWith('/'))) return false
+  const input = files.map(({ path }) => `${path}\0`).join('')
+  const update = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin']
+  return (await git(scratch, update, { input, expect: 'any' })).exit === 0
+}
+
 async function uncommittedFiles(scratch: Checkout): Promise<LooseFile[]> {
-  const list = ['ls-files', '-z', '--modified', '--others', '--exclude-standard']
-  const [changed, unmerged] = await Promise.all([
-    gitList(scratch, list),
-    gitList(scratch, ['ls-files', '-z', '--unmerged']),
+  // The two halves of the scan, side by side.
+  const [tracked, untracked] = await Promise.all([
+    gitList(scratch, ['ls-files', '-z', '--modified', '--unmerged']),
+    gitList(scratch, ['ls-files', '-z', '--others', '--exclude-standard']),
   ])
-  const paths = new Set([...changed, ...unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1))])
+  const paths = new Set([...tracked.map((entry) => entry.slice(entry.indexOf('\t') + 1)), ...untracked])
   if (paths.size > DIFF_LIMITS.files) throw tooMuch(DIFF_LIMITS.files.toLocaleString('en'))
   return Promise.all(
     [...paths].map(async (path) => {

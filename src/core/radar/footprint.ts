@@ -14,10 +14,7 @@ const MAX_HUNK_LENGTH = 4000
 const MOVED_ASIDE = /~[\da-f]{40,64}(_\d+)?$/
 const MARKED = /^<{7} [^]*?^>{7} .*$/gm
 
-/** Where a side has been since it left the base. */
-export interface Footprint {
-  commit: string
-  start: string
+interface Paths {
   /** The files that it changed. */
   touched: Set<string>
   /** The folders that it removed. */
@@ -26,14 +23,20 @@ export interface Footprint {
   above: Set<string>
 }
 
+/** Where a side has been since it left the base. */
+export interface Footprint extends Paths {
+  commit: string
+  start: string
+}
+
 export function commitOf({ cwd, env }: Checkout, tree: string, parents: string[]): Promise<string> {
   const args = ['commit-tree', '--no-gpg-sign', '-m', 'Snapshot', tree, ...parents.flatMap((parent) => ['-p', parent])]
   return gitLine({ cwd, env: { ...env, ...NOBODY } }, args)
 }
 
-export async function footprintOf(checkout: Checkout, start: string, commit: string): Promise<Footprint> {
-  const fields = await gitList(checkout, ['diff-tree', '-r', '-t', '-z', '--no-renames', start, commit])
-  const footprint: Footprint = { commit, start, touched: new Set(), emptied: new Set(), above: new Set() }
+export async function pathsBetween(checkout: Checkout, from: string, to: string): Promise<Paths> {
+  const fields = await gitList(checkout, ['diff-tree', '-r', '-t', '-z', '--no-renames', from, to])
+  const footprint: Paths = { touched: new Set(), emptied: new Set(), above: new Set() }
   for (let place = 0; place < fields.length; place += 2) {
     const [change = '', path = ''] = [fields[place], fields[place + 1]]
     const isFolder = change.includes('040000 ')

@@ -1,11 +1,13 @@
 import type { Conflict } from '../../shared/foresight'
 import { gitLine, type Checkout } from '../git/git'
-import { commitOf, footprintOf, mayConflict, tryMerge, type Footprint, type Trial } from './footprint'
+import { commitOf, mayConflict, pathsBetween, tryMerge, type Footprint, type Trial } from './footprint'
 
 export interface Side extends Footprint {
   name: string
   /** What the base has gained since this side left it. */
   gained: Footprint | null
+  /** The commits that `start` and `gained` follow from. */
+  history: string
 }
 
 export interface Meeting extends Conflict {
@@ -15,20 +17,24 @@ export interface Meeting extends Conflict {
   names: Map<string, string>
 }
 
+/** `before` is the same agent's last side. An edit alone leaves its history as it was. */
 export async function sideOf(
   repo: Checkout,
   name: string,
   { tree, parents }: { tree: string; parents: string[] },
   tip: string,
+  before?: Side,
 ): Promise<Side> {
-  const commit = await commitOf(repo, tree, parents)
-  const start = await gitLine(repo, ['merge-base', commit, tip], { expect: [0, 1] })
+  const history = [tip, ...parents].join()
+  const { start, gained } = before?.history === history ? before : await forkOf(repo, parents, tip)
+  const [commit, paths] = await Promise.all([commitOf(repo, tree, parents), pathsBetween(repo, start, tree)])
+  return { ...paths, commit, start, name, gained, history }
+}
+
+async function forkOf(repo: Checkout, parents: string[], tip: string): Promise<Pick<Side, 'start' | 'gained'>> {
+  const start = await gitLine(repo, ['merge-base', tip, ...parents], { expect: [0, 1] })
   if (!start) throw new Error('It has no history in common with the base.')
-  const [own, gained] = await Promise.all([
-    footprintOf(repo, start, commit),
-    start === tip ? null : footprintOf(repo, start, tip),
-  ])
-  return { ...own, name, gained }
+  return { start, gained: start === tip ? null : { ...(await pathsBetween(repo, start, tip)), commit: tip, start } }
 }
 
 /** What is known of one project's agents. A pair is merged again only when it shares paths and one side has changed. */

@@ -141,6 +141,7 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
     if (fresh.includes(agent) || (!known.has(agent) && isStale(agent))) await lookAt(core, agent)
   const tip = await tipOf(repo, project.base)
   if (!tip) throw new Error(`It has no branch ${project.base}.`)
+  const radar = radars.get(project.name) ?? new Radar(project.name)
   const sides: Side[] = []
   for (const agent of members) {
     const look = known.get(agent)
@@ -150,7 +151,7 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
     if (snapshot && !rebaseIn(snapshot.place.folder) && !agent.record.team && !isMerged(agent, snapshot)) {
       if (look.side?.tip !== tip) {
         const place = (): Promise<Side | null> =>
-          look.snapshot ? sideOf(repo, agent.name, look.snapshot, tip) : Promise.resolve(null)
+          look.snapshot ? sideOf(repo, agent.name, look.snapshot, tip, radar.sides.get(agent.name)) : Promise.resolve(null)
         const value = await place()
           // The same `git gc`, met when the base has moved.
           .catch(async () => {
@@ -167,7 +168,6 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
     }
     if (look.problem) listener.note(`${agent.name} is left out: ${look.problem}`)
   }
-  const radar = radars.get(project.name) ?? new Radar(project.name)
   radar.sides.clear()
   for (const side of sides) radar.sides.set(side.name, side)
   const shown = (): string => JSON.stringify(radars.get(project.name)?.meetings.map(conflictOf))
