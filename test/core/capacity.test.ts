@@ -1,11 +1,16 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
+import type { Agent } from '../../src/core/agents/agent'
+import { shortageFor } from '../../src/core/capacity/room'
 import { limitEndsAt } from '../../src/core/capacity/usage-limit'
-import type { Receipt } from '../../src/shared/agent'
+import { configSchema } from '../../src/core/config/schema'
+import type { AgentState, Receipt } from '../../src/shared/agent'
 import type { Usage } from '../../src/shared/foresight'
+import { knowing } from '../support/facts'
 import { test } from '../support/fixtures'
 import { addShop, crash, expectOnScreen, promptsReceived, spawnOne, statusOf, waitFor } from '../support/fleet'
+import { connectMcp } from '../support/mcp-client'
 import type { Sandbox } from '../support/sandbox'
 import { bash, fail, say, script } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
@@ -14,21 +19,16 @@ const ALLOW_BASH = { '.claude/settings.json': JSON.stringify({ permissions: { al
 const STAY = ['--', 'sh', '-c', 'echo "key $SHOP_KEY"; exec sleep 600']
 
 const states = async (sandbox: Sandbox) => (await sandbox.json('status')).map(({ state }) => state)
-const queue = async (sandbox: Sandbox, ...flags: string[]) =>
-  (await sandbox.json('queue', ...flags)).map(({ name }) => name)
+const queue = async (sandbox: Sandbox) => (await sandbox.json('queue')).map(({ name }) => name)
 
 test('agents past the cap wait in an order that can be changed, and outlast the core', async ({ sandbox }) => {
   sandbox.configure({ capacity: { maxAgents: 1 } })
   await addShop(sandbox)
   await sandbox.musterWith({ env: { SHOP_KEY: 'of-the-spawn' } }, 'spawn', 'shop', '--count', '6', ...STAY)
   expect(await statusOf(sandbox, 'shop-2')).toMatchObject({ state: 'queued', step: expect.stringContaining('cap') })
-  expect(await queue(sandbox, '--first', 'shop-4', '--last', 'shop-2')).toEqual([
-    'shop-4',
-    'shop-3',
-    'shop-5',
-    'shop-6',
-    'shop-2',
-  ])
+  const { call, close } = await connectMcp(sandbox)
+  const { text } = await call('queue', { first: ['shop-4'], last: ['shop-2'] }).finally(close)
+  expect(text.match(/(?<="name":"shop-)\d/g)?.join()).toBe('4,3,5,6,2')
 
   await crash(sandbox, 'core')
   await sandbox.json('kill', 'shop-5', 'shop-1')
@@ -40,6 +40,30 @@ test('agents past the cap wait in an order that can be changed, and outlast the 
 
   await crash(sandbox, 'pty-host')
   await expect.poll(() => states(sandbox)).toEqual(['asleep', 'asleep', 'asleep', 'asleep'])
+  await sandbox.json('resume', '--all')
+  expect(await queue(sandbox)).toEqual(['shop-3', 'shop-4', 'shop-6'])
+})
+
+test.for([
+  [5, { working: 16 }, true],
+  [5, { working: 15, starting: 1 }, true],
+  [5, { working: 15, idle: 5 }, false],
+  [3, { working: 30 }, false],
+] as const)('at a load of %i for each core, beside %j, the next is held: %s', ([loadPerCore, counts, isHeld]) => {
+  const agent = (state: AgentState) =>
+    ({
+      record: { program: 'claude', prompt: 'Go.' },
+      program: { reportsState: true },
+      knowledge: knowing(),
+      assess: () => ({ state, owesTurn: false }),
+    }) as Agent
+  const running = Object.entries(counts).flatMap(([state, length]) =>
+    Array.from({ length }, () => agent(state as AgentState)),
+  )
+  const machine = { total: 1e12, available: 1e12, loadPerCore }
+  expect(shortageFor(configSchema.parse({}), machine, running, agent('queued'))).toEqual(
+    isHeld ? { reason: 'the processor is overloaded', isOfRoom: false } : null,
+  )
 })
 
 test("an agent's memory and CPU include its children", async ({ sandbox }) => {

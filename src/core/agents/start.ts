@@ -2,18 +2,17 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import type { Fact } from '../attention/facts'
-import { admit } from '../capacity/admit'
+import { admit, enqueue } from '../capacity/admit'
 import type { Core } from '../core'
 import { furnish, type WorktreePlan } from '../worktrees/plan'
 import { discardWorktree } from '../worktrees/worktree'
 import type { Agent } from './agent'
-import { launch } from './launch'
+import { onSameAccount } from './environment'
+import { launch, resume } from './launch'
 import { ownsBranch, ownsWorktree, type AgentRecord } from './record'
 
 // While this file is in an agent's folder, nothing has run. A log that lacks a start proves less, as it may be damaged.
 const preparingMark = ({ folder }: Agent): string => join(folder, 'preparing')
-
-let lastRank = 0
 
 export function isPreparing(agent: Agent): boolean {
   return existsSync(preparingMark(agent))
@@ -28,23 +27,29 @@ export async function startAgent(
 ): Promise<Agent> {
   const agent = core.fleet.create(record)
   agent.add(...facts)
-  const wait = admit(core, agent)
-  const rank = (lastRank = Math.max(lastRank + 1, Date.now()))
+  const place = admit(core, agent)
   const note = (text: string): void => agent.add({ kind: 'note', at: Date.now(), text })
   try {
     writeFileSync(preparingMark(agent), '')
     if (plan && record.start) await furnish(plan, record.worktree, record.start.branch, note)
     rmSync(preparingMark(agent))
-    if (wait) {
-      await core.host.keepEnvironment(agent.name, env)
-      agent.add({ kind: 'queued', at: Date.now(), rank, reason: wait.reason, isForLimit: wait.isForLimit })
-    } else await launch(core, agent, env)
+    await (place ? enqueue(core, agent, place, env) : launch(core, agent, env))
   } catch (error) {
+    agent.isAdmitted = false
     await undoSpawn(core, agent, env)
     throw error
   }
   await agent.refresh()
   return agent
+}
+
+/** For many at once, as after a reboot: one that does not fit goes into the queue. */
+export async function resumeInTurn(core: Core, agent: Agent, callers: Environment): Promise<void> {
+  const env = (await core.host.environment(agent.name)) ?? onSameAccount(agent, callers)
+  if (agent.assess().state !== 'asleep') return
+  const place = admit(core, agent)
+  if (place) await enqueue(core, agent, place, env)
+  else await resume(core, agent, callers).finally(() => (agent.isAdmitted = false))
 }
 
 export async function undoSpawn(core: Core, agent: Agent, env: Environment): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Environment } from '../../shared/core-protocol'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
 import { readMachine, shortageFor, takesRoom } from './room'
@@ -22,25 +23,43 @@ export function inOrder(agents: Agent[]): Agent[] {
   return agents.filter(({ knowledge }) => knowledge.latest.queued).sort((a, b) => rankOf(a) - rankOf(b))
 }
 
-export function whyWait(
-  { fleet, config }: Core,
-  agent: Agent,
-): { reason: string; isOfRoom?: boolean; isForLimit?: boolean } | null {
-  const { all } = fleet
-  const limit = limits(all).get(accountOf(agent))
-  if (!limit) return shortageFor(config.current, readMachine(), all.filter(takesRoom), agent)
-  return {
-    reason: `the usage limit lasts until ${new Date(limit.until).toLocaleTimeString('sv').slice(0, 5)}`,
-    isForLimit: true,
+export interface Wait {
+  reason: string
+  isOfRoom?: boolean
+  isForLimit?: boolean
+}
+
+/** Says why an agent must wait. It looks at the fleet and the machine once, so it holds until the next start. */
+export function gauge({ fleet: { all }, config }: Core): (agent: Agent) => Wait | null {
+  const [inForce, machine, running] = [limits(all), readMachine(), all.filter(takesRoom)]
+  const byProgram = new Map<string, Wait | null>()
+  return (agent) => {
+    const limit = inForce.get(accountOf(agent))
+    const time = limit && new Date(limit.until).toLocaleTimeString('sv').slice(0, 5)
+    if (time) return { reason: `the usage limit lasts until ${time}`, isForLimit: true }
+    const { program } = agent.record
+    if (!byProgram.has(program)) byProgram.set(program, shortageFor(config.current, machine, running, agent))
+    return byProgram.get(program) ?? null
   }
 }
 
-/** Null gives a new agent its room. The orchestrator, planners and reviewers are waited for, and so never queue. */
-export function admit(core: Core, agent: Agent): ReturnType<typeof whyWait> {
+type Place = Wait & { rank: number }
+
+let lastRank = 0
+
+/** Null gives an agent its room. The orchestrator, planners and reviewers are waited for, and so never queue. */
+export function admit(core: Core, agent: Agent): Place | null {
   const isAhead = ({ knowledge: { latest } }: Agent): boolean =>
     latest.queued !== undefined && !latest.queued.isForLimit
   const behind = core.fleet.all.some(isAhead) ? { reason: 'others are ahead of it' } : null
-  const wait = agent.record.duty ? null : (whyWait(core, agent) ?? behind)
+  const wait = agent.record.duty ? null : (gauge(core)(agent) ?? behind)
   agent.isAdmitted = !wait
-  return wait
+  return wait && { ...wait, rank: (lastRank = Math.max(lastRank + 1, Date.now())) }
+}
+
+/** It will start with this environment. */
+export async function enqueue({ host }: Core, agent: Agent, place: Place, env: Environment): Promise<void> {
+  const { rank, reason, isForLimit } = place
+  await host.keepEnvironment(agent.name, env)
+  if (!takesRoom(agent)) agent.add({ kind: 'queued', at: Date.now(), rank, reason, isForLimit })
 }

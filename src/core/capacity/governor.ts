@@ -6,7 +6,7 @@ import { isWatchedOrAtWork, isInUse } from '../agents/in-use'
 import type { Core } from '../core'
 import { alert, react } from '../prompts/automatic'
 import { loginEnvironment } from '../system/login-shell'
-import { inOrder, limits, whyWait } from './admit'
+import { gauge, inOrder, limits, type Wait } from './admit'
 import { measure } from './measure'
 import { readMachine, shortageFor, takesRoom } from './room'
 import { accountOf, limitOf } from './usage-limit'
@@ -92,26 +92,29 @@ function rideOutLimits({ fleet, config }: Core): void {
 async function startWhatFits(core: Core): Promise<void> {
   const { fleet, config } = core
   const queued = inOrder(fleet.all)
-  const running = (): Agent[] => fleet.all.filter(takesRoom)
-  const isTight = (): boolean => shortageFor(config.current, readMachine(), running(), null) !== null
+  const isTight = (): boolean => shortageFor(config.current, readMachine(), fleet.all.filter(takesRoom), null) !== null
   if (queued.length > 0 || config.current.capacity.memory || process.platform !== 'linux') await measure(fleet.all)
-  let lacksRoom = false
-  for (const agent of queued.filter((each) => each.knowledge.latest.queued && fleet.find(each.name) === each)) {
+  let whyWait = gauge(core)
+  let lackingRoom = 0
+  for (const agent of queued) {
+    const entry = agent.knowledge.latest.queued
+    // While an earlier one was starting, the user may have started this one, or put it away.
+    if (!entry || fleet.find(agent.name) !== agent) continue
     const account = accountOf(agent)
-    const wasLimited = agent.knowledge.latest.queued?.isForLimit === true
-    const turn: ReturnType<typeof whyWait> =
-      wasLimited && Date.now() < (staggered.get(account) ?? 0)
+    const wasLimited = entry.isForLimit === true
+    const wait: Wait | null =
+      whyWait(agent) ??
+      (wasLimited && Date.now() < (staggered.get(account) ?? 0)
         ? { reason: 'the agents go on one at a time', isForLimit: true }
-        : null
-    const wait = whyWait(core, agent) ?? turn
-    // Those behind it wait too, even if they are smaller.
-    if (wait ?? lacksRoom) {
-      lacksRoom ||= wait?.isOfRoom === true
-      const { rank = 0, reason } = agent.knowledge.latest.queued ?? {}
-      const fresh = wait?.reason ?? 'others are ahead of it'
+        : null) ??
+      // Those behind it wait too, even if they are smaller.
+      (lackingRoom > 0 ? { reason: 'others are ahead of it' } : null)
+    if (wait) {
+      const { reason, isOfRoom, isForLimit } = wait
+      if (isOfRoom) lackingRoom++
       // How much is free changes all the time, and is not worth a line in the log.
-      if (fresh.split(',')[0] !== reason?.split(',')[0])
-        agent.add({ kind: 'queued', at: Date.now(), rank, reason: fresh, isForLimit: wait?.isForLimit })
+      if (reason.split(',')[0] !== entry.reason.split(',')[0])
+        agent.add({ kind: 'queued', at: Date.now(), rank: entry.rank, reason, isForLimit })
       continue
     }
     if (wasLimited) staggered.set(account, Date.now() + config.current.capacity.stagger * 1000)
@@ -122,8 +125,9 @@ async function startWhatFits(core: Core): Promise<void> {
         { kind: 'notice', at: Date.now(), text: `It could not be started. ${messageOf(error)}` },
       )
     })
+    whyWait = gauge(core)
   }
-  if (lacksRoom || isTight()) await park(core, lacksRoom ? queued.length : 1)
+  if (lackingRoom > 0 || isTight()) await park(core, lackingRoom || 1)
 }
 
 /** Those that have been idle longest, and that lose nothing by it. */

@@ -41,6 +41,12 @@ export function takesRoom(agent: Agent): boolean {
   return agent.pid !== null || agent.isAdmitted || (launching !== undefined && !exited && !slept)
 }
 
+/** Those that are about to work count too, or the first free place would let the whole queue in. */
+function addsLoad(agent: Agent): boolean {
+  const { state, owesTurn } = agent.assess()
+  return state === 'working' || owesTurn || (state === 'starting' && agent.record.prompt !== null)
+}
+
 function grownSize(agent: Agent): number | undefined {
   const { at = 0, usage } = measured(agent) ?? {}
   const { latest, turns } = agent.knowledge
@@ -101,7 +107,7 @@ export function shortageFor(
   )
     return room(`memory is short, with ${formatBytes(machine.available)} free`)
   const isLoaded = next && machine.loadPerCore > capacity.maxLoad
-  if (isLoaded && running.filter((agent) => agent.assess().state === 'working').length >= LEAST_WORKING)
+  if (isLoaded && running.filter(addsLoad).length >= LEAST_WORKING)
     return { reason: 'the processor is overloaded', isOfRoom: false }
   return null
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../../shared/text'
 import { putToSleep, resume } from '../agents/launch'
 import { openShell } from '../agents/shells'
 import { spawnAgents } from '../agents/spawn'
+import { resumeInTurn } from '../agents/start'
 import { agentView } from '../agents/view'
 import { windDown } from '../archive/wind-down'
 import { name } from '../config/schema'
@@ -100,7 +101,7 @@ export const lifecycleCommands = {
     input: z
       .strictObject({
         agents: field.agents.default([]),
-        all: z.boolean().optional().describe('Every agent that is asleep'),
+        all: z.boolean().optional().describe('Every agent that is asleep. Those that do not fit are queued'),
       })
       .refine(({ agents, all }) => agents.length > 0 !== Boolean(all), 'Name agents, or ask for all'),
     positional: ['agents'],
@@ -112,7 +113,7 @@ export const lifecycleCommands = {
         : names.map((each) => core.fleet.get(each))
       const env = await call.environment()
       for (const agent of agents) {
-        await resume(core, agent, env).catch((error: unknown) =>
+        await (all ? resumeInTurn : resume)(core, agent, env).catch((error: unknown) =>
           call.fail(`${agent.name} was not resumed. ${messageOf(error)}`),
         )
       }
