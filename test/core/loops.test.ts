@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { knowing } from '../support/facts'
 import { addShop, promptsReceived, spawnOne, statusOf, waitFor } from '../support/fleet'
+import { connectMcp } from '../support/mcp-client'
 import { createSandbox, type Sandbox } from '../support/sandbox'
 import { bash, fail, hold, say, tool, write, type Step } from '../support/script'
 
@@ -223,6 +225,16 @@ test('three turns in a row that end in an API error are a loop, until one goes w
   await expect.poll(() => evidenceAgainst('one')).toBeUndefined()
 })
 
+test("spend with no change counts at the user's own prices", () => {
+  const tokens = { input: 1e6, output: 0, cacheRead: 0, cacheWrite: 0 }
+  const requests = (from: number, length: number) =>
+    Array.from({ length }, (_, id) => ({ kind: 'usage', at: 1, id: `${from + id}`, model: 'own', tokens }) as const)
+  const { progress } = knowing(...requests(0, 3), { kind: 'tree', at: 1, id: 'edited' }, ...requests(3, 10))
+  expect(progress.loop(5, {})).toBeNull()
+  expect(progress.loop(5, { own: { input: 0.4, output: 1 } })).toBeNull()
+  expect(progress.loop(5, { own: { input: 1, output: 1 } })?.text).toBe('$10.00 and 10 requests since the last change')
+})
+
 test('an agent that has moved on is no longer looping', async () => {
   const end = await play('one', [...times(5, () => bash('cat lost')), ...times(11, (n) => write('v.js', `${n}`))])
   expect(await evidenceAgainst('one')).toBeUndefined()
@@ -236,7 +248,8 @@ test.each(['nudge', 'interrupt', 'restart'])('a loop ends with "unstick %s"', as
   )
   expect(await evidenceAgainst('two')).toContain(SAME)
   const before = await statusOf(sandbox, 'two')
-  await sandbox.json('unstick', 'two', how)
+  const { call, close } = await connectMcp(sandbox)
+  expect(await call('unstick', { agent: 'two', how }).finally(close)).toMatchObject({ isError: false })
   const after = await waitFor(sandbox, 'idle', 'two')
   expect(await evidenceAgainst('two')).toBeUndefined()
   const told = promptsReceived(sandbox).filter((text) => text.includes(`\`cat ${how}\` ${SAME}`))

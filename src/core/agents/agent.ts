@@ -101,7 +101,7 @@ export class Agent {
   }
 
   loop(): Loop | null {
-    return this.knowledge.progress.loop(this.config.current.loopAfterUsd)
+    return this.knowledge.progress.loop(this.config.current.loopAfterUsd, this.prices)
   }
 
   /** Its last turn has finished, and its project's review loop has yet to look at the result. */

@@ -1,4 +1,4 @@
-import { knownUsd, Spending, type Share } from '../cost/spending'
+import { Spending, type Share } from '../cost/spending'
 import { OpenRequests } from '../inbox/open-requests'
 import { Progress } from '../loops/progress'
 import { GONE, Ledger } from '../prompts/ledger'
@@ -88,7 +88,7 @@ export function noKnowledge(): Knowledge {
     turns: [],
     pulls: new Map(),
     tasks: new Map(),
-    progress: new Progress(() => knownUsd(spending.shares, {})),
+    progress: new Progress(spending),
     awaited: new Map(),
     alerts: new Map(),
     clearings: 0,

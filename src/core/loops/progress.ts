@@ -1,6 +1,7 @@
 import { basename } from 'node:path'
 import { formatUsd } from '../../shared/text'
 import type { Fact, FactOf } from '../attention/facts'
+import { knownUsd, type Prices, type Share, type Spending } from '../cost/spending'
 
 // Fixing a fault often takes two or three tries that fail alike.
 const SAME_FAILURES = 5
@@ -33,12 +34,12 @@ export class Progress {
   private readonly edits = new Map<string, { recent: FactOf<'acted'>[]; reversals: number[]; step: number }>()
   private step = 0
   private apiErrors: FactOf<'turn'>[] = []
-  /** Each request since the files last changed, with the total spent after it. */
-  private spending: { at: number; usd: number }[] = []
-  private spentBefore = 0
+  /** Each request since the files last changed, with all that was used by its end. Prices may change at any time. */
+  private requests: { at: number; used: Share[] }[] = []
+  private usedBefore: Share[] = []
   private lastRequest = ''
 
-  constructor(private readonly spentNow: () => number) {}
+  constructor(private readonly spending: Spending) {}
 
   learn(fact: Fact): void {
     switch (fact.kind) {
@@ -54,7 +55,7 @@ export class Progress {
         break
       }
       case 'usage':
-        if (fact.id !== this.lastRequest) this.spending.push({ at: fact.at, usd: this.spentNow() })
+        if (fact.id !== this.lastRequest) this.requests.push({ at: fact.at, used: this.spending.shares })
         this.lastRequest = fact.id
         this.apiErrors = []
         break
@@ -73,8 +74,9 @@ export class Progress {
   }
 
   /** `wasteUsd` is what it may spend without changing a file. */
-  loop(wasteUsd: number): Loop | null {
-    const wasted = this.spentNow() - this.spentBefore
+  loop(wasteUsd: number, prices: Prices): Loop | null {
+    const before = knownUsd(this.usedBefore, prices)
+    const wasted = knownUsd(this.spending.shares, prices) - before
     const cost = wasted >= 0.01 ? `, ${formatUsd(wasted)} since the last change` : ''
     const inTurn = (text: string, at = 0): Loop => ({ text, at, inTurnOnly: true })
     for (const { subject, times } of this.failures.values())
@@ -98,9 +100,9 @@ export class Progress {
       }
     const over =
       wasted >= wasteUsd &&
-      this.spending.find(({ usd }, place) => place + 1 >= LEAST_REQUESTS && usd - this.spentBefore >= wasteUsd)
+      this.requests.find(({ used }, place) => place + 1 >= LEAST_REQUESTS && knownUsd(used, prices) - before >= wasteUsd)
     return over
-      ? inTurn(`${formatUsd(wasted)} and ${this.spending.length} requests since the last change`, over.at)
+      ? inTurn(`${formatUsd(wasted)} and ${this.requests.length} requests since the last change`, over.at)
       : null
   }
 
@@ -111,8 +113,8 @@ export class Progress {
   }
 
   private changed(): void {
-    this.spentBefore = this.spentNow()
-    this.spending = []
+    this.usedBefore = this.spending.shares
+    this.requests = []
   }
 
   private ran({ to: command, subject }: FactOf<'acted'>, { failure, at }: FactOf<'outcome'>): void {
