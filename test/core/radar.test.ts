@@ -1,16 +1,19 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { describe, expect } from 'vitest'
+import { describe, expect, onTestFinished } from 'vitest'
 import { snapshotAt } from '../../src/core/diff/snapshots'
+import { snapshotTree } from '../../src/core/git/snapshot'
 import { landingOrder } from '../../src/core/radar/order'
 import { Radar, sideOf } from '../../src/core/radar/radar'
 import type { Receipt } from '../../src/shared/agent'
 import type { Conflict, ConflictInFull, Landing } from '../../src/shared/foresight'
 import { test } from '../support/fixtures'
 import { addShop, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
+import { reactionsOf, shopOnGitHub } from '../support/hub'
+import { connectMcp } from '../support/mcp-client'
 import { outputOf, writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, script } from '../support/script'
-import { kill, stallGit, stateOf, writeScript } from './work'
+import { kill, leaveWork, SHOP_FILES, stallGit, stateOf, writeScript } from './work'
 
 /** Thirty lines, of which some are replaced. */
 const text = (name: string, changes: Record<number, string> = {}) =>
@@ -97,9 +100,33 @@ describe('200 seeded pairs of changes agree with git merge', () => {
       if (wanted.length > 0) expect({ seed, files: found }).toEqual({ seed, files: wanted })
       kinds[found.length > 0 ? 'conflict' : meeting ? 'overlap' : 'apart']++
     }
-    console.log('KINDS', kinds)
     expect(Math.min(...Object.values(kinds))).toBeGreaterThan(0)
   })
+})
+
+test('a snapshot has what git add would', async ({ sandbox }) => {
+  const cwd = sandbox.repo('shop', { files: { ...SHOP_FILES, 'lib/a': 'a\n', 'src/a': 'a\n', 'tab\tbed': '' } })
+  const checkout = { cwd, env: sandbox.env }
+  const replace = (path: string, make: (path: string) => void) => {
+    rmSync(join(cwd, path), { recursive: true })
+    make(join(cwd, path))
+  }
+  const changes = [
+    () => leaveWork(sandbox, cwd),
+    () => writeFiles(cwd, { 'tab\tbed': 'x', 'tab\tnew': 'x', '*': 'x' }),
+    () => sandbox.git(cwd, 'add', '--intent-to-add', 'notes'),
+    () => replace('run', (path) => writeFiles(path, { inside: '' })),
+    () => replace('lib', () => writeFiles(cwd, { lib: '' })),
+    () => replace('src', (path) => symlinkSync('notes', path)),
+    () => sandbox.git(cwd, 'add', '--all'),
+    () => sandbox.repo('shop/nested'),
+    () => sandbox.git(cwd, 'init', 'unborn'),
+  ]
+  for (const [step, make] of changes.entries()) {
+    make()
+    const { tree } = await snapshotAt({ checkout, folder: join(cwd, '.git'), base: 'main' })
+    expect({ step, tree }).toEqual({ step, tree: await snapshotTree(checkout) })
+  }
 })
 
 test('no landing order needs fewer updates', () => {
@@ -158,7 +185,6 @@ test('tells a conflict from an overlap, orders the landings, and touches nothing
     { agents: ['shop-2', 'shop-3'], files: [], overlaps: ['cart.txt'] },
   ])
   expect(await conflicts(sandbox, 'shop-2')).toHaveLength(1)
-  console.log((await sandbox.muster('conflicts', '--all')).stdout, (await sandbox.muster('landing-order')).stdout)
   expect(await sandbox.json<Landing[]>('landing-order')).toMatchObject([
     { agent: 'shop-2', after: [] },
     { agent: 'shop-3', after: [] },
@@ -202,6 +228,38 @@ test('work that has landed is left out, but not the edits made since', async ({ 
   writeFiles(one, { 'new.txt': 'one\n' })
   writeFiles(two, { 'new.txt': 'two\n' })
   expect(await conflicts(sandbox)).toMatchObject([{ agents: ['shop-1', 'shop-2'], files: ['new.txt'] }])
+})
+
+test("the orchestrator's radar follows a push to the base, a rebase and a PR that lands", async ({ sandbox }) => {
+  const { path, push, agentWithPull, prs } = await shopOnGitHub(sandbox)
+  const { agent, pr } = await agentWithPull()
+  const { worktree } = await spawnScript(sandbox)
+  push(agent, { 'cart.txt': 'one\n' })
+  sandbox.commit(worktree, { 'tax.txt': 'two\n' })
+  writeFiles(worktree, { 'cart.txt': 'two\n' })
+  sandbox.git(sandbox.home, 'clone', `${path}.git`, 'colleague')
+  sandbox.commit(join(sandbox.home, 'colleague'), { 'tax.txt': 'colleague\n' })
+  sandbox.git(join(sandbox.home, 'colleague'), 'push')
+  const { call, close } = await connectMcp(sandbox)
+  onTestFinished(close)
+  expect(JSON.parse((await call('conflicts')).text)).toMatchObject([
+    { agents: ['shop-2'], base: 'main', files: ['tax.txt'] },
+    { agents: ['shop-1', 'shop-2'], files: ['cart.txt'] },
+  ])
+  expect((await call('landing_order')).text).toMatch(/"shop-1"}.*"shop-2","after":\["main","shop-1"]/)
+  expect((await call('reconcile', { agent: 'shop-2', other: 'shop-1', after: true })).text).toContain('will be told')
+
+  sandbox.commit(worktree, {})
+  expect((await sandbox.run('git', ['rebase', 'origin/main'], { cwd: worktree })).status).toBe(1)
+  expect((await call('conflicts')).text).toBe('[]\nshop-2 is left out: It is in the middle of a rebase.')
+  sandbox.git(worktree, 'rebase', '--skip')
+  await prs()
+  expect(await alarmOf(sandbox, 'shop-2')).toMatchObject({ detail: 'with shop-1 in cart.txt' })
+
+  pr.merge()
+  await prs()
+  await expect.poll(() => alarmOf(sandbox, 'shop-2')).toMatchObject({ detail: 'with main in cart.txt' })
+  expect(await reactionsOf(sandbox, 'shop-2')).toEqual([expect.stringContaining('shop-1 has landed')])
 })
 
 test('a Claude Code agent is flagged unasked, is told of its rival, and updates after the landing', async ({

@@ -19,7 +19,7 @@ import { describeBase, describeRival, hasLanded, landedPrompt } from '../radar/a
 import { hunksOf } from '../radar/footprint'
 import { landingOrder } from '../radar/order'
 import { conflictOf } from '../radar/radar'
-import { sweep } from '../radar/sweep'
+import { fetchAndSweep } from '../radar/sweep'
 import { command, type Call } from './command'
 import * as field from './fields'
 
@@ -31,7 +31,7 @@ const RETHINK = 'Stop repeating that. Say what you have learnt, then try another
 
 async function look(core: Core, names: string[], call: Call): Promise<void> {
   const agents = names.length > 0 ? names.map((name) => core.fleet.get(name)) : core.fleet.all
-  await sweep(core, agents, call)
+  await fetchAndSweep(core, agents, call)
 }
 
 async function tellOrFail(...[core, agent, telling, call]: Parameters<typeof tell>): ReturnType<typeof tell> {
@@ -104,7 +104,7 @@ export const foresightCommands = {
       if (other === agent || (input.after && !other)) throw new UsageError('Name another agent.')
       if (other && other.record.project !== agent.record.project)
         throw new UsageError(`${agent.name} and ${other.name} are in different projects.`)
-      await sweep(core, [agent, other ?? agent], call)
+      await fetchAndSweep(core, [agent, other ?? agent], call)
       if (other && input.after && !hasLanded(core, other)) {
         agent.add({ kind: 'awaits', at: Date.now(), agent: other.name })
         call.note(`${agent.name} will be told to update once ${other.name} has landed.`)

@@ -2,9 +2,11 @@ import { oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
 import { gitLine } from '../git/git'
+import { findProject } from '../projects/project'
 import { react } from '../prompts/automatic'
 import { quoteVerbatim } from '../prompts/quote'
-import { fetchBase, sweep } from './sweep'
+import { fetchBase } from './base'
+import { sweep } from './sweep'
 
 const MAX_DIFF_BYTES = 40_000
 const MAX_FILES = 200
@@ -77,8 +79,8 @@ export function noticeLanding(core: Core, agent: Agent): void {
     react(waiter, landedPrompt(base, agent), { causes: [cause], byHand: true })
   }
   // A core that has just started has no radar yet, so it fetches nothing for old merges.
-  if (pull?.state === 'merged' && core.radars.get(project)?.sides.size)
-    fetchBase(core, project)
+  if (pull?.state === 'merged' && core.radars.get(project)?.sides.size && core.config.current.projects[project])
+    fetchBase(findProject(core.config.current, project))
       .then(() => sweep(core, []))
       .catch(console.error)
 }

@@ -1,20 +1,14 @@
-import { join } from 'node:path'
 import { withoutMarkers } from '../../shared/node/processes'
-import { messageOf } from '../../shared/text'
+import { messageOf, oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { snapshotOf, type Snapshot } from '../diff/snapshots'
-import { basePatterns, fetchRef, listRefs } from '../git/base'
-import { isAncestor, type Checkout } from '../git/git'
-import { rebaseIn } from '../git/head'
-import { remembered } from '../git/remembered'
-import { findProject, listProjects, type Project } from '../projects/project'
+import { gitFolder, rebaseIn } from '../git/head'
+import { listProjects, type Project } from '../projects/project'
 import { alert } from '../prompts/automatic'
 import { currentLink } from '../pulls/links'
-import { listFolder } from '../system/files'
-import { loginEnvironment } from '../system/login-shell'
-import { sharedFolder } from '../worktrees/registration'
+import { baseOf, fetchBase } from './base'
 import { conflictOf, Radar, sideOf, type Side } from './radar'
 
 // Edits come in bursts, and the first seconds belong to the spawn.
@@ -25,6 +19,8 @@ const REST = 9
 const LONGEST_REST_MS = 20_000
 // A plain command gives no sign of its edits but its output.
 const PLAIN_EVERY_MS = 15_000
+// While agents work, the base is fetched this often.
+const FETCH_EVERY_MS = 300_000
 
 type Listener = Pick<Call, 'note' | 'fail'>
 // An agent that is left out would be named again at each poll.
@@ -33,6 +29,8 @@ const UNHEARD: Listener = { note() {}, fail: console.error }
 interface Look {
   stamp: string
   snapshot: Snapshot | null
+  /** Half way through a rebase its files are nobody's work. */
+  isInRebase: boolean
   /** Why there is no snapshot, or no side. */
   problem: string | null
   /** With the tip of the base that it was made for. */
@@ -92,10 +90,28 @@ async function sweepDue(core: Core): Promise<void> {
   const agents = [...due].flatMap(([agent, at]) => (at <= startedAt + SETTLE_MS ? agent : []))
   for (const agent of agents) due.delete(agent)
   isSweeping = true
+  // A spawn has fetched too. The next poll sees what this brings, so no sweep waits for the network.
+  const seasoned = agents.filter(({ record }) => startedAt - record.createdAt > FETCH_EVERY_MS)
+  for (const project of projectsOf(core, seasoned)) fetchBase(project, FETCH_EVERY_MS).catch(console.error)
   await sweep(core, agents.filter(isStale)).catch(console.error)
   isSweeping = false
   restUntil = Date.now() + Math.min(REST * (Date.now() - startedAt), LONGEST_REST_MS)
   schedule(core)
+}
+
+function projectsOf({ config }: Core, agents: Agent[]): Project[] {
+  return listProjects(config.current).filter(({ name }) => agents.some(({ record }) => record.project === name))
+}
+
+/** For a caller who asks, the remote's base is as recent as a poll. */
+export async function fetchAndSweep(core: Core, agents: Agent[], listener: Listener): Promise<void> {
+  const fetches = projectsOf(core, agents.filter(isWatched)).map((project) =>
+    fetchBase(project, core.config.current.github.pollEvery * 1000).catch((error: unknown) =>
+      listener.note(`The base of ${project.name} may be out of date: ${oneLine(messageOf(error), 160)}`),
+    ),
+  )
+  await Promise.all(fetches)
+  await sweep(core, agents, listener)
 }
 
 /** Looks at these agents' files afresh, and at each base. */
@@ -137,9 +153,13 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
   const repo = { cwd: project.path, env: withoutMarkers(process.env) }
   const members = membersOf(core, project)
   // After a restart, one agent's rivals are not known until each has been looked at.
-  for (const agent of members)
-    if (fresh.includes(agent) || (!known.has(agent) && isStale(agent))) await lookAt(core, agent)
-  const tip = await tipOf(repo, project.base)
+  for (const agent of members) {
+    const look = known.get(agent)
+    // A rebase may also be begun or finished by hand.
+    const isOutdated = look ? look.isInRebase !== isInRebase(agent) : isStale(agent)
+    if (fresh.includes(agent) || isOutdated) await lookAt(core, agent)
+  }
+  const { tip } = await baseOf(repo, project.base)
   if (!tip) throw new Error(`It has no branch ${project.base}.`)
   const radar = radars.get(project.name) ?? new Radar(project.name)
   const sides: Side[] = []
@@ -147,8 +167,9 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
     const look = known.get(agent)
     if (!look || fleet.find(agent.name) !== agent) continue
     const { snapshot } = look
-    // Half way through a rebase its files are nobody's work. A team's commits are joined at each hand-off.
-    if (snapshot && !rebaseIn(snapshot.place.folder) && !agent.record.team && !isMerged(agent, snapshot)) {
+    if (look.isInRebase) listener.note(`${agent.name} is left out: It is in the middle of a rebase.`)
+    // A team's commits are joined at each hand-off.
+    else if (snapshot && !agent.record.team && !isMerged(agent, snapshot)) {
       if (look.side?.tip !== tip) {
         const place = (): Promise<Side | null> =>
           look.snapshot ? sideOf(repo, agent.name, look.snapshot, tip, radar.sides.get(agent.name)) : Promise.resolve(null)
@@ -183,9 +204,10 @@ async function lookAt(core: Core, agent: Agent): Promise<void> {
   if (agent.isLeaving) return
   await core.fleet.turns.take([agent.name], async () => {
     if (core.fleet.find(agent.name) !== agent) return
-    const look = known.get(agent) ?? { stamp: '', snapshot: null, problem: null, side: null }
+    const look = known.get(agent) ?? { stamp: '', snapshot: null, isInRebase: false, problem: null, side: null }
     known.set(agent, look)
     look.stamp = stampOf(agent)
+    look.isInRebase = isInRebase(agent)
     const before = look.snapshot
     try {
       look.snapshot = await snapshotOf(core, agent)
@@ -198,35 +220,17 @@ async function lookAt(core: Core, agent: Agent): Promise<void> {
   })
 }
 
+function isInRebase({ record }: Agent): boolean {
+  const folder = gitFolder(record.worktree)
+  return folder !== null && rebaseIn(folder) !== null
+}
+
 /** After a squash its commits differ from the base, and yet there is nothing to land. */
 function isMerged(agent: Agent, { parents: [head], isCommitted }: Snapshot): boolean {
   const link = currentLink(agent)
   return (
     isCommitted && ((link?.state === 'merged' && link.head === head) || agent.knowledge.latest.landed?.head === head)
   )
-}
-
-/** The remote's base, unless the local one has all of it. */
-function tipOf(repo: Checkout, base: string): Promise<string | undefined> {
-  const shared = sharedFolder(repo.cwd) ?? repo.cwd
-  const remotes = listFolder(join(shared, 'refs/remotes')).map((remote) => `refs/remotes/${remote}/${base}`)
-  const files = ['packed-refs', 'reftable/tables.list', `refs/heads/${base}`, ...remotes].map((file) =>
-    join(shared, file),
-  )
-  return remembered(['tip', repo.cwd, base], files, async () => {
-    const refs = await listRefs(repo, [`refs/heads/${base}`, ...basePatterns(base).slice(1)])
-    const local = refs.get(`refs/heads/${base}`)
-    const theirs = refs.get(`refs/remotes/${local?.remote || 'origin'}/${base}`)?.commit
-    return !theirs || (local && (await isAncestor(repo, theirs, local.commit))) ? local?.commit : theirs
-  })
-}
-
-/** A PR has merged, so the remote's base has moved. */
-export async function fetchBase(core: Core, project: string): Promise<void> {
-  const { path, base } = findProject(core.config.current, project)
-  const repo = { cwd: path, env: await loginEnvironment() }
-  const remote = (await listRefs(repo, [`refs/heads/${base}`])).get(`refs/heads/${base}`)?.remote
-  if (remote && remote !== '.') await fetchRef(repo, remote, `refs/heads/${base}`, `refs/remotes/${remote}/${base}`)
 }
 
 /** The younger of a pair is the one to be told. Rivals from one spawn are meant to differ, and a PR has its own reaction. */
