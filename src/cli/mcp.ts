@@ -9,6 +9,7 @@ import {
 import { version } from '../../package.json'
 import { byUrgency, describeAttention, type AgentView } from '../shared/agent'
 import type { CommandSpec } from '../shared/core-protocol'
+import { PROOF_LABELS } from '../shared/foresight'
 import { formatAge, messageOf, oneLine } from '../shared/text'
 import { connect, openWindowFor } from './call'
 
@@ -89,6 +90,7 @@ function brief(agent: AgentView, inFull: boolean): object {
     step,
     status,
     issue,
+    checks: agent.proof && PROOF_LABELS[agent.proof.state],
     pr: pr?.url ?? pr?.number,
     branch: branch === name ? null : branch,
     worktree,

@@ -3,6 +3,7 @@ import { governSoon } from './capacity/governor'
 import type { Core } from './core'
 import { brake } from './cost/brake'
 import { syncTicket } from './issues/sync-tickets'
+import { watchChecked } from './proof/keep-fresh'
 import { proveIfDue } from './proof/prove'
 import { cleanUpIdle } from './pulls/cleanup'
 import { reactToPulls } from './pulls/reactions'
@@ -19,6 +20,7 @@ export function followUpOn(core: Core, agent: Agent): void {
   if (run) setImmediate(attend, core, run)
   core.budgets.notice(agent)
   sweepSoon(core, agent)
+  watchChecked(core, agent)
   if (core.fleet.find(agent.name) !== agent) return
   governSoon(core, agent)
   noticeLanding(core, agent)

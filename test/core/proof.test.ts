@@ -1,10 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { suggestChecks } from '../../src/core/proof/checks'
 import { endsInQuestion } from '../../src/core/proof/prove'
 import type { Evidence } from '../../src/shared/foresight'
-import { crash, isRunning, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
+import type { InboxEntry } from '../../src/shared/inbox'
+import { addShop, crash, isRunning, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
+import { connectMcp } from '../support/mcp-client'
 import { createSandbox, writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, hold, say, type Step } from '../support/script'
 
@@ -63,7 +65,7 @@ describe('after a turn', () => {
     expect(shop.told('the sum is 5')).toHaveLength(1)
 
     writeFiles(worktree, { feature: 'more' })
-    expect((await shop.proof('liar')).state).toBe('changed')
+    expect((await statusOf(sandbox, 'liar')).proof?.state).toBe('changed')
     writeFiles(worktree, { feature: '' })
     expect((await shop.proof('liar')).state).toBe('verified')
     await sandbox.json('kill', 'liar')
@@ -212,6 +214,31 @@ describe('a run of the checks', () => {
     expect(suggested('py', { 'uv.lock': '', 'pyproject.toml': '[tool.pytest]' })).toEqual({ test: 'uv run pytest' })
     expect(suggested('new', { 'package.json': '{"scripts":{"test":"echo no test specified"}}' })).toEqual({})
   })
+})
+
+test('the orchestrator runs the checks of an approved muster.yaml, and sees verified work first', async () => {
+  const sandbox = await createSandbox()
+  onTestFinished(() => sandbox.dispose())
+  sandbox.configure({ checksAtOnce: 1 })
+  // It fails beside another run.
+  const settings = 'checks:\n  test: mkdir ~/running && sleep 0.2 && rmdir ~/running\n'
+  const repo = await addShop(sandbox, { files: { 'muster.yaml': settings, 'lib/deep/a': '' } })
+  const [, , third] = await sandbox.json('spawn', 'shop', '--count', '3', '--', 'true')
+  const { call, close } = await connectMcp(sandbox)
+  onTestFinished(close)
+  const verify = (agent: string) => call('verify', { agent })
+  expect((await verify('shop-2')).text).toContain('names no checks')
+  await sandbox.json('project', 'approve', 'shop')
+  await call('wait', { agents: ['shop-1', 'shop-2', 'shop-3'], state: ['exited'] })
+  expect(await Promise.all(['shop-2', 'shop-3'].map(verify))).toMatchObject([{ isError: false }, { isError: false }])
+  const inbox = async () => (JSON.parse((await call('inbox')).text) as InboxEntry[]).map(({ agents }) => agents[0]?.name)
+  expect((await inbox()).at(-1)).toBe('shop-1')
+
+  writeFiles(third?.worktree ?? '', { 'lib/deep/a': 'by hand' })
+  expect((await inbox())[0]).toBe('shop-2')
+  expect((await call('status')).text).toMatch(/"shop-2".*"checks":"verified".*"shop-3".*"checks":"changed since"/)
+  writeFiles(repo, { 'muster.yaml': `${settings}  lint: touch ~/unapproved\n` })
+  expect((await verify('shop-2')).text).toContain('names no checks')
 })
 
 test.each([

@@ -8,6 +8,7 @@ import { timeline } from '../agents/timeline'
 import { agentView } from '../agents/view'
 import type { Core } from '../core'
 import { noteShown } from '../prompts/answer'
+import { settleChecked } from '../proof/keep-fresh'
 import { command, type Call } from './command'
 import * as field from './fields'
 
@@ -21,7 +22,8 @@ const history = z.strictObject({
 
 /** As of this moment, whatever the file watches have reported. */
 export async function freshViews(core: Core, agents: Agent[], call: Call): Promise<AgentView[]> {
-  const [running] = await Promise.all([core.host.running(), ...agents.map((agent) => agent.refresh())])
+  const looks = agents.flatMap((agent) => [agent.refresh(), settleChecked(core, agent)])
+  const [running] = await Promise.all([core.host.running(), ...looks])
   for (const info of running) core.fleet.find(info.terminal)?.sawTerminal(info)
   if (call.role === 'user') agents.forEach(noteShown)
   return agents.map(agentView)

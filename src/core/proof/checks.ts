@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { Config } from '../config/schema'
@@ -28,13 +28,17 @@ export function suggestChecks(folder: string): Record<string, string> {
   }
 }
 
-const named = new WeakMap<Config, Map<string, Record<string, string>>>()
+const named = new WeakMap<Config, Map<string, { editedAt?: number; checks: Record<string, string> }>>()
 
-/** Asked at every change of an agent. An approval of muster.yaml changes the config, so that is a sound key. */
-export function checksOf(config: Config, project: string | null): Record<string, string> {
-  if (!project || !config.projects[project]) return {}
-  const known = named.get(config) ?? new Map<string, Record<string, string>>()
-  const checks = known.get(project) ?? worktreeSettingsOf(config, findProject(config, project)).checks ?? {}
-  named.set(config, known.set(project, checks))
+/** Asked at every change of an agent, so muster.yaml is read again only after an approval or an edit. */
+export function checksOf(config: Config, name: string | null): Record<string, string> {
+  const settings = config.projects[name ?? '']
+  if (!name || !settings?.approved || settings.checks) return settings?.checks ?? {}
+  const project = findProject(config, name)
+  const editedAt = statSync(join(project.path, 'muster.yaml'), { throwIfNoEntry: false })?.ctimeMs
+  const known = named.get(config)?.get(name)
+  if (known && known.editedAt === editedAt) return known.checks
+  const { checks = {} } = worktreeSettingsOf(config, project)
+  named.set(config, (named.get(config) ?? new Map()).set(name, { editedAt, checks }))
   return checks
 }
