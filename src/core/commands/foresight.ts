@@ -180,6 +180,7 @@ export const foresightCommands = {
     prints: 'agents',
     async run(core, { agent: name, how, model: given }, call) {
       const agent = core.fleet.get(name)
+      if (agent.assess().state === 'queued') throw new Error(`${agent.name} is queued, so it is not stuck.`)
       const evidence = agent.loop()?.text
       const text = `You seem to be going in circles${evidence ? `: ${evidence}` : ''}. ${RETHINK}`
       if (how === 'interrupt') {
