@@ -53,7 +53,9 @@ export const radar: Row = async () => {
           .split('\n')
       let round = 0
       const merges: number[] = []
-      const { muster, reference } = await interleave(5, {
+      const { muster, reference, floor } = await interleave(5, {
+        // The least that any command of the CLI must do to learn of an edit.
+        floor: () => time(() => shell('node -e "" && git --no-optional-locks -C "$1" status --short', worktrees)),
         muster() {
           edit(++round, `round ${round}`)
           return time(async () =>
@@ -70,6 +72,7 @@ export const radar: Row = async () => {
       return [
         { ...row, against: 'snapshot all and merge all pairs', reference, target: 0.1 },
         { ...row, against: 'those merges alone', reference: merges, target: 0.1 },
+        { ...row, work: 'only the start of Node and one `git status`', muster: floor, against: 'those merges alone', reference: merges, target: null },
       ]
     },
   )

@@ -60,10 +60,12 @@ export const foresightCommands = {
           (each) =>
             (all || each.files.length > 0) && (names.length === 0 || each.agents.some((name) => names.includes(name))),
         )
-      const found: ConflictInFull[] = []
-      for (const each of meetings)
-        found.push({ ...conflictOf(each), hunks: await hunksOf(each.repo, each.trial, each.files, each.names) })
-      return found
+      return Promise.all(
+        meetings.map(async (each) => ({
+          ...conflictOf(each),
+          hunks: await hunksOf(each.repo, each.trial, each.files, each.names),
+        })),
+      )
     },
   }),
 

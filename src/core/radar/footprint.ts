@@ -1,3 +1,4 @@
+import PQueue from 'p-queue'
 import { git, gitLine, gitList, type Checkout } from '../git/git'
 
 // The same tree on the same parents is then the same commit, and no identity needs to be set up.
@@ -13,6 +14,9 @@ const MAX_HUNK_LENGTH = 4000
 // git moves a file that is in a folder's way to this name.
 const MOVED_ASIDE = /~[\da-f]{40,64}(_\d+)?$/
 const MARKED = /^<{7} [^]*?^>{7} .*$/gm
+
+// There may be thousands of pairs.
+const line = new PQueue({ concurrency: 4 })
 
 interface Paths {
   /** The files that it changed. */
@@ -68,7 +72,7 @@ export interface Trial {
 /** git's own merge, in memory. */
 export async function tryMerge(repo: Checkout, a: Footprint, b: Footprint): Promise<Trial> {
   const merging = ['merge-tree', '--write-tree', '--name-only', '-z', a.commit, b.commit]
-  const { exit, stdout, stderr } = await git(repo, merging, { expect: [0, 1], yields: true })
+  const { exit, stdout, stderr } = await line.add(() => git(repo, merging, { expect: [0, 1], yields: true }))
   const [tree, ...fields] = stdout.split('\0')
   if (!tree) throw new Error(stderr.trim())
   const pathsIn = (count: number): string[] => [
@@ -94,13 +98,11 @@ export function hunksOf(
   names: Map<string, string>,
 ): Promise<{ file: string; text: string }[]> {
   const hunks = files.slice(0, MAX_HUNK_FILES).map(async (file) => {
-    const { stdout } = await git(repo, ['cat-file', 'blob', `${trial.tree}:${file}`], {
-      expect: 'any',
-      maxOutput: 4_000_000,
-    })
+    const reading = ['cat-file', 'blob', `${trial.tree}:${file}`]
+    const { stdout } = await line.add(() => git(repo, reading, { expect: 'any', maxOutput: 4_000_000 }))
     const marked = [...stdout.matchAll(MARKED)].slice(0, 10).map((found) => {
-      const line = stdout.slice(0, found.index).split('\n').length
-      return `Line ${line}:\n${found[0]}`
+      const number = stdout.slice(0, found.index).split('\n').length
+      return `Line ${number}:\n${found[0]}`
     })
     const said = trial.messages.filter(({ paths }) => paths.includes(file)).map(({ text }) => text)
     const text = (marked.length > 0 ? marked : said).join('\n\n').slice(0, MAX_HUNK_LENGTH)

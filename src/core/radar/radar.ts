@@ -49,14 +49,13 @@ export class Radar {
   async update(repo: Checkout, base: string): Promise<void> {
     const sides = [...this.sides.values()].filter(({ touched }) => touched.size > 0)
     const trials = new Map<string, Trial | null>()
-    const meetings: Meeting[] = []
     const withBase = new Map<Footprint, string[]>()
-    const meet = async (a: Side, b: Footprint, other: string | null): Promise<void> => {
+    const meet = async (a: Side, b: Footprint, other: string | null): Promise<Meeting[]> => {
       const key = [a.commit, a.start, b.commit, b.start].join()
       let trial = this.trials.get(key)
       if (trial === undefined) trial = mayConflict(a, b) ? await tryMerge(repo, a, b) : null
       trials.set(key, trial)
-      if (!trial) return
+      if (!trial) return []
       if (!other) withBase.set(a, trial.files)
       const isShared = (path: string): boolean => a.touched.has(path) && b.touched.has(path)
       // Where they left the base at different points, one of them also carries what the base has gained.
@@ -69,13 +68,13 @@ export class Radar {
         [b.commit, other ?? base],
       ])
       const agents: Conflict['agents'] = other ? [a.name, other] : [a.name]
-      if (files.length + overlaps.length > 0)
-        meetings.push({ project: this.project, agents, base: other ? null : base, files, overlaps, trial, repo, names })
+      if (files.length + overlaps.length === 0) return []
+      return [{ project: this.project, agents, base: other ? null : base, files, overlaps, trial, repo, names }]
     }
-    for (const side of sides) if (side.gained) await meet(side, side.gained, null)
-    for (const [place, a] of sides.entries()) for (const b of sides.slice(place + 1)) await meet(a, b, b.name)
+    const ofBase = await Promise.all(sides.flatMap((side) => (side.gained ? meet(side, side.gained, null) : [])))
+    const ofPairs = await Promise.all(sides.flatMap((a, place) => sides.slice(place + 1).map((b) => meet(a, b, b.name))))
     this.trials = trials
-    this.meetings = meetings
+    this.meetings = [...ofBase, ...ofPairs].flat()
   }
 }
 
