@@ -72,7 +72,14 @@ export const radar: Row = async () => {
       return [
         { ...row, against: 'snapshot all and merge all pairs', reference, target: 0.1 },
         { ...row, against: 'those merges alone', reference: merges, target: 0.1 },
-        { ...row, work: 'only the start of Node and one `git status`', muster: floor, against: 'those merges alone', reference: merges, target: null },
+        {
+          ...row,
+          work: 'only the start of Node and one `git status`',
+          muster: floor,
+          against: 'those merges alone',
+          reference: merges,
+          target: null,
+        },
       ]
     },
   )

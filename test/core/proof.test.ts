@@ -231,7 +231,8 @@ test('the orchestrator runs the checks of an approved muster.yaml, and sees veri
   await sandbox.json('project', 'approve', 'shop')
   await call('wait', { agents: ['shop-1', 'shop-2', 'shop-3'], state: ['exited'] })
   expect(await Promise.all(['shop-2', 'shop-3'].map(verify))).toMatchObject([{ isError: false }, { isError: false }])
-  const inbox = async () => (JSON.parse((await call('inbox')).text) as InboxEntry[]).map(({ agents }) => agents[0]?.name)
+  const inbox = async () =>
+    (JSON.parse((await call('inbox')).text) as InboxEntry[]).map(({ agents }) => agents[0]?.name)
   expect((await inbox()).at(-1)).toBe('shop-1')
 
   writeFiles(third?.worktree ?? '', { 'lib/deep/a': 'by hand' })

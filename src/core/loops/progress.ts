@@ -100,7 +100,9 @@ export class Progress {
       }
     const over =
       wasted >= wasteUsd &&
-      this.requests.find(({ used }, place) => place + 1 >= LEAST_REQUESTS && knownUsd(used, prices) - before >= wasteUsd)
+      this.requests.find(
+        ({ used }, place) => place + 1 >= LEAST_REQUESTS && knownUsd(used, prices) - before >= wasteUsd,
+      )
     return over
       ? inTurn(`${formatUsd(wasted)} and ${this.requests.length} requests since the last change`, over.at)
       : null

@@ -28,7 +28,8 @@ export function suggestChecks(folder: string): Record<string, string> {
   }
 }
 
-const named = new WeakMap<Config, Map<string, { editedAt?: number; checks: Record<string, string> }>>()
+type ByProject = Map<string, { editedAt?: number; checks: Record<string, string> }>
+const named = new WeakMap<Config, ByProject>()
 
 /** Asked at every change of an agent, so muster.yaml is read again only after an approval or an edit. */
 export function checksOf(config: Config, name: string | null): Record<string, string> {
@@ -36,9 +37,10 @@ export function checksOf(config: Config, name: string | null): Record<string, st
   if (!name || !settings?.approved || settings.checks) return settings?.checks ?? {}
   const project = findProject(config, name)
   const editedAt = statSync(join(project.path, 'muster.yaml'), { throwIfNoEntry: false })?.ctimeMs
-  const known = named.get(config)?.get(name)
+  const byProject: ByProject = named.get(config) ?? new Map()
+  const known = byProject.get(name)
   if (known && known.editedAt === editedAt) return known.checks
   const { checks = {} } = worktreeSettingsOf(config, project)
-  named.set(config, (named.get(config) ?? new Map()).set(name, { editedAt, checks }))
+  named.set(config, byProject.set(name, { editedAt, checks }))
   return checks
 }

@@ -26,18 +26,18 @@ export function baseOf(repo: Checkout, base: string): Promise<{ tip?: string; re
 }
 
 /** By repository. */
-const fetches = new Map<string, { at: number; done: Promise<unknown> }>()
+const fetches = new Map<string, { at: number; done: Promise<void> }>()
 
-/** Others push to the base too. A fetch that began within `freshForMs` will do. */
+/** Others push to the base too. A fetch that began within `freshForMs` will do, and its failure stands too. */
 export async function fetchBase({ path, base }: Project, freshForMs = 0): Promise<void> {
   if (!base) return
   const { remote } = await baseOf({ cwd: path, env: withoutMarkers(process.env) }, base)
   if (!remote) return
   const last = fetches.get(path)
-  if (last && Date.now() - last.at < freshForMs) return void (await last.done)
-  const fetching = loginEnvironment().then((env) =>
-    fetchRef({ cwd: path, env }, remote, `refs/heads/${base}`, `refs/remotes/${remote}/${base}`),
-  )
-  fetches.set(path, { at: Date.now(), done: Promise.allSettled([fetching]) })
-  await fetching
+  if (last && Date.now() - last.at < freshForMs) return last.done
+  const done = loginEnvironment().then(async (env) => {
+    await fetchRef({ cwd: path, env }, remote, `refs/heads/${base}`, `refs/remotes/${remote}/${base}`)
+  })
+  fetches.set(path, { at: Date.now(), done })
+  return done
 }

@@ -72,7 +72,9 @@ export class Radar {
       return [{ project: this.project, agents, base: other ? null : base, files, overlaps, trial, repo, names }]
     }
     const ofBase = await Promise.all(sides.flatMap((side) => (side.gained ? meet(side, side.gained, null) : [])))
-    const ofPairs = await Promise.all(sides.flatMap((a, place) => sides.slice(place + 1).map((b) => meet(a, b, b.name))))
+    const ofPairs = await Promise.all(
+      sides.flatMap((a, place) => sides.slice(place + 1).map((b) => meet(a, b, b.name))),
+    )
     this.trials = trials
     this.meetings = [...ofBase, ...ofPairs].flat()
   }

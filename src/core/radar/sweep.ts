@@ -172,7 +172,9 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
     else if (snapshot && !agent.record.team && !isMerged(agent, snapshot)) {
       if (look.side?.tip !== tip) {
         const place = (): Promise<Side | null> =>
-          look.snapshot ? sideOf(repo, agent.name, look.snapshot, tip, radar.sides.get(agent.name)) : Promise.resolve(null)
+          look.snapshot
+            ? sideOf(repo, agent.name, look.snapshot, tip, radar.sides.get(agent.name))
+            : Promise.resolve(null)
         const value = await place()
           // The same `git gc`, met when the base has moved.
           .catch(async () => {
