@@ -22,10 +22,11 @@ app.whenReady().then(() => new BrowserWindow({ width: 1520, height: 940 }).loadF
 }
 
 // Both apps load this first. A debugger would add its own time and memory to both, and flatter the ratio.
+// It looks just after each frame, so on both sides the text has been drawn.
 const PROBE = `require('electron').app.once('web-contents-created', (_, page) => page.once('dom-ready', () =>
   page.executeJavaScript(\`new Promise(function look(done) {
-    if (document.querySelector('.xterm-rows')?.textContent.includes('is ready.')) setTimeout(done)
-    else requestAnimationFrame(() => look(done))
+    const isThere = () => document.querySelector('.xterm-rows')?.textContent.includes('is ready.')
+    requestAnimationFrame(() => setTimeout(() => (isThere() ? done() : look(done))))
   })\`).then(() => console.log('painted'))))`
 
 /** Starts agents that have 1,000 lines each, and gives their names. */

@@ -13,7 +13,7 @@ export const start: Row = () =>
     // The first start creates the profile and its caches.
     await interleave(1, sides)
     await workbench.flushDisk()
-    const { muster, bare } = await interleave(7, sides)
+    const { muster, bare } = await interleave(15, sides)
     const work = `start → usable, ${AGENTS} agents running`
     return [{ work, program: 'bash', muster, against: 'bare Electron window', reference: bare, target: 1.5 }]
   })

@@ -1,6 +1,9 @@
 import { z } from 'zod'
 import { DEFAULT_LAYOUT, GRID_SIZES, MENUS, type PageMessages, type PageRequests } from '../shared/bridge'
 
+// Compiling a parser for each object would cost the start more than it saves later.
+z.config({ jitless: true })
+
 const terminal = z.string().min(1)
 const offset = z.int().nonnegative()
 const color = z.string().regex(/^#[0-9a-f]{6}$/)

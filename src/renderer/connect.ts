@@ -12,7 +12,6 @@ import {
   store,
   type State,
 } from './state/store'
-import { connectTerminals } from './terminals/pool'
 
 const CLOCK_MS = 15_000
 
@@ -45,7 +44,6 @@ export function connect(): void {
       focusSelected()
     }
   })
-  connectTerminals()
 
   window.addEventListener('keydown', performKey, { capture: true })
   window.addEventListener('dragover', (event) => event.preventDefault())
@@ -57,7 +55,6 @@ export function connect(): void {
     if (path && !store.getState().dialog) void addProject(path)
   })
   setInterval(() => store.setState({ now: Date.now() }), CLOCK_MS)
-  bridge.ready()
 }
 
 function showing(state: State): string | null {

@@ -1,15 +1,20 @@
-import '@fontsource-variable/inter'
+import { fonts } from './prelude'
 import './ui/base.css'
 import { createRoot } from 'react-dom/client'
 import { App } from './App'
 import { connect } from './connect'
 import { noticeAbsences } from './overview/absence'
-import { loadTerminalFont } from './terminals/appearance'
+import { connectTerminals } from './terminals/pool'
+
+// The first frame waits this long for the terminals' screens, which saves drawing the window twice.
+const SCREENS_MS = 60
 
 connect()
 noticeAbsences()
-// A terminal measures its cell once, so the font must be there before the first one opens. Without the other, the page
-// would be laid out twice.
-await Promise.all([loadTerminalFont(), document.fonts.load('1em "Inter Variable"')])
+const screens = new Promise<void>((resolve) => {
+  connectTerminals(resolve)
+  setTimeout(resolve, SCREENS_MS)
+})
+await Promise.all([fonts, screens])
 const root = document.getElementById('root')
 if (root) createRoot(root).render(<App />)

@@ -43,3 +43,7 @@ export function formatBytes(bytes: number): string {
 export function formatUsd(usd: number): string {
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`
 }
+
+export function formatWeekdayTime(at: string): string {
+  return new Date(at).toLocaleString([], { weekday: 'short', hour: 'numeric', minute: '2-digit' })
+}

@@ -14,7 +14,7 @@ import {
   type CostReport,
   type Grouping,
 } from '../../shared/cost'
-import { formatUsd } from '../../shared/text'
+import { formatUsd, formatWeekdayTime } from '../../shared/text'
 import { useStore } from '../state/store'
 import { Outcome } from '../ui/Outcome'
 import { useQuery } from '../ui/use-query'
@@ -119,8 +119,7 @@ function Figures({ report }: { report: CostReport }): ReactNode {
           ))}
           {quotas.map((quota, index) => (
             <Gauge key={index} name={quotaName(quota)} share={quota.usedPercent / 100}>
-              {quota.resetsAt &&
-                `Resets ${new Date(quota.resetsAt).toLocaleString([], { weekday: 'short', hour: 'numeric', minute: '2-digit' })}`}
+              {quota.resetsAt && `Resets ${formatWeekdayTime(quota.resetsAt)}`}
             </Gauge>
           ))}
         </div>

@@ -1,12 +1,11 @@
 import { AlarmClockOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { describeAttention } from '../../shared/agent'
+import { formatWeekdayTime } from '../../shared/text'
 import { call } from '../bridge'
 import { focusSelected, report, useStore } from '../state/store'
 import { IconButton } from '../ui/IconButton'
 import { forget } from './decisions'
-
-const TIME = new Intl.DateTimeFormat(undefined, { weekday: 'short', hour: 'numeric', minute: '2-digit' })
 
 async function bringBack(name: string): Promise<void> {
   forget(name)
@@ -24,7 +23,7 @@ export function Snoozed(): ReactNode {
         {rows.map(({ name, until, attention }) => (
           <li key={name} title={attention.map(describeAttention).join('\n')}>
             <span className="cut grow">{name}</span>
-            <time dateTime={until}>until {TIME.format(new Date(until))}</time>
+            <time dateTime={until}>until {formatWeekdayTime(until)}</time>
             <IconButton
               icon={AlarmClockOff}
               label={`Bring back ${name}`}

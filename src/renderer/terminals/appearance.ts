@@ -1,5 +1,3 @@
-import '@fontsource/jetbrains-mono/400.css'
-import '@fontsource/jetbrains-mono/700.css'
 import '@fontsource/noto-sans-symbols-2/symbols.css'
 import type { ITheme } from '@xterm/xterm'
 import { BACKGROUND } from '../../shared/bridge'
@@ -17,10 +15,6 @@ export function fontOptions({ family = '', size }: Settings['font']): { fontFami
     fontFamily: [...names, '"JetBrains Mono", Menlo, Consolas, monospace', ...(hasSymbols ? [SYMBOLS] : [])].join(', '),
     fontSize: size,
   }
-}
-
-export function loadTerminalFont(): Promise<unknown> {
-  return Promise.all([400, 700].map((weight) => document.fonts.load(`${weight} 1em "JetBrains Mono"`)))
 }
 
 /** It is ten times the size of the others. Terminals keep the glyphs that they drew, so they name it only afterwards. */

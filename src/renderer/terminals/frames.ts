@@ -20,10 +20,12 @@ export class FrameWriter {
     // Frames that were on their way when a pane was hidden come again if it is shown at once.
     const fresh = position.epoch === this.position?.epoch ? position.offset - this.position.offset : Infinity
     if (fresh <= 0 && frame.kind !== 'snapshot') return
+    // A reset makes xterm.js draw every row once more, and a new terminal needs none.
+    const resets = frame.kind === 'snapshot' && this.position !== null
     this.position = position
     if (frame.kind !== 'data') {
       const { cols, rows } = frame.size
-      terminal.write(frame.kind === 'snapshot' ? RESET : '', () => terminal.resize(cols, rows))
+      terminal.write(resets ? RESET : '', () => terminal.resize(cols, rows))
     }
     const data = frame.kind === 'size' ? '' : frame.kind === 'data' ? frame.data.slice(-fresh) : frame.data
     terminal.write(data, () => {

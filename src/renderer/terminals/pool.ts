@@ -1,4 +1,5 @@
 import { bridge } from '../bridge'
+import { panesOnScreen } from '../panes/page'
 import { store } from '../state/store'
 import { currentLook, darkScheme, loadSymbolFont } from './appearance'
 import { TerminalView } from './terminal-view'
@@ -56,6 +57,7 @@ function prepare(shown: TerminalView): void {
     requestIdleCallback(() => prepare(shown))
   } else {
     spare ??= new TerminalView()
+    spare.open()
     spare.xterm.resize(shown.xterm.cols, shown.xterm.rows)
   }
 }
@@ -76,11 +78,15 @@ function dropHidden(): void {
   }
 }
 
-export function connectTerminals(): void {
+export function connectTerminals(onFirstScreens: () => void): void {
   bridge.on('frame', (frame) => views.get(frame.terminal)?.apply(frame))
   bridge.on('hostConnected', () => {
     reportColors()
     watchShown()
+    if (views.size === 0)
+      void Promise.all(panesOnScreen(store.getState()).map(({ terminal }) => terminalView(terminal).fetch())).then(
+        onFirstScreens,
+      )
   })
   document.addEventListener('visibilitychange', watchShown)
   store.subscribe(({ board }, before) => {

@@ -2,7 +2,7 @@ import '@xterm/xterm/css/xterm.css'
 import { FitAddon } from '@xterm/addon-fit'
 import { SearchAddon } from '@xterm/addon-search'
 import { Unicode11Addon } from '@xterm/addon-unicode11'
-import { Terminal } from '@xterm/xterm'
+import { Terminal, type IEvent } from '@xterm/xterm'
 import { SCROLLBACK_LINES, type Frame } from '../../shared/host-protocol'
 import { ignoreHugeCounts } from '../../shared/huge-counts'
 import { bridge } from '../bridge'
@@ -61,7 +61,12 @@ export class TerminalView {
     attachKeys(xterm, element)
     attachMouse(xterm, element)
     attachClipboard(xterm, element)
-    // It measures its font as it opens, for which it must be in the page.
+  }
+
+  /** It measures its font as it opens, for which it must be in the page. Until then it only takes frames. */
+  open(): void {
+    const { xterm, element } = this
+    if (xterm.element) return
     document.body.append(element)
     xterm.open(element)
     element.remove()
@@ -83,6 +88,7 @@ export class TerminalView {
   }
 
   show(container: HTMLElement): void {
+    this.open()
     container.append(this.element)
     this.applyFont()
     // Measuring here lays out the page once more, which pays only when a snapshot can then come in the right size.
@@ -94,16 +100,18 @@ export class TerminalView {
 
   /** Draws the screen once, unseen and at the size that it has, so that the first visit is as quick as any other. */
   rehearse(): void {
+    this.open()
     wings.append(this.element)
     this.applyFont()
+    void this.fetch()
+      .then(() => next(this.xterm.onRender))
+      .then(() => this.element.parentElement === wings && this.hide())
+  }
+
+  /** Asks for frames, and settles when the first is in. */
+  fetch(): Promise<void> {
     this.watch()
-    const parsed = this.xterm.onWriteParsed(() => {
-      parsed.dispose()
-      const rendered = this.xterm.onRender(() => {
-        rendered.dispose()
-        if (this.element.parentElement === wings) this.hide()
-      })
-    })
+    return next(this.xterm.onWriteParsed)
   }
 
   hide(): void {
@@ -155,4 +163,10 @@ export class TerminalView {
     // With no room at all, it proposes its minimum of 2 by 1, which would cut the cursor's line short for good.
     if (size && size.cols > 2 && size.rows > 1) bridge.resize(this.id, size)
   }
+}
+
+function next<Value>(event: IEvent<Value>): Promise<void> {
+  return new Promise((resolve) => {
+    const listening = event(() => resolve(listening.dispose()))
+  })
 }
