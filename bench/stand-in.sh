@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Stands in for Claude Code where that is too heavy, and gives the same signals in the same order: OSC 7501 reports, the
 # hooks in --settings and a transcript. SIGUSR1 starts a turn and SIGUSR2 ends it.
+[[ $1 == auth || $1 == --version ]] && exit
 session=stand-in
 settings=
 while (($#)); do

@@ -50,7 +50,7 @@ export const echo: Row = () =>
       return percentile(await type(), 95)
     }
 
-    const { quiet, streaming, spawning } = await interleave(3, {
+    const { quiet, streaming, spawning } = await interleave(5, {
       quiet: () => p95(false, () => repeat(KEYS, key)),
       streaming: () => p95(true, () => repeat(KEYS, key)),
       spawning: () => p95(true, keysDuringSpawn),

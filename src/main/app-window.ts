@@ -4,6 +4,7 @@ import { basename, join } from 'node:path'
 import type { Action } from '../shared/actions'
 import type { Board } from '../shared/board'
 import type { MenuName, PageEvents, PageMessages, PageRequests } from '../shared/bridge'
+import { typedAt } from '../shared/node/typing'
 import { HostLink } from './host-link'
 import { openNativeWindow } from './native-window'
 import { servePage } from './page-ipc'
@@ -65,7 +66,10 @@ export class AppWindow {
       watch: (...args) => this.host?.send('watch', ...args),
       unwatch: (...args) => this.host?.send('unwatch', ...args),
       drawn: (...args) => this.host?.send('drawn', ...args),
-      input: (...args) => this.host?.send('input', ...args),
+      input: (...args) => {
+        this.host?.send('input', ...args)
+        typedAt[0] = Date.now()
+      },
       resize: (...args) => this.host?.send('resize', ...args),
       setColors: (...args) => this.host?.send('setColors', ...args),
     })

@@ -1,5 +1,6 @@
 import { Worker } from 'node:worker_threads'
 import { entryFile } from '../shared/node/processes'
+import { typedAt } from '../shared/node/typing'
 
 // V8 would let new objects take 48 MB between collections, and keep that room.
 const resourceLimits = { maxYoungGenerationSizeMb: 3 }
@@ -10,7 +11,7 @@ export class CoreWorker {
 
   start(): void {
     this.running ??= new Promise((resolve) => {
-      new Worker(entryFile('core'), { workerData: { kind: 'app' }, resourceLimits })
+      new Worker(entryFile('core'), { workerData: { typedAt }, resourceLimits })
         .on('error', console.error)
         .on('exit', () => {
           this.running = null

@@ -31,6 +31,7 @@ if (app.requestSingleInstanceLock()) {
   // Under Wayland, only the desktop's portal can grant a system-wide key.
   if (process.env.WAYLAND_DISPLAY) features.push('GlobalShortcutsPortal')
   app.commandLine.appendSwitch('enable-features', features.join())
+  // No V8 flags: with --optimize-for-size, one start in seventy deadlocked under load.
   import('./desktop').then(({ runDesktop }) => runDesktop({ home, worker, fail })).catch(fail)
 } else {
   app.quit()

@@ -5,9 +5,9 @@ import type { Screen } from './screen'
 const MAX_BACKLOG = 256 * 1024
 // Output that soon follows other output is gathered for this long, since each frame costs two hops to the window.
 const GATHER_MS = 8
-// While the user types in one terminal, the others are drawn only a few times a second, and not all in one frame.
+// While the user types in one terminal, the others are drawn only about twice a second, and not all in one frame.
 const TYPING_MS = 1000
-const GATHER_BESIDE_TYPING_MS = 200
+const GATHER_BESIDE_TYPING_MS = 400
 
 let typing: { in: Viewers | null; at: number } = { in: null, at: 0 }
 

@@ -1,17 +1,9 @@
 import { perform, performKey } from './actions'
+import { connectBoard, showHeldBoard } from './board-feed'
 import { bridge } from './bridge'
 import { showTeamGrid } from './panes/arrange'
 import { addProject } from './projects/add-project'
-import {
-  focusSelected,
-  goTo,
-  isElsewhere,
-  receiveAway,
-  receiveBoard,
-  selectedPane,
-  store,
-  type State,
-} from './state/store'
+import { focusSelected, goTo, isElsewhere, receiveAway, selectedPane, store, type State } from './state/store'
 
 const CLOCK_MS = 15_000
 
@@ -21,6 +13,7 @@ export function connect(): void {
   const answered =
     <Value>(handle: (value: Value) => unknown) =>
     (value: Value): void => {
+      showHeldBoard()
       handle(value)
       bridge.showing(showing(store.getState()))
     }
@@ -31,7 +24,7 @@ export function connect(): void {
     answered((text) => store.setState({ notice: { failure: null, notes: [text] } })),
   )
   bridge.on('layout', (layout) => store.setState({ layout }))
-  bridge.on('board', receiveBoard)
+  connectBoard()
   bridge.on('goTo', answered(goTo))
   bridge.on('team', answered(showTeamGrid))
   bridge.on('action', answered(perform))
@@ -45,6 +38,9 @@ export function connect(): void {
     }
   })
 
+  window.addEventListener('keydown', ({ ctrlKey, metaKey }) => (ctrlKey || metaKey) && showHeldBoard(), {
+    capture: true,
+  })
   window.addEventListener('keydown', performKey, { capture: true })
   window.addEventListener('dragover', (event) => event.preventDefault())
   // Terminals keep their drops to themselves.

@@ -6,7 +6,7 @@ import { desktopTest as test } from '../support/fixtures'
 import { addShop, spawnOne, spawnScript, waitFor } from '../support/fleet'
 import { APP_ROOT } from '../support/paths'
 import type { Sandbox } from '../support/sandbox'
-import { enter, spawnRecorder } from './agents'
+import { enter, notify, spawnRecorder } from './agents'
 import { dropOn, expectKeyboardIn, xdotool } from './desktop'
 
 const IMAGE = join(APP_ROOT, 'resources', 'icon.png')
@@ -258,4 +258,16 @@ test('Claude Code takes a dropped file, a pasted image and Shift+Enter', async (
   await expect.poll(() => app.screen('shop-1')).toMatch(/one *\n *two/)
   await app.page.keyboard.press('Enter')
   await expect.poll(() => sandbox.model.prompts[0]?.text).toBe('[Image #1] [Image #2] one\ntwo')
+})
+
+test('a call shows while the user goes on typing', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnScript(sandbox, '', '--count', '2')
+  const app = await launchApp(sandbox)
+  await expectKeyboardIn(app, 'shop-1')
+  await app.page.keyboard.press('x')
+  const calling = notify(sandbox, 'shop-2', 'Look')
+  const afterKey = () => app.page.keyboard.press('x').then(() => app.row('shop-2').textContent())
+  await expect.poll(afterKey).toContain('Says: Look')
+  await calling
 })

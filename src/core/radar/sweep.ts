@@ -1,4 +1,5 @@
 import { withoutMarkers } from '../../shared/node/processes'
+import { pausesForTyping } from '../../shared/node/typing'
 import { messageOf, oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Call } from '../commands/command'
@@ -152,12 +153,15 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
   if (!project.base) return
   const repo = { cwd: project.path, env: withoutMarkers(process.env) }
   const members = membersOf(core, project)
+  const pause = listener === UNHEARD ? pausesForTyping() : null
   // After a restart, one agent's rivals are not known until each has been looked at.
   for (const agent of members) {
     const look = known.get(agent)
     // A rebase may also be begun or finished by hand.
     const isOutdated = look ? look.isInRebase !== isInRebase(agent) : isStale(agent)
-    if (fresh.includes(agent) || isOutdated) await lookAt(core, agent)
+    if (!fresh.includes(agent) && !isOutdated) continue
+    await pause?.()
+    await lookAt(core, agent)
   }
   const { tip } = await baseOf(repo, project.base)
   if (!tip) throw new Error(`It has no branch ${project.base}.`)
@@ -171,6 +175,7 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
     // A team's commits are joined at each hand-off.
     else if (snapshot && !agent.record.team && !isMerged(agent, snapshot)) {
       if (look.side?.tip !== tip) {
+        await pause?.()
         const place = (): Promise<Side | null> =>
           look.snapshot
             ? sideOf(repo, agent.name, look.snapshot, tip, radar.sides.get(agent.name))

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import PQueue from 'p-queue'
+import { isUserTyping } from '../../shared/node/typing'
 import { messageOf } from '../../shared/text'
 import { git, gitLine, gitList, type Checkout } from '../git/git'
 import { gitFolder } from '../git/head'
@@ -27,8 +28,11 @@ export async function addWorktree(repo: Checkout, worktree: NewWorktree): Promis
   const { path, branch, commit, adopted } = worktree
   const what = adopted ? [path, branch] : ['--no-track', '-b', branch, path, commit]
   const add = (): Promise<unknown> => {
+    // Low priority is not enough to keep the echo quick, so typing gets a core to itself.
+    const isTyping = isUserTyping()
+    checkouts.concurrency = Math.max(1, availableParallelism() - Number(isTyping))
     // A checkout that runs alone may use every core.
-    const workers = checkouts.pending + checkouts.size > 1 ? 1 : 0
+    const workers = isTyping || checkouts.pending + checkouts.size > 1 ? 1 : 0
     const settings = ['-c', `checkout.workers=${workers}`, '-c', 'core.logAllRefUpdates=true']
     return git(repo, [...settings, 'worktree', 'add', '--quiet', ...what], { yields: true })
   }

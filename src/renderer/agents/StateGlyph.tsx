@@ -31,8 +31,20 @@ export function StateGlyph({ agent, isShell = false }: { agent: AgentView; isShe
   const tone = toneOf(agent)
   const shape = tone === 'failed' ? CROSS : tone && state === 'idle' ? DOT : SHAPES[state]
   return (
-    <span className={`glyph ${tone ?? ''}`} data-state={state} role="img" aria-label={state} title={state}>
+    <span
+      className={`glyph ${tone ?? ''}`}
+      data-state={state}
+      role="img"
+      aria-label={state}
+      title={state}
+      onAnimationStart={turnInStep}
+    >
       <svg viewBox="0 0 14 14">{shape}</svg>
     </span>
   )
+}
+
+/** Twenty arcs that each step at a time of their own would have every frame drawn. */
+function turnInStep({ currentTarget }: { currentTarget: Element }): void {
+  for (const animation of currentTarget.getAnimations()) animation.startTime = 0
 }

@@ -129,8 +129,8 @@ export function receiveAway(away: string[]): void {
   if (store.getState().layout.selected !== layout.selected) focusSelected()
 }
 
-export function receiveBoard(update: BoardUpdate): void {
-  showBoard(applyUpdate(store.getState().board, update))
+export function receiveBoard(updates: BoardUpdate[]): void {
+  showBoard(updates.reduce(applyUpdate, store.getState().board))
 }
 
 function showBoard(board: Board, away = store.getState().away): void {

@@ -5,6 +5,7 @@ import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal, type IEvent } from '@xterm/xterm'
 import { SCROLLBACK_LINES, type Frame } from '../../shared/host-protocol'
 import { ignoreHugeCounts } from '../../shared/huge-counts'
+import { noteTyping } from '../board-feed'
 import { bridge } from '../bridge'
 import { store } from '../state/store'
 import { detectAnswers } from './answers'
@@ -57,6 +58,7 @@ export class TerminalView {
     ignoreHugeCounts(xterm.parser)
     const isAnswer = detectAnswers(xterm.parser)
     xterm.onData((data) => isAnswer() || bridge.input(this.id, data, false))
+    xterm.onKey(noteTyping)
     xterm.onBinary((data) => bridge.input(this.id, data, true))
     attachKeys(xterm, element)
     attachMouse(xterm, element)
