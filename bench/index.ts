@@ -3,6 +3,7 @@ import { electronDist } from '../test/support/sandbox'
 import type { Comparison, Row } from './measure'
 import { broadcast } from './rows/broadcast'
 import { echo } from './rows/echo'
+import { idleCpu, memoryHeadless } from './rows/idle'
 import { kill } from './rows/kill'
 import { memoryWindow } from './rows/memory-window'
 import { peek } from './rows/peek'
@@ -34,6 +35,8 @@ const ROWS: Record<string, Row> = {
   'tab-switch': tabSwitch,
   start,
   'memory-window': memoryWindow,
+  'memory-headless': memoryHeadless,
+  'idle-cpu': idleCpu,
   // Last, since they leave this process so large that starting any other takes 28 ms more, which flatters a ratio.
   'status-50mb': status({ agents: 20, megabytes: 50 }),
   'status-200': status({ agents: 200, megabytes: 5 }),

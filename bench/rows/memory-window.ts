@@ -1,18 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { procFile, processesOf } from '../../test/support/fleet'
+import { processesOf } from '../../test/support/fleet'
 import { outputOf } from '../../test/support/sandbox'
 import { AGENTS, startPrinters, withApp } from '../launch'
 import { interleave, type Row } from '../measure'
+import { megabytes } from '../processes'
 import { onWorkbench } from '../workbench'
 
 const SETTLE_MS = 5000
 const VISIT_MS = 200
-
-function megabytes(pids: number[]): number {
-  // A git that the core ran a moment ago has none.
-  const pss = (pid: number): number => Number(/^Pss: +(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0)
-  return pids.reduce((sum, pid) => sum + pss(pid), 0) / 1024
-}
 
 export const memoryWindow: Row = () =>
   onWorkbench(async ({ sandbox }) => {
