@@ -47,3 +47,14 @@ test('a finished turn calls nobody while a prompt is on its way', () => {
   const prompt: Fact = { kind: 'prompt', at: 1, id: 'a', text: 'Next', digest: 'd', command: false, interrupt: false }
   expect(assessed(knowing(prompt, status(2, 'done')), 10)).toMatchObject({ attention: [], owesTurn: true })
 })
+
+test('a prompt that the program was slow to take still has its turn to come', () => {
+  const knowledge = knowing(
+    status(1, 'done'),
+    { kind: 'prompt', at: 2, id: 'a', text: 'Next', digest: 'd', command: false, interrupt: false },
+    { kind: 'delivery', at: 3, id: 'a', stage: 'typing', text: '' },
+    { kind: 'received', at: 8000, digest: 'd' },
+  )
+  expect(assessed(knowledge, 8010)).toMatchObject({ readiness: 'no', owesTurn: true })
+  expect(assessed(knowledge, 13_000)).toMatchObject({ readiness: 'ready', owesTurn: false })
+})

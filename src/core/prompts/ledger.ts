@@ -28,7 +28,7 @@ const KEPT = 20
 /** The prompts told to one agent, oldest first, and where each stands. */
 export class Ledger {
   private readonly prompts = new Map<string, Prompt>()
-  /** When a prompt was typed whose turn has not been seen to begin. */
+  /** When a prompt was typed, or else taken, whose turn has not been seen to begin. */
   typedAt: number | null = null
   /** The one whose turn the program is in, or was in last. */
   current: Prompt | null = null
@@ -84,6 +84,8 @@ export class Ledger {
         if (prompt) {
           prompt.stage = 'delivered'
           this.current = prompt
+          // A program can take longer over a large paste than its turn is waited for.
+          this.typedAt &&= Math.max(this.typedAt, fact.at)
         }
         break
       }
