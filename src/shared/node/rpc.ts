@@ -3,13 +3,23 @@ import { chmodSync, rmSync } from 'node:fs'
 import { connect, createServer, type Server, type Socket } from 'node:net'
 import { lineSplitter } from './lines'
 
-const MAX_FRAME_BYTES = 64 * 1024 * 1024
+const MAX_FRAME_MIB = 64
+const MAX_FRAME_BYTES = MAX_FRAME_MIB * 1024 * 1024
 
 /** The other end of a socket. `$callEvent` sends without waiting for an answer, and is dropped once closed. */
 export type Peer<Remote extends object> = BirpcReturn<Remote, object>
 
 /** The socket closed before the answer came, so the call may or may not have run. */
 export class Disconnected extends Error {}
+
+/** Refuses a message that the other end would drop, since its caller would wait for ever. */
+function serialize({ e: error, ...message }: { e?: unknown }): string {
+  const line = JSON.stringify({ ...message, e: error instanceof Error ? error.message : error })
+  // Counting bytes takes a pass over the text, and no character has more than three.
+  if (line.length * 3 > MAX_FRAME_BYTES && Buffer.byteLength(line) > MAX_FRAME_BYTES)
+    throw new Error(`A call or its answer must be at most ${MAX_FRAME_MIB} MiB.`)
+  return `${line}\n`
+}
 
 /** Two-way calls over a socket, one JSON message a line. */
 export function rpc<Remote extends object>(socket: Socket, local: object): Peer<Remote> {
@@ -29,14 +39,19 @@ export function rpc<Remote extends object>(socket: Socket, local: object): Peer<
         'data',
         lineSplitter(MAX_FRAME_BYTES, (line) => receive(line)),
       ),
-    serialize: ({ e: error, ...message }: { e?: unknown }) =>
-      `${JSON.stringify({ ...message, e: error instanceof Error ? error.message : error })}\n`,
+    serialize,
     deserialize: (line: Buffer) => {
-      const { e: error, ...message } = JSON.parse(line.toString()) as { e?: string }
-      return { ...message, e: error && new Error(error) }
+      try {
+        const { e: error, ...message } = JSON.parse(line.toString()) as { e?: string }
+        return { ...message, e: error && new Error(error) }
+      } catch {
+        socket.destroy()
+        return {}
+      }
     },
     onRequest: (request, send) => (socket.destroyed ? Promise.reject(new Disconnected()) : send(request)),
-    onGeneralError: (error) => (error instanceof Disconnected ? false : Boolean(socket.destroy())),
+    // An answer that cannot be sent is replaced by its error. Every other error is the caller's, and true would hide it.
+    onGeneralError: (_error, answering) => answering !== undefined,
   })
   socket.on('error', () => socket.destroy())
   socket.on('close', () => peer.$rejectPendingCalls(({ reject }) => reject(new Disconnected())))
