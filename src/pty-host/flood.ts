@@ -4,7 +4,9 @@
 const FAR_REACHING = /[\0-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f\x80-\x9f]|\x1b(?!\[[\d;:]*[mKG])/
 const CUT_SEQUENCE = /^\x1b(\[[\d;:]{0,64})?$/
 const COLOR = /\x1b\[[\d;:]*m/g
-const MAX_HELD = 4 * 1024 * 1024
+// Longer lines would pile up for megabytes, and parsing those in one go would hold up every terminal.
+const MAX_HELD_PER_LINE = 512
+const SPARE_LINES = 64
 
 /**
  * Holds back plain lines of output until someone needs the screen. Parsing is most of what a flood costs, and lines
@@ -25,7 +27,7 @@ export class Flood {
     const escape = whole.lastIndexOf('\x1b')
     const end = escape >= 0 && CUT_SEQUENCE.test(whole.slice(escape)) ? escape : whole.length
     const text = whole.slice(0, end)
-    if (this.length > MAX_HELD || FAR_REACHING.test(text)) return false
+    if (this.length > MAX_HELD_PER_LINE * (this.lines + SPARE_LINES) || FAR_REACHING.test(text)) return false
     let lines = 0
     for (let at = text.indexOf('\r\n'); at >= 0; at = text.indexOf('\r\n', at + 2)) lines++
     this.cut = whole.slice(end)
