@@ -1,6 +1,5 @@
-import { mkdirSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { musterHome } from '../shared/node/home'
+import { makePrivateHome, musterHome } from '../shared/node/home'
 import { entryFile, startDetached, withoutMarkers } from '../shared/node/processes'
 import { electronArgs, findElectron } from './electron-runtime'
 
@@ -14,7 +13,7 @@ export async function openWindow(): Promise<void> {
     throw new Error('There is no display to open the window on. "muster serve" runs Muster without one.')
   const home = musterHome()
   const appRoot = resolve(entryFile('app'), '../../..')
-  mkdirSync(home, { recursive: true, mode: 0o700 })
+  makePrivateHome(home)
   const env = { ...withoutMarkers(process.env), MUSTER_HOME: home }
   startDetached({ file: await findElectron(appRoot), args: electronArgs(appRoot), cwd: home, env })
 }

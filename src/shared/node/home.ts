@@ -1,9 +1,20 @@
-import { lstatSync, mkdirSync } from 'node:fs'
+import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 
 /** Where Muster keeps everything. */
 export function musterHome(env: NodeJS.ProcessEnv = process.env): string {
   return resolve(env.MUSTER_HOME || join(env.HOME ?? env.USERPROFILE ?? '', '.muster'))
+}
+
+/** The home's own mode guards all that is in it, since worktrees and agents' files follow the user's umask. */
+export function makePrivateHome(home: string): void {
+  mkdirSync(home, { recursive: true, mode: 0o700 })
+  const { mode } = statSync(home)
+  try {
+    if (mode & 0o077) chmodSync(home, mode & 0o700)
+  } catch (cause) {
+    throw new Error(`Other users can reach ${home}. Set MUSTER_HOME to a folder of yours, with mode 0700.`, { cause })
+  }
 }
 
 // macOS allows 104 bytes, and Node on Linux cuts a longer path short without an error.
@@ -12,7 +23,7 @@ const SOCKET_PATH_BYTES = 100
 /** Creates the socket's folder, which only this user can enter. */
 export function socketPath(home: string, name: 'core' | 'host'): string {
   if (process.platform === 'win32') return `\\\\.\\pipe\\muster-${digest(home)}-${name}`
-  mkdirSync(home, { recursive: true, mode: 0o700 })
+  makePrivateHome(home)
   const fits = Buffer.byteLength(join(home, 'run', `${name}.sock`)) <= SOCKET_PATH_BYTES
   const folder = fits ? join(home, 'run') : `/tmp/muster-${process.getuid?.()}-${digest(home)}`
   mkdirSync(folder, { recursive: true, mode: 0o700 })
