@@ -4,6 +4,7 @@ import type { Look, Typed, Typing } from '../shared/host-protocol'
 const REMEMBERED_REQUESTS = 50
 const ECHO_POLL_MS = 5
 const ECHO_WITHIN_MS = 3000
+const ECHO_ROWS = 4
 // Terminals send these by themselves, for focus and for a mouse that only moves or scrolls.
 // oxlint-disable-next-line no-control-regex
 const NOT_A_KEY = /^(\x1b\[([IO]|<(35|6[4-7]);\d+;\d+M))+$/
@@ -20,6 +21,13 @@ function showsDialog({ awaitsEcho }: Typing, { cursor }: View): boolean {
 
 function atCursor({ rows, cursor: { x, y } }: View): string {
   return [x, rows[y - 1], rows[y]].join('\n')
+}
+
+/** By letters and digits alone, since a box wraps its text and draws a frame around it. */
+function showsEcho({ echoes }: Typing, { rows, cursor: { y } }: View): boolean {
+  const letters = (text: string): string => text.normalize().replace(/[^\p{L}\p{N}]/gu, '')
+  const shown = letters(rows.slice(Math.max(0, y - ECHO_ROWS + 1), y + 1).join(''))
+  return echoes?.some((echo) => shown.includes(letters(echo))) ?? true
 }
 
 /** All that is written to a program. It keeps the user's keys and Muster's typing from meeting. */
@@ -86,8 +94,10 @@ export class Keyboard {
     else this.write(isAtOnce ? `${text}\r` : text)
     if (enterAfterMs === null || isAtOnce) return 'typed'
     const waiting = (this.waiting = [])
-    const isEchoed = (): boolean =>
-      !awaitsEcho || (!showsDialog(typing, this.view()) && atCursor(this.view()) !== before)
+    const isEchoed = (): boolean => {
+      const view = awaitsEcho && this.view()
+      return !view || (!showsDialog(typing, view) && atCursor(view) !== before && showsEcho(typing, view))
+    }
     const end = Date.now() + ECHO_WITHIN_MS + enterAfterMs
     const echo = async (): Promise<void> => {
       while (alarms === this.alarms && !isEchoed() && Date.now() < end) await sleep(ECHO_POLL_MS)

@@ -103,6 +103,8 @@ export interface Typing {
   enterAfterMs: number | null
   /** The wait for the Enter begins when the text shows at the cursor. It is left out if the text does not. */
   awaitsEcho?: 'at-visible-cursor' | 'at-hidden-cursor'
+  /** Only one of these counts as that echo, for a program whose half-drawn dialogs leave the cursor anywhere. */
+  echoes?: string[]
   /** It counts as the user's own keys. */
   asUser?: boolean
 }

@@ -17,7 +17,8 @@ test('the trust dialog of Gemini CLI, which its title calls ready, takes no Ente
   await tell(sandbox, 'Hello')
   expect((await waitFor(sandbox, 'blocked')).attention).toMatchObject([{ detail: expect.stringContaining('trust') }])
   expect((await sandbox.muster('wait', 'shop-1', '--state', 'idle,working', '--timeout', '2')).status).toBe(1)
-  expect((await statusOf(sandbox)).prompts).toMatchObject([{ delivery: 'queued' }])
+  // On a busy machine its input box shows first, and the paste is then taken back.
+  await expect.poll(async () => (await statusOf(sandbox)).prompts).toMatchObject([{ delivery: 'queued' }])
   expect(existsSync(join(sandbox.home, '.gemini/trustedFolders.json'))).toBe(false)
 })
 

@@ -11,7 +11,8 @@ async function paste(react: (screen: Screen, keyboard: Keyboard) => void, shown 
     (data) => written.push(String(data)),
     () => screen.view(),
   )
-  const typing = keyboard.type({ id: 'id', stamp: 0, text: 'hello', enterAfterMs, awaitsEcho: 'at-visible-cursor' })
+  const echo = { awaitsEcho: 'at-visible-cursor' as const, echoes: ['hello'] }
+  const typing = keyboard.type({ id: 'id', stamp: 0, text: 'hello', enterAfterMs, ...echo })
   react(screen, keyboard)
   return { outcome: await typing, written }
 }
@@ -41,6 +42,7 @@ test('nothing is written to a menu that was drawn after the look', async () => {
 
 test.concurrent.for<[string, string, Parameters<typeof paste>[0]]>([
   ['nothing is echoed', 'no-enter', () => {}],
+  ['a dialog stays half drawn', 'no-enter', (screen) => screen.write('\r| Do you trust')],
   ['a menu hides the cursor', 'dropped', (screen) => screen.write('\x1b[?25l\r> 1. Yes')],
   ['a menu leaves the cursor below it', 'dropped', (screen) => screen.write('\r> 1. Yes\r\n')],
   [

@@ -35,7 +35,7 @@ export interface LaunchRequest {
 /** In the agent's folder: the input that its status line was last given. */
 export const STATUS_LINE_FILE = 'status-line.json'
 
-export type Paste = Pick<Typing, 'text' | 'awaitsEcho'> & { enterAfterMs: number }
+export type Paste = Pick<Typing, 'text' | 'awaitsEcho' | 'echoes'> & { enterAfterMs: number }
 
 export interface ScreenDialog {
   dialog: NonNullable<FactOf<'screen'>['dialog']>

@@ -9,6 +9,7 @@ const BOX_EDGE = /^[─▀╰╯]*$/
 const PLACEHOLDER = /^Type your message or @path\/to\/file$/
 // It takes an Enter right after a paste for a line break.
 const ENTER_AFTER_MS = 150
+const ECHO_LENGTH = 24
 
 function unframed(row: string): string {
   return row.replace(/^[\s│]+|[\s│]+$/g, '')
@@ -67,6 +68,7 @@ export const input: Input = {
       text: pieces.filter(Boolean).map(bracketed).join(''),
       enterAfterMs: ENTER_AFTER_MS,
       awaitsEcho: 'at-hidden-cursor',
+      echoes: [text.slice(-ECHO_LENGTH), 'Pasted Text'],
     }
   },
 
