@@ -54,7 +54,9 @@ test('the watched pane gets no notification, and the one beside it exactly one, 
   const { app, notifications } = await threeAgents(sandbox)
   const sounds = await app.electron.evaluateHandle(({ shell }) => {
     const heard = { count: 0 }
-    shell.beep = () => void heard.count++
+    shell.beep = () => {
+      heard.count++
+    }
     return heard
   })
   await app.page.getByRole('button', { name: '2', exact: true }).click()
