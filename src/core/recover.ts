@@ -2,7 +2,7 @@ import type { Environment } from '../shared/core-protocol'
 import type { Grant, HostEvent } from '../shared/host-protocol'
 import { withoutMarkers } from '../shared/node/processes'
 import type { Agent } from './agents/agent'
-import { putToSleep } from './agents/launch'
+import { endPrograms, fallAsleep, isEnding } from './agents/launch'
 import { ownsWorktree } from './agents/record'
 import { shellOf } from './agents/shells'
 import { isPreparing, undoSpawn } from './agents/start'
@@ -32,28 +32,26 @@ export async function recover(core: Core, grant: Grant): Promise<void> {
   const running = new Map(grant.running.map((info) => [info.terminal, info]))
   for (const [terminal, { pid }] of running) if (shellOf(terminal)) core.shells.set(terminal, pid)
   const env = withoutMarkers(process.env)
-  const ending: Agent[] = []
   const recovering = core.fleet.all.map(async (agent) => {
     const { latest, everStarted } = agent.knowledge
     agent.terminal = running.get(agent.name) ?? null
     const at = Date.now()
     if (agent.terminal) {
       if (!latest.started) agent.add({ kind: 'started', at, pid: agent.terminal.pid })
-      // The last core died while putting it to sleep.
-      if (latest.slept) ending.push(agent)
     } else if (latest.queued) {
       // After a reboot nothing starts by itself, and the environment of its spawn is gone.
       if (!(await core.host.environment(agent.name))) agent.add({ kind: 'slept', at })
     } else if (!latest.exited && !latest.slept) {
       if (!everStarted && isPreparing(agent) && (await undoCutSpawn(core, agent, env))) return
-      agent.add({ kind: 'slept', at })
       // A process that ignores a hang-up outlives the pty host.
-      ending.push(agent)
+      fallAsleep(agent)
     }
     void agent.refresh()
   })
   await Promise.all(recovering)
-  if (ending.length > 0) await putToSleep(core, ending)
+  // The last core may also have died while putting one to sleep.
+  const ending = core.fleet.all.filter((agent) => isEnding(agent) || (agent.pid && agent.knowledge.latest.slept))
+  if (ending.length > 0) await endPrograms(core, ending)
   await finishInterrupted(core, env)
 }
 

@@ -23,6 +23,7 @@ import { Poller } from './pulls/poller'
 import { Pulls } from './pulls/pulls'
 import { applyHostEvent, recover } from './recover'
 import { Services } from './services/services'
+import { Children } from './system/children'
 import { loginEnvironment } from './system/login-shell'
 import { FileWatches } from './system/watch'
 import { watchOver } from './teams/foreman'
@@ -45,6 +46,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     startDetached(backgroundLaunch('pty-host', home)),
   )
   const inHand = new Set<Promise<unknown>>()
+  const children = new Children(home)
   let server: Server | undefined
   let hostId = ''
   let leaving = false
@@ -122,7 +124,10 @@ export async function serve(kind: CoreKind): Promise<boolean> {
       hostSocket.off('close', exit)
       await core.host.shutDown().catch(() => {})
       // Lets the reply go out.
-      setTimeout(exit, 10)
+      setTimeout(() => {
+        children.abandon()
+        exit()
+      }, 10)
     },
   }
 
@@ -134,6 +139,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   // Without the host there is no lock. The next call starts both afresh.
   hostSocket.on('close', exit)
   process.on('unhandledRejection', console.error)
+  await children.takeOver()
   if (kind === 'app') void loginEnvironment()
   hostId = grant.host
   installLauncher(home)
@@ -164,6 +170,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     const isNeeded =
       core.clients.all.size > 0 ||
       core.shells.size > 0 ||
+      children.areRunning ||
       fleet.all.some(({ pid, knowledge }) => pid ?? knowledge.latest.queued)
     if (kind === 'background' && !isNeeded && inHand.size === 0) exit()
   }

@@ -33,6 +33,8 @@ export class Agent {
   isBeingChecked = false
   /** It is being killed. */
   isLeaving = false
+  /** Settles when the processes of its last run have been ended. */
+  ending: Promise<unknown> | null = null
   /** A usage limit of its account is in force. */
   isHeld = false
   /** It has been given room, and is yet to be launched. */
@@ -64,6 +66,10 @@ export class Agent {
 
   get knowledge(): Knowledge {
     return this.log.knowledge
+  }
+
+  get logProblem(): string | null {
+    return this.log.problem
   }
 
   /** Null unless its process runs. */
@@ -203,6 +209,7 @@ export class Agent {
   /** Reads all that the program's files and git have to say. Never rejects. */
   async refresh(): Promise<void> {
     try {
+      if (!this.closed) this.log.retry()
       await this.catchUp()
       this.branch = await liveBranch(this.record.worktree)
       const git = gitFolder(this.record.worktree)

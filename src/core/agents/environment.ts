@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
 import { entryFile, withoutPushGuard } from '../../shared/node/processes'
+import { readText } from '../system/files'
 import type { Agent } from './agent'
 import { PORTS_PER_AGENT } from './allocate'
 import type { AgentRecord } from './record'
@@ -52,6 +53,9 @@ export function installLauncher(home: string): void {
     'if [ "$1" = hook ]; then { cat; echo; } >>"$MUSTER_HOME/agents/$MUSTER_AGENT/hooks.jsonl"; exit 0; fi',
     `ELECTRON_RUN_AS_NODE=1 exec ${shellQuote(process.execPath)} ${shellQuote(entryFile('cli'))} "$@"`,
   ]
+  const [path, text] = [join(home, 'bin', 'muster'), `${script.join('\n')}\n`]
+  // A core must be able to start on a full disk.
+  if (readText(path) === text) return
   mkdirSync(join(home, 'bin'), { recursive: true })
-  writeFileAtomic.sync(join(home, 'bin', 'muster'), `${script.join('\n')}\n`, { mode: 0o755, fsync: false })
+  writeFileAtomic.sync(path, text, { mode: 0o755, fsync: false })
 }

@@ -2,6 +2,7 @@ import { appendFileSync, statSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { messageOf } from '../../shared/text'
 import { factSchema, type Fact } from '../attention/facts'
 import { isNews, learn, noKnowledge } from '../attention/knowledge'
 import { parseJson } from '../system/files'
@@ -24,6 +25,11 @@ const entry = z.object({
   facts: z.array(factSchema).default([]),
 })
 
+/** Muster acts on these, so one that cannot be logged is refused. All others have happened, logged or not. */
+function isIntent(fact: Fact): boolean {
+  return fact.kind === 'prompt' || fact.kind === 'launching' || (fact.kind === 'delivery' && fact.stage === 'typing')
+}
+
 function* entriesIn(tail: Tail): Generator<z.output<typeof entry>> {
   for (let lines; (lines = tail.read());) yield* lines.flatMap((line) => parseJson(entry, line) ?? [])
 }
@@ -41,6 +47,9 @@ export class FactLog {
   readonly knowledge = noKnowledge()
   /** The first line repeats agent.json, so that either can stand in for the other. */
   record: AgentRecord | null = null
+  /** Why some of what is known is not on disk yet. */
+  problem: string | null = null
+  private readonly unwritten: z.input<typeof entry>[] = []
   private readonly path: string
   private readonly positions = new Map<string, number>()
   private endsInMidLine: boolean
@@ -66,21 +75,42 @@ export class FactLog {
 
   /** True when anything was new. */
   append(candidates: Fact[], cursor?: Cursor): boolean {
+    const isAhead = candidates.some(isIntent)
+    if (isAhead) {
+      this.catchUp()
+      this.write({ facts: candidates })
+    }
     const facts: Fact[] = []
     for (const fact of candidates) {
-      if (!isNews(this.knowledge, fact)) continue
+      if (!isAhead && !isNews(this.knowledge, fact)) continue
       learn(this.knowledge, fact)
       facts.push(fact)
     }
     if (cursor) this.positions.set(cursor.source, cursor.position)
-    if (facts.length > 0 || cursor?.isCostly) this.write({ source: cursor?.source, position: cursor?.position, facts })
+    if (!isAhead && (facts.length > 0 || cursor?.isCostly))
+      this.unwritten.push({ source: cursor?.source, position: cursor?.position, facts })
+    this.retry()
     return facts.length > 0
+  }
+
+  /** Writes what a full disk has held back, if there is room by now. */
+  retry(): void {
+    try {
+      this.catchUp()
+      this.problem = null
+    } catch (error) {
+      this.problem = `${this.path} cannot be written, so a crash would lose its latest history: ${messageOf(error)}`
+    }
   }
 
   /** Makes the log safe from a power cut. */
   async flush(): Promise<void> {
     const file = await open(this.path, 'a')
     await file.datasync().finally(() => file.close())
+  }
+
+  private catchUp(): void {
+    for (let line; (line = this.unwritten[0]); this.unwritten.shift()) this.write(line)
   }
 
   private write(line: z.input<typeof entry>): void {

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events'
-import { mkdirSync, renameSync, rmSync } from 'node:fs'
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { messageOf } from '../../shared/text'
@@ -85,13 +85,16 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
     }
   }
 
-  /** The agent exists, on disk too, once this returns. */
-  create(record: AgentRecord): Agent {
-    const folder = join(this.folder, record.name)
-    mkdirSync(folder, { recursive: true, mode: 0o700 })
+  /** The agent exists, on disk too, once this returns. A crash or a full disk leaves all of its folder or none. */
+  create(record: AgentRecord, ...marks: string[]): Agent {
+    const [draft, folder] = [join(this.folder, '.new'), join(this.folder, record.name)]
+    rmSync(draft, { recursive: true, force: true })
+    mkdirSync(draft, { recursive: true, mode: 0o700 })
+    new FactLog(draft).begin(record)
+    writeFileSync(join(draft, 'agent.json'), textOf(record))
+    for (const mark of marks) writeFileSync(join(draft, mark), '')
+    renameSync(draft, folder)
     const log = new FactLog(folder)
-    log.begin(record)
-    writeFileAtomic.sync(join(folder, 'agent.json'), textOf(record), { fsync: false })
     // The log begins with the record. By then the agent may be gone, and then there is nothing to keep.
     setTimeout(() => void log.flush().catch(nullIfMissing), FLUSH_AFTER_MS)
     return this.admit(folder, record, log)

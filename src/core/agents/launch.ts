@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import which from 'which'
 import type { Environment } from '../../shared/core-protocol'
@@ -17,6 +17,7 @@ import type { Agent } from './agent'
 import { briefing } from './briefing'
 import { onSameAccount, terminalEnvironment } from './environment'
 import type { AgentRecord } from './record'
+import { until } from './wait'
 
 const reportSetup = (state: string): string =>
   String.raw`printf '\033]${STATUS_OSC};state=${state}:id=muster/setup\007'`
@@ -24,6 +25,8 @@ const reportSetup = (state: string): string =>
 // It is $0, and the program's command line follows, so neither is ever part of this script's text.
 // It is the user's command, and may install the repository's git hooks, so it has git's settings without the guard: $1.
 const SET_UP_THEN_RUN = `${reportSetup('working')}; printf '$ %s\\n' "$0"; GIT_CONFIG_PARAMETERS=$1 sh -c "$0" || exit; shift; ${reportSetup('done')}; exec "$@"`
+
+const START_REPORT_MS = 5000
 
 const SKIPS_PERMISSIONS = /^--(dangerously-(skip|bypass)|yolo)|bypassPermissions$/
 
@@ -142,6 +145,8 @@ export async function resume(core: Core, agent: Agent, callers: Environment): Pr
     // If this fails, the program asks.
     await agent.program.trust?.(trusted, env).catch(console.error)
   }
+  // What is left of its last run is found by its name, which the new program would have too.
+  for (let ending; ending !== agent.ending;) await (ending = agent.ending)
   // It may have been killed in the meantime.
   if (core.fleet.get(agent.name) !== agent) return
   if (!['asleep', 'exited', 'queued'].includes(agent.assess().state) || agent.pid || agent.isLeaving) return
@@ -158,21 +163,62 @@ export async function resume(core: Core, agent: Agent, callers: Environment): Pr
   })
 }
 
+/** Its spawn or its resume is under way. */
+export function isStarting({ fleet }: Core, agent: Agent): boolean {
+  const { started, exited, slept, queued } = agent.knowledge.latest
+  return fleet.find(agent.name) === agent && !started && !exited && !slept && !queued
+}
+
+type HowAsleep = Pick<FactOf<'slept'>, 'parked' | 'finished'>
+
 /** Ends the agents' programs and all that they started, and any further terminals given by pid. */
 export async function putToSleep(
   core: Core,
   agents: Agent[],
   otherPids: number[] = [],
-  how: Pick<FactOf<'slept'>, 'parked' | 'finished'> = {},
+  how: HowAsleep = {},
 ): Promise<void> {
+  // One whose start has yet to be reported would be ended as a leftover, and so seem to have exited by itself.
+  const isAboutToRun = (): boolean =>
+    agents.some((agent) => agent.knowledge.latest.launching && isStarting(core, agent))
+  const patience = AbortSignal.timeout(START_REPORT_MS)
+  while (isAboutToRun() && !patience.aborted) await until(core.fleet, () => !isAboutToRun(), patience)
+  const awake = agents.filter(({ pid, knowledge: { latest } }) => pid ?? latest.queued ?? latest.slept?.parked)
+  for (const agent of awake) fallAsleep(agent, how)
+  await endPrograms(core, agents, otherPids)
+}
+
+// While this file is in an agent's folder, it is asleep but some of its processes may be left.
+const endingMark = ({ folder }: Agent): string => join(folder, 'ending')
+
+export function isEnding(agent: Agent): boolean {
+  return existsSync(endingMark(agent))
+}
+
+/** `endPrograms` must follow, in this core or the next. */
+export function fallAsleep(agent: Agent, how: HowAsleep = {}): void {
+  try {
+    writeFileSync(endingMark(agent), '')
+  } catch (error) {
+    // A full disk must not keep agents awake.
+    console.error(error)
+  }
+  agent.add({ kind: 'slept', at: Date.now(), ...how })
+}
+
+export async function endPrograms(core: Core, agents: Agent[], otherPids: number[] = []): Promise<void> {
   const running = agents.filter(({ pid }) => pid)
   const pids = running.flatMap(({ pid }) => pid ?? [])
-  for (const agent of agents.filter(({ pid, knowledge: { latest } }) => pid ?? latest.queued ?? latest.slept?.parked))
-    agent.add({ kind: 'slept', at: Date.now(), ...how })
-  await Promise.all(running.map(({ name }) => core.host.freeze(name)))
   const marks = new Set(agents.map(({ name }) => `MUSTER_AGENT=${name}`))
-  await endProcessTrees(
-    [...pids, ...otherPids],
-    (env) => env.includes(`MUSTER_HOME=${core.home}`) && env.some((pair) => marks.has(pair)),
-  )
+  const end = async (): Promise<void> => {
+    await Promise.all(running.map(({ name }) => core.host.freeze(name)))
+    await endProcessTrees(
+      [...pids, ...otherPids],
+      (env) => env.includes(`MUSTER_HOME=${core.home}`) && env.some((pair) => marks.has(pair)),
+    )
+    for (const agent of agents) rmSync(endingMark(agent), { force: true })
+  }
+  const ending = end()
+  for (const agent of agents) agent.ending = Promise.allSettled([agent.ending, ending]).then(() => {})
+  await ending
 }

@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import type { Fact } from '../attention/facts'
@@ -12,7 +12,8 @@ import { launch, resume } from './launch'
 import { ownsBranch, ownsWorktree, type AgentRecord } from './record'
 
 // While this file is in an agent's folder, nothing has run. A log that lacks a start proves less, as it may be damaged.
-const preparingMark = ({ folder }: Agent): string => join(folder, 'preparing')
+const PREPARING_MARK = 'preparing'
+const preparingMark = ({ folder }: Agent): string => join(folder, PREPARING_MARK)
 
 export function isPreparing(agent: Agent): boolean {
   return existsSync(preparingMark(agent))
@@ -25,12 +26,11 @@ export async function startAgent(
   env: Environment,
   facts: Fact[] = [],
 ): Promise<Agent> {
-  const agent = core.fleet.create(record)
+  const agent = core.fleet.create(record, PREPARING_MARK)
   agent.add(...facts)
   const place = admit(core, agent)
   const note = (text: string): void => agent.add({ kind: 'note', at: Date.now(), text })
   try {
-    writeFileSync(preparingMark(agent), '')
     if (plan && record.start) await furnish(plan, record.worktree, record.start.branch, note)
     rmSync(preparingMark(agent))
     await (place ? enqueue(core, agent, place, env) : launch(core, agent, env))

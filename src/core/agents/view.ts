@@ -75,7 +75,7 @@ export function agentView(agent: Agent): AgentView {
     pr: pullOf(agent),
     proof: proofOf(knowledge, agent.isBeingChecked),
     reactions: agent.reacts,
-    warnings: [agent.drift, disagreement].flatMap((warning) => warning || []),
+    warnings: [agent.drift, disagreement, agent.logProblem].flatMap((warning) => warning || []),
     notes: knowledge.notes,
   }
 }

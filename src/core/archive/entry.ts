@@ -45,7 +45,7 @@ export type Entry = z.output<typeof entry>
 
 /** The paths of one agent's place in the archive. */
 export type Shelf = Record<
-  'name' | 'folder' | 'entry' | 'agent' | 'worktree' | 'git' | 'transcripts' | 'scratch',
+  'name' | 'folder' | 'entry' | 'spare' | 'agent' | 'worktree' | 'git' | 'transcripts' | 'scratch',
   string
 >
 
@@ -55,6 +55,7 @@ export function shelfOf(home: string, name: string): Shelf {
     name,
     folder,
     entry: join(folder, 'entry.json'),
+    spare: join(folder, 'entry.spare.json'),
     agent: join(folder, 'agent'),
     worktree: join(folder, 'worktree'),
     git: join(folder, 'git'),
@@ -92,7 +93,7 @@ export function getShelf(home: string, name: string): Shelf {
 }
 
 export function readEntry(shelf: Shelf): Entry | null {
-  return parseJson(entry, readText(shelf.entry))
+  return parseJson(entry, readText(shelf.entry)) ?? parseJson(entry, readText(shelf.spare))
 }
 
 export function getEntry(shelf: Shelf): Entry {
@@ -102,6 +103,9 @@ export function getEntry(shelf: Shelf): Entry {
 }
 
 export async function writeEntry(shelf: Shelf, content: Entry): Promise<Entry> {
-  await writeFileAtomic(shelf.entry, `${JSON.stringify(content, null, 2)}\n`)
+  const text = `${JSON.stringify(content, null, 2)}\n`
+  // No restore can do without it, so one damaged file must not cost it.
+  await writeFileAtomic(shelf.spare, text, { fsync: false })
+  await writeFileAtomic(shelf.entry, text)
   return content
 }

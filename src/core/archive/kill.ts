@@ -6,6 +6,7 @@ import type { KilledAgent } from '../../shared/archive'
 import type { Environment } from '../../shared/core-protocol'
 import { messageOf, oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
+import { isStarting } from '../agents/launch'
 import { ownsWorktree } from '../agents/record'
 import { agentView } from '../agents/view'
 import { until } from '../agents/wait'
@@ -82,11 +83,7 @@ async function archiveAll(core: Core, chosen: Agent[], call: Caller): Promise<vo
   try {
     for (const agent of chosen) fleet.setLeaving(agent, true)
     // A spawn or a resume that is under way gets to its end first.
-    const isLaunching = (agent: Agent): boolean => {
-      const { started, exited, slept, queued } = agent.knowledge.latest
-      return fleet.find(agent.name) === agent && !started && !exited && !slept && !queued
-    }
-    await until(fleet, () => !chosen.some(isLaunching), new AbortController().signal)
+    await until(fleet, () => !chosen.some((agent) => isStarting(core, agent)), new AbortController().signal)
     const intents = chosen
       .filter((agent) => fleet.find(agent.name) === agent)
       .map((agent) => keepGoing(agent, intend(agent.folder, 'archive', call.id)))

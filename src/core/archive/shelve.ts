@@ -21,7 +21,7 @@ export async function unshelve(folders: [string, string][]): Promise<void> {
 /** Removes the place of an agent that is in the fleet, unless work is still there. */
 export async function clearShelf(shelf: Shelf): Promise<void> {
   if ([shelf.agent, shelf.worktree, shelf.git].some(isPresent)) return
-  // This goes first, since a kill takes it as proof that the work is saved.
-  await rm(shelf.entry, { force: true })
+  // These go first, since a kill takes either as proof that the work is saved.
+  for (const file of [shelf.spare, shelf.entry]) await rm(file, { force: true })
   await removeFolder(shelf.folder)
 }

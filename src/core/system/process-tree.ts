@@ -7,6 +7,7 @@ import { run, signal } from './run'
 // Time for a program to flush its transcript, and then for what it started to clean up.
 const GRACE_MS = 2000
 const POLL_MS = 10
+const EXEC_POLLS = 30
 // USER_HZ, which is the same on every architecture that Node runs on.
 const TICKS_PER_SECOND = 100
 
@@ -20,7 +21,7 @@ interface Process {
 }
 
 /** Null for a process that has ended, even if nothing has reaped it. */
-function linuxProcess(pid: number): Process | null {
+function linuxProcess(pid: number): (Process & { startTick?: string }) | null {
   const stat = readProc(pid, 'stat')
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
   const [state, parent, , session] = fields
@@ -28,10 +29,18 @@ function linuxProcess(pid: number): Process | null {
   // User and system time, its own and that of the children that it has waited for.
   const cpuSeconds = fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_PER_SECOND
   const bytes = (): number => 1024 * Number(/^RssAnon:\s*(\d+)/m.exec(readProc(pid, 'status'))?.[1] ?? 0)
-  return { pid, parent: Number(parent), session: Number(session), cpuSeconds, bytes }
+  return { pid, parent: Number(parent), session: Number(session), cpuSeconds, bytes, startTick: fields[19] }
 }
 
-function readProc(pid: number, file: string): string {
+let bootId: string | undefined
+
+/** Begins with the pid, and is never that of another process. Null once it has ended, and off Linux. */
+export function identityOf(pid: number): string | null {
+  const startTick = linuxProcess(pid)?.startTick
+  return startTick ? `${pid}-${startTick}-${(bootId ??= readProc('sys', 'kernel/random/boot_id').trim())}` : null
+}
+
+function readProc(pid: number | 'sys', file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8')
   } catch {
@@ -77,6 +86,17 @@ function environmentOf(pid: number): string[] {
   return readProc(pid, 'environ').split('\0')
 }
 
+/** In the middle of an exec a process shows neither its arguments nor its environment. A kernel thread never does. */
+async function environmentAfterExec({ pid, session }: Process): Promise<string[]> {
+  for (let poll = 0; process.platform === 'linux' && session !== 0 && poll < EXEC_POLLS; poll++) {
+    const environment = environmentOf(pid)
+    if (environment.length > 1) return environment
+    if (readProc(pid, 'cmdline') || !isAlive(pid)) break
+    await sleep(POLL_MS)
+  }
+  return environmentOf(pid)
+}
+
 function isAlive(pid: number): boolean {
   if (process.platform === 'linux') return linuxProcess(pid) !== null
   try {
@@ -88,6 +108,11 @@ function isAlive(pid: number): boolean {
 
 async function signalAndWait(pids: number[], name: NodeJS.Signals): Promise<void> {
   for (const pid of pids.filter(isAlive)) signal(pid, name)
+  await waitForEnd(pids)
+}
+
+/** Gives up after the time of grace. */
+export async function waitForEnd(pids: number[]): Promise<void> {
   const deadline = performance.now() + GRACE_MS
   while (pids.some(isAlive) && performance.now() < deadline) await sleep(POLL_MS)
 }
@@ -101,9 +126,11 @@ export async function endProcessTrees(roots: number[], isOurs: (environment: str
   const gather = async (): Promise<number[]> => {
     const others = (await listProcesses()).filter(({ pid }) => pid !== process.pid)
     const alive = new Set(others.map(({ pid }) => pid))
-    for (const { pid, session } of others) {
-      if (roots.includes(session) || isOurs(environmentOf(pid))) found.add(pid)
-    }
+    await Promise.all(
+      others.map(async (each) => {
+        if (roots.includes(each.session) || isOurs(await environmentAfterExec(each))) found.add(each.pid)
+      }),
+    )
     for (const ancestor of found) for (const { pid, parent } of others) if (parent === ancestor) found.add(pid)
     return process.platform === 'win32' ? roots : [...found].filter((pid) => alive.has(pid))
   }

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'
+import { EventEmitter } from 'node:events'
 import { getPriority, setPriority } from 'node:os'
 import type { Environment } from '../../shared/core-protocol'
 
@@ -29,6 +30,8 @@ const PIPE_GRACE_MS = 500
 
 const YIELDING_NICENESS = 19
 
+export const launches = new EventEmitter<{ start: [pid: number, file: string, ended: Promise<unknown>] }>()
+
 /** Runs a program to its end. A session of its own keeps it from prompting on the terminal of `muster serve`. */
 export function run(file: string, args: string[], options: RunOptions): Promise<Ran> {
   const { cwd, env, input, timeoutMs, maxOutput = Infinity, yields } = options
@@ -36,6 +39,7 @@ export function run(file: string, args: string[], options: RunOptions): Promise<
     // Linux may share the processor out by session, and niceness then counts only within one.
     const child = spawn(file, args, { cwd, env, detached: !yields && process.platform !== 'win32', windowsHide: true })
     if (yields && child.pid) setPriority(child.pid, Math.max(getPriority(), YIELDING_NICENESS))
+    if (child.pid) launches.emit('start', child.pid, file, new Promise((ended) => child.once('exit', ended)))
     const ran: Ran = { exit: null, stdout: '', stderr: '' }
     const end = (): void => {
       if (child.pid) signal(-child.pid, 'SIGKILL')
