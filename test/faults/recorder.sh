@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# The least that passes for Claude Code: an input box, status reports, and a transcript of each line that it is sent.
+[[ $1 == auth || $1 == --version ]] && exit
+while (($#)); do
+  [[ $1 == --session-id || $1 == --resume ]] && session=$2
+  shift
+done
+folder=$HOME/.claude/projects/${PWD//[^A-Za-z0-9]/-}
+mkdir -p "$folder"
+
+report() { printf '\e]7501;state=%s:app=claude-code\a' "$1"; }
+
+record() {
+  TZ=UTC printf '{%s,"timestamp":"%(%FT%T)T.%.3sZ"}\n' "$1" "${2%.*}" "${2#*.}" >>"$folder/$session.jsonl"
+}
+
+# A server that the agent has started, which no hang-up reaches.
+setsid sleep 600 <&- >&- 2>&- &
+stty -echo
+printf '────\n❯ \n────\e[2;3H'
+report idle
+while read -r line; do
+  record '"type":"user","origin":{"kind":"human"},"message":{"content":"'"${line//$'\e'\[20[01]~/}"'"}' "$EPOCHREALTIME"
+  report working
+  record '"type":"system","subtype":"turn_duration"' "$EPOCHREALTIME"
+  report done
+done

@@ -1,0 +1,6 @@
+import { defineConfig } from 'vitest/config'
+
+// Apart from the suite, since where a fault lands depends on timing.
+export default defineConfig({
+  test: { include: ['test/faults/seeds.ts'], reporters: 'verbose', hookTimeout: 60_000 },
+})
