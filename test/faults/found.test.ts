@@ -1,6 +1,7 @@
 import { existsSync, linkSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
+import { signal } from '../../src/core/system/run'
 import { kill, leaveWork, SHOP_FILES, stateOf, writeScript } from '../core/work'
 import { test } from '../support/fixtures'
 import {
@@ -21,7 +22,7 @@ import type { Sandbox } from '../support/sandbox'
 async function beginSlowSleep(sandbox: Sandbox) {
   await addShop(sandbox)
   const daemon = join(sandbox.bin, 'stubborn')
-  writeScript(daemon, `trap 'touch "$HOME/asked"' TERM; echo ready; while :; do sleep 0.1; done 2>/dev/null`)
+  writeScript(daemon, `trap ': >"$HOME/asked"' TERM; echo ready; while :; do sleep 0.1; done 2>/dev/null`)
   await spawnScript(sandbox, '[ -e "$HOME/asked" ] || setsid stubborn &')
   await expectOnScreen(sandbox, 'ready')
   const sleeping = sandbox.json('sleep', 'shop-1')
@@ -32,7 +33,7 @@ async function beginSlowSleep(sandbox: Sandbox) {
 test('a sleep in which the core dies is finished by the next', async ({ sandbox }) => {
   const { sleeping, daemons } = await beginSlowSleep(sandbox)
   // A second try by the caller would end the daemon too.
-  for (const caller of processesOf(sandbox, 'cli.cjs')) process.kill(caller, 'SIGKILL')
+  for (const caller of processesOf(sandbox, 'cli.cjs')) signal(caller, 'SIGKILL')
   await Promise.allSettled([sleeping, crash(sandbox, 'core')])
   expect([(await statusOf(sandbox)).state, daemons()]).toEqual(['asleep', []])
 })
