@@ -61,7 +61,10 @@ export function LogDialog({ name, find }: Extract<OpenDialog, { kind: 'log' }>):
           {entries?.map((entry, index) => (
             <Entry key={index} {...entry} isFound={entry === found} />
           ))}
-          {entries?.length === 0 && <p className="muted">Nothing has been said yet.</p>}
+          {!reply && <p className="muted">Reading the timeline…</p>}
+          {entries?.length === 0 && (
+            <p className="muted">Nothing has been said yet. Prompts, tools and commits appear here.</p>
+          )}
           {reply?.failure && <Outcome reply={reply} />}
         </div>
       </div>

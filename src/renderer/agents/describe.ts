@@ -40,7 +40,9 @@ export function needYou(count: number): string {
 }
 
 /** What an agent is about, from the best source that it has. */
-export function headlineOf({ summary, step, lastLine, conversationId }: AgentView): string {
+export function headlineOf({ state, summary, step, lastLine, conversationId }: AgentView): string {
+  // Such as a set-up command, which can take minutes.
+  if (state === 'starting' && step) return step
   // The last line of a program that holds conversations is only the frame of its prompt box.
   return summary ?? step ?? (conversationId ? null : lastLine) ?? ''
 }

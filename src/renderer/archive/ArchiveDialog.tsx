@@ -32,8 +32,10 @@ function ArchiveList({ empty }: { empty: (emptying: Emptying) => void }): ReactN
   const fleetSize = useStore((state) => state.board.agents.length)
   const reply = useQuery('archive list', {}, fleetSize)
   const { busy, failed, run } = useCommands()
+  const [chosen, setChosen] = useState('')
   const entries = reply?.value ?? []
   const restore = async (agent: string): Promise<void> => {
+    if (!busy) setChosen(agent)
     if (await run(() => call('restore', { agent }))) goTo(agent)
   }
   return (
@@ -55,6 +57,7 @@ function ArchiveList({ empty }: { empty: (emptying: Emptying) => void }): ReactN
         {reply?.value?.length === 0 && 'The archive is empty. '}
         An agent that you kill is kept here, with its commits, its files and its conversation.
       </p>
+      {!reply && <b>Reading the archive…</b>}
       <ul className="archive">
         {entries.map((entry) => (
           <li key={entry.name} aria-label={entry.name}>
@@ -68,7 +71,7 @@ function ArchiveList({ empty }: { empty: (emptying: Emptying) => void }): ReactN
             </span>
             <Age since={entry.archivedAt} />
             <span className="size">{sizeOf([entry])}</span>
-            <Button aria-disabled={busy} onClick={() => restore(entry.name)}>
+            <Button aria-disabled={busy && chosen === entry.name} onClick={() => restore(entry.name)}>
               Restore
             </Button>
             <IconButton

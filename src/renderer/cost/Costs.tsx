@@ -150,7 +150,8 @@ function Gauge({ name, share, children }: { name: string; share: number; childre
 }
 
 function Rows({ report: { by, rows } }: { report: CostReport }): ReactNode {
-  if (rows.length === 0) return <p className="faint">Nothing in this period.</p>
+  if (rows.length === 0)
+    return <p className="faint">Nothing in this period. Choose a longer one, or another project.</p>
   const shown = (by === 'day' ? rows.toReversed() : rows).slice(0, MAX_ROWS)
   return (
     <table>

@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react'
 import type { ParameterSpec, Reply } from '../../shared/core-protocol'
 import { bridge } from '../bridge'
 import { paneInFront, store } from '../state/store'
+import { track } from '../status/long-work'
 import { CloseButton, Dialog } from '../ui/Dialog'
 import { Field } from '../ui/Field'
 import { textOf } from '../ui/FormDialog'
@@ -19,7 +20,7 @@ export function CommandDialog({ typed }: { typed?: string }): ReactNode {
     if (reply === 'running') return
     setReply('running')
     const input = Object.fromEntries(spec.parameters.map((each) => [each.name, valueOf(each, textOf(form, each.name))]))
-    setReply(await bridge.call(spec.name, input))
+    setReply(await track(spec.name, input, bridge.call(spec.name, input)))
   }
   return (
     <Dialog

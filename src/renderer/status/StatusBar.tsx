@@ -9,6 +9,7 @@ import { needYou, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
 import { shortcutOf } from '../shortcuts'
 import { goTo, paneInFront, useStore } from '../state/store'
+import { Progress } from './Progress'
 
 /** Always says who needs the user, so that it does not hang on the desktop's notifications or tray. */
 export function StatusBar(): ReactNode {
@@ -50,6 +51,7 @@ export function StatusBar(): ReactNode {
           {asleep} asleep. Resume all
         </button>
       )}
+      <Progress />
       <span className="cut grow" title={problems.join('\n')}>
         {problems.join(' · ')}
       </span>

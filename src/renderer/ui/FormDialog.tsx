@@ -32,7 +32,8 @@ export function FormDialog({ submitLabel, onSubmit, danger, aside, disabled, chi
               {danger.label}
             </Button>
           )}
-          <CloseButton label="Cancel" />
+          {/* A command that is under way goes on. */}
+          <CloseButton label={busy ? 'Hide' : 'Cancel'} />
           <button className="button primary" disabled={disabled} aria-disabled={busy}>
             {submitLabel}
           </button>
