@@ -13,8 +13,8 @@ let timer: number | undefined
 export function connectBoard(): void {
   bridge.on('board', (update) => {
     held.push(update)
-    if (performance.now() - typedAt > TYPING_MS) showHeldBoard()
-    else timer ??= window.setTimeout(showHeldBoard, HELD_MS)
+    if (performance.now() - typedAt > TYPING_MS) release()
+    else timer ??= window.setTimeout(release, HELD_MS)
   })
 }
 
@@ -23,8 +23,13 @@ export function noteTyping({ key }: { key: string }): void {
   typedAt = key === '\r' ? -Infinity : performance.now()
 }
 
-/** Comes before anything that acts on the board. */
+/** Comes before anything that acts on the board. What the action brings, such as a new shell, is not held either. */
 export function showHeldBoard(): void {
+  typedAt = -Infinity
+  release()
+}
+
+function release(): void {
   clearTimeout(timer)
   timer = undefined
   if (held.length > 0) receiveBoard(held.splice(0))

@@ -8,7 +8,7 @@ import { bridge } from './bridge'
 bridge.ready()
 
 /** A terminal measures its cell once, so it needs its font first. Without the other, the page is laid out twice. */
-export const fonts = Promise.all(
+export const fonts = Promise.allSettled(
   ['400 1em "JetBrains Mono"', '700 1em "JetBrains Mono"', '1em "Inter Variable"'].map((font) =>
     document.fonts.load(font),
   ),
