@@ -13,7 +13,7 @@ const Review = lazy(async () => ({ default: (await import('./review/Review')).Re
 export function CurrentView({ view }: { view: View }): ReactNode {
   switch (view.kind) {
     case 'inbox':
-      return <Inbox />
+      return <Inbox key={view.of} of={view.of} />
     case 'overview':
       return <Overview />
     case 'teams':

@@ -33,7 +33,7 @@ import {
 } from './state/store'
 import { terminalView } from './terminals/pool'
 
-const FOR_MARKED: Action[] = ['tell', 'sleep', 'resume', 'kill']
+const FOR_MARKED: Action[] = ['tell', 'sleep', 'resume', 'kill', 'queueFirst', 'queueLast']
 // prettier-ignore
 const FOR_ONE: Action[] = [
   'diff', 'editor', 'devServer', 'openShell', 'heldPrompts', 'answer', 'log', 'createPull', 'land', 'review',
@@ -67,8 +67,9 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   issues: (state, pane) => openForProject('issues', state, pane),
   addProject: () => pickProject(),
   openShell: (_state, pane) => pane && openShell(pane.agent.name),
-  nextAttention: ({ board, layout }) => {
-    const next = nextNeedingAttention(callersOf(board), layout.selected)
+  nextAttention: ({ board, layout, view }) => {
+    const current = (view?.kind === 'inbox' && view.of) || layout.selected
+    const next = nextNeedingAttention(callersOf(board), current)
     if (next) goTo(next.name)
   },
   nextTab: (state) => stepTab(state, 1),
@@ -131,6 +132,16 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
 export function perform(action: Action): void {
   const state = store.getState()
   HANDLERS[action](state, paneInFront(state))
+}
+
+/** For a choice from a list that was made in the state `before`. An agent that has gone since leaves another selected. */
+export function performChosen(action: Action, before = store.getState()): void {
+  const aimOf = (state: State): string => {
+    const targets = targetsOf(action, state)
+    return targets || action === 'paste' ? [paneInFront(state)?.terminal, targets].join() : ''
+  }
+  if (aimOf(before) === aimOf(store.getState())) return perform(action)
+  report({ value: null, failure: null, notes: ['Nothing was done, since the selection has changed. Choose again.'] })
 }
 
 /** The agents that an action would apply to. Null for one that is about no agent. */

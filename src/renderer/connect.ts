@@ -1,6 +1,7 @@
-import { perform, performKey } from './actions'
+import { performChosen, performKey } from './actions'
 import { connectBoard, showHeldBoard } from './board-feed'
 import { bridge } from './bridge'
+import { leaveMenu } from './menu'
 import { showTeamGrid } from './panes/arrange'
 import { addProject } from './projects/add-project'
 import { focusSelected, goTo, isElsewhere, receiveAway, selectedPane, store, type State } from './state/store'
@@ -27,7 +28,10 @@ export function connect(): void {
   connectBoard()
   bridge.on('goTo', answered(goTo))
   bridge.on('team', answered(showTeamGrid))
-  bridge.on('action', answered(perform))
+  bridge.on(
+    'action',
+    answered((action) => performChosen(action, leaveMenu())),
+  )
   store.subscribe((state, before) => {
     if (state.loaded && state.layout !== before.layout) bridge.saveLayout(state.layout)
     if (showing(state) !== showing(before)) bridge.showing(showing(state))
@@ -41,6 +45,7 @@ export function connect(): void {
   window.addEventListener('keydown', ({ ctrlKey, metaKey }) => (ctrlKey || metaKey) && showHeldBoard(), {
     capture: true,
   })
+  for (const type of ['keydown', 'pointerdown']) window.addEventListener(type, leaveMenu, { capture: true })
   window.addEventListener('keydown', performKey, { capture: true })
   window.addEventListener('dragover', (event) => event.preventDefault())
   // Terminals keep their drops to themselves.

@@ -78,7 +78,7 @@ test('a crashed program shows its status and last lines, and restarts in one cli
   await expect.poll(() => app.screen('shop-1')).toContain('Serving')
 })
 
-test('a branch is adopted, and its status, issue, PR and warnings show', async ({ sandbox }) => {
+test('a branch is adopted with progress shown, and its status, issue, PR and warnings show', async ({ sandbox }) => {
   const repo = await addShop(sandbox)
   sandbox.git(repo, 'branch', 'gift-cards')
   const app = await launchApp(sandbox)
@@ -90,7 +90,16 @@ test('a branch is adopted, and its status, issue, PR and warnings show', async (
   await expect.poll(() => app.page.getByRole('alert').textContent()).toContain('no-such-branch')
   await target.fill('gift-cards')
   await app.page.getByLabel('Name', { exact: true }).fill('cards')
+  const gate = join(repo, '.git', 'gate')
+  writeFileSync(gate, '')
+  const slowCheckout = `#!/bin/sh\nwhile [ -e '${gate}' ]; do sleep 0.05; done\n`
+  writeFileSync(join(repo, '.git', 'hooks', 'post-checkout'), slowCheckout, { mode: 0o755 })
   await app.button('Adopt').click()
+  const progress = app.page.locator('.status-bar [role="progressbar"]', { hasText: 'Adopting…' })
+  await progress.waitFor()
+  await app.row('cards').getByText('Preparing its worktree').waitFor()
+  rmSync(gate)
+  await progress.waitFor({ state: 'detached' })
   await expect.poll(app.focused).toBe('cards')
   expect(await waitFor(sandbox, 'idle', 'cards')).toMatchObject({ branch: 'gift-cards' })
   expect(promptsReceived(sandbox)).toEqual(['Carry on'])
@@ -154,10 +163,25 @@ test('the orchestrator is pinned, and it and the fleet each have a model', async
   expect(await statusOf(sandbox, 'orchestrator-1')).toMatchObject({ model: null, worktree: folder })
 })
 
-test('a dialog closes when its agent or project goes, and the keys work again', async ({ sandbox }) => {
+test('when its agent or project goes, a menu does nothing, a dialog closes and the keys work', async ({ sandbox }) => {
   await addShop(sandbox)
-  await spawnScript(sandbox, 'echo ready')
+  await spawnScript(sandbox, 'echo ready', '--count', '2')
   const app = await launchApp(sandbox)
+  const opened = await app.electron.evaluateHandle(({ Menu }) => ({
+    menu: new Promise<Electron.Menu>((resolve) => {
+      Menu.prototype.popup = function () {
+        resolve(this)
+      }
+    }),
+  }))
+  await app.row('shop-2').click({ button: 'right' })
+  await sandbox.json('kill', 'shop-2')
+  await app.row('shop-2').waitFor({ state: 'detached' })
+  await opened.evaluate(
+    async ({ menu }) => void (await menu).items.find(({ label }) => label.startsWith('Kill'))?.click(),
+  )
+  await app.page.getByText('Nothing was done').waitFor()
+
   await enter(app, 'shop-1')
   const opens = async (key: string, name: string) => {
     await app.page.getByRole('dialog').waitFor({ state: 'detached' })

@@ -19,10 +19,10 @@ import { useDesk } from './use-desk'
 const SNOOZES = { 15: '15 minutes', 60: '1 hour', 240: '4 hours', 1440: '1 day' }
 const STEPS: Record<string, number> = { ArrowDown: 1, J: 1, ArrowUp: -1, K: -1 }
 
-export function Inbox(): ReactNode {
+export function Inbox({ of }: { of?: string }): ReactNode {
   const [isTyping, setTyping] = useState(false)
   const [minutes, setMinutes] = useState(15)
-  const { rows, entries, current, isArmed, show, goOn, disarm, counts, settle } = useDesk(isTyping)
+  const { rows, entries, current, isArmed, show, goOn, disarm, counts, settle } = useDesk(isTyping, of)
   const nothing = useStore(({ board }) => nothingNeedsYou(board.agents))
   const list = useRef<HTMLDivElement>(null)
   const box = useRef<HTMLTextAreaElement>(null)

@@ -1,7 +1,8 @@
 import { create } from 'zustand'
-import { attentionKey, type AgentView } from '../../shared/agent'
+import { attentionKey, type Caller } from '../../shared/agent'
 import type { Reply } from '../../shared/core-protocol'
 import { inboxOf, type InboxEntry } from '../../shared/inbox'
+import { callerName, callersOf } from '../../shared/teams'
 import { report, store } from '../state/store'
 
 // The board can trail a command's reply.
@@ -16,12 +17,12 @@ interface Decisions {
   failures: Record<string, string>
 }
 
-const agentNamed = (name: string): AgentView | undefined =>
-  store.getState().board.agents.find((agent) => agent.name === name)
+const callerNamed = (name: string): Caller | undefined =>
+  callersOf(store.getState().board).find((caller) => caller.name === name)
 
 /** Names what an agent needs now, whatever keys are typed into its dialog. */
-export function needOf(name: string, agent = agentNamed(name)): string {
-  return [name, ...(agent?.attention.map(attentionKey) ?? [])].join()
+export function needOf(name: string, caller = callerNamed(name)): string {
+  return [name, ...(caller?.attention.map(attentionKey) ?? [])].join()
 }
 
 export const useDecisions = create<Decisions>(() => ({ sent: [], failures: {} }))
@@ -32,7 +33,7 @@ export function undecided(): InboxEntry[] {
   return inboxOf(
     agents.filter((agent) => !sent.includes(needOf(agent.name, agent))),
     pulls,
-    teams,
+    teams.filter((team) => !sent.includes(needOf(callerName(team)))),
   )
 }
 

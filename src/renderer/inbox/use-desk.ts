@@ -38,15 +38,15 @@ const shownOf = (row: Row | undefined, how: Shown['how']): Shown | null =>
   row ? { key: row.key, entry: row.entry, how } : null
 
 /** Holds the inbox still while the user works through it. With `isTyping`, even an entry that has gone stays. */
-export function useDesk(isTyping: boolean): Desk {
+export function useDesk(isTyping: boolean, startAt?: string): Desk {
   const board = useStore((state) => state.board)
   const sent = useDecisions((decisions) => decisions.sent)
   // oxlint-disable-next-line react-hooks/exhaustive-deps -- it reads both from their stores
   const entries = useMemo(() => undecided(), [board, sent])
   const [placed, setPlaced] = useState(() => ({ entries, rows: keepPlaces([], entries) }))
   const [shown, setShown] = useState(() => {
-    const reviewed = placed.rows.find(({ entry }) => entry.agents[0]?.name === store.getState().subject)
-    return shownOf(reviewed ?? placed.rows[0], 'asked')
+    const first = store.getState().subject ?? startAt
+    return shownOf(placed.rows.find(({ entry }) => entry.agents[0]?.name === first) ?? placed.rows[0], 'asked')
   })
   const [armed, setArmed] = useState<{ shown: Shown; at: number } | null>(null)
   const { rows } = placed

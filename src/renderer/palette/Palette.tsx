@@ -3,7 +3,7 @@ import { Bell, ChevronRight, Search, SquareChevronRight } from 'lucide-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { ACTIONS, type Action } from '../../shared/actions'
 import { agentsNeedingAttention } from '../../shared/agent'
-import { perform, targetsOf } from '../actions'
+import { performChosen, targetsOf } from '../actions'
 import { headlineOf, nameOrCount, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
 import { shortcutOf } from '../shortcuts'
@@ -103,17 +103,17 @@ function noticeChoices(typed: string): Choice[] {
 
 /** Each names the agents that it would apply to, and is left out if there are none. */
 function actionChoices(typed: string): Choice[] {
-  const targetsNow = (action: Action): string[] | null => targetsOf(action, store.getState())
+  const state = store.getState()
   return (Object.keys(ACTIONS) as Action[])
-    .map((action) => ({ action, targets: targetsNow(action) }))
+    .map((action) => ({ action, targets: targetsOf(action, state) }))
     .filter(({ action, targets }) => action !== 'palette' && targets?.length !== 0)
     .map(({ action, targets }) => ({
       id: `action ${action}`,
       score: scoreText(typed, ACTIONS[action].label),
       run() {
         closeDialog()
-        // Once the keyboard is back where it was. An agent that has gone meanwhile leaves another selected.
-        requestAnimationFrame(() => targets?.join() === targetsNow(action)?.join() && perform(action))
+        // Once the keyboard is back where it was.
+        requestAnimationFrame(() => performChosen(action, state))
       },
       row: (
         <>

@@ -5,7 +5,7 @@ import { AgentDetails } from '../agents/AgentDetails'
 import { AgentTags } from '../agents/AgentTags'
 import { headlineOf, isQueued, isStopped, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
-import { bridge } from '../bridge'
+import { showMenu } from '../menu'
 import { QueueBanner } from '../foresight/Queue'
 import type { Pane } from '../state/panes'
 import { arrange, goTo, useStore } from '../state/store'
@@ -51,7 +51,7 @@ export const PaneFrame = memo(function PaneFrame({ pane, span }: { pane: Pane; s
             label="More"
             onClick={() => {
               goTo(terminal)
-              bridge.showMenu('agent')
+              showMenu('agent')
             }}
           />
         )}

@@ -18,7 +18,7 @@ import { agentsNeedingAttention } from '../../shared/agent'
 import { GRID_SIZES } from '../../shared/bridge'
 import { callersOf } from '../../shared/teams'
 import { goToPane, perform, showGrid } from '../actions'
-import { bridge } from '../bridge'
+import { showMenu } from '../menu'
 import { IS_MAC, shortcutOf } from '../shortcuts'
 import { showsPulls, store, usesGitHub, useStore } from '../state/store'
 import { ActionButton } from '../ui/ActionButton'
@@ -62,7 +62,7 @@ export function TabBar(): ReactNode {
         {hasPanes && <ActionButton icon={LayoutGrid} action="nextGrid" />}
         <ActionButton icon={Search} action="palette" />
         {onGitHub && <ActionButton icon={PanelRight} action="togglePulls" />}
-        {!IS_MAC && <IconButton icon={Menu} label="Menu" onClick={() => bridge.showMenu('app')} />}
+        {!IS_MAC && <IconButton icon={Menu} label="Menu" onClick={() => showMenu('app')} />}
       </div>
     </header>
   )

@@ -3,7 +3,7 @@ import { memo, type MouseEvent, type ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import { describePrompts, detailsOf, headlineOf, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
-import { bridge } from '../bridge'
+import { showMenu } from '../menu'
 import { hasModifier } from '../key-meaning'
 import { PullGlyph } from '../pulls/PullGlyph'
 import { IS_MAC } from '../shortcuts'
@@ -29,7 +29,7 @@ export const AgentRow = memo(function AgentRow({ agent }: { agent: AgentView }):
   const onContextMenu = (): void => {
     if (!marked) goTo(agent.name)
     // The menu acts on this window's selection.
-    if (marked || !isElsewhere(store.getState(), agent.name)) bridge.showMenu('agent')
+    if (marked || !isElsewhere(store.getState(), agent.name)) showMenu('agent')
   }
   return (
     <button

@@ -26,7 +26,8 @@ export type OpenDialog =
 /** A review goes back to the view that it was opened `from`. */
 export type View =
   | { kind: 'teams' }
-  | { kind: 'inbox' }
+  /** It starts at the entry `of` that team. */
+  | { kind: 'inbox'; of?: string }
   | { kind: 'overview' }
   | { kind: 'costs' }
   | { kind: 'radar' }
@@ -175,7 +176,7 @@ export function arrange(change: Partial<Layout>): void {
 /** Selects a terminal and gives it the keyboard. One that another window has is passed on, and this window stays as it is. */
 export function goTo(terminal: string): void {
   // A team calls by itself only when it has no terminal to show.
-  if (store.getState().board.teams.map(callerName).includes(terminal)) return openView({ kind: 'inbox' })
+  if (store.getState().board.teams.map(callerName).includes(terminal)) return openView({ kind: 'inbox', of: terminal })
   store.setState((state) => {
     const { panes, layout } = state
     if (isElsewhere(state, terminal)) return { wanted: terminal, dialog: null }

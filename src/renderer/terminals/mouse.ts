@@ -1,6 +1,7 @@
 import { WebLinksAddon } from '@xterm/addon-web-links'
 import type { ILinkHandler, Terminal } from '@xterm/xterm'
 import { bridge } from '../bridge'
+import { showMenu } from '../menu'
 import { hasModifier } from '../key-meaning'
 import { IS_MAC } from '../shortcuts'
 
@@ -38,6 +39,6 @@ export function attachMouse(terminal: Terminal, element: HTMLElement): void {
     element.addEventListener(type, guard, { capture: true })
   }
   element.addEventListener('contextmenu', (event) => {
-    if (!programHasMouse() || event.shiftKey) bridge.showMenu('terminal')
+    if (!programHasMouse() || event.shiftKey) showMenu('terminal')
   })
 }
