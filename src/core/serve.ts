@@ -189,6 +189,8 @@ export async function serve(kind: CoreKind): Promise<boolean> {
         if (mustFinish(request.command)) inHand.add(reply)
         await reply
         inHand.delete(reply)
+        // It may have failed only for want of the host. This core is about to exit, and the next will answer.
+        if (hostSocket.destroyed && request.command !== 'stop') return new Promise(() => {})
         // A window must know of what a command made before it hears the answer.
         if (client.subscription) core.clients.publish()
         return reply
