@@ -153,13 +153,14 @@ function fieldLines(item: object): string {
 
 /** Never cut to the terminal's width, since the user decides on it. */
 function entryLines(entry: InboxEntry): string {
-  const { id, agents, since, request, text, pull, also } = entry
+  const { id, agents, since, request, text, pull, task, also } = entry
   const body = [
     ...(request?.parts.map(({ name, text: part }) => (name ? `${name}: ${part}` : part)) ?? []),
     text,
     ...(request?.options.map(({ label, description }, index) => `${index + 1}. ${label}  ${description}`.trim()) ?? []),
     pull && [oneLine(pull.title), ...describePull(pull), pull.head.slice(0, 7), pull.url].join(' · '),
-    ...also.map(describeAttention),
+    task?.file && `The task is in ${task.file}`,
+    ...also.map((each) => `${agents.length > 1 ? `${each.agent} · ` : ''}${describeAttention(each)}`),
   ]
   const names = agents.map(({ name }) => name).join(', ')
   const head = `${id}  ${formatAge(since, Date.now())}  ${names}  ${headingOf(entry)}`

@@ -9,7 +9,7 @@ import {
 } from './agent'
 import type { Overrun } from './cost'
 import type { PullView } from './pulls'
-import { callerName, type TaskView, type TeamView } from './teams'
+import { callerName, callersOf, type TaskView, type TeamView } from './teams'
 import { spellOut } from './text'
 
 /** One decision, with all that it takes. */
@@ -34,10 +34,10 @@ export interface InboxEntry {
 }
 
 export function inboxOf(agents: AgentView[], pulls: PullView[], teams: TeamView[] = []): InboxEntry[] {
-  return [
-    ...groupsNeedingAttention(agents).flatMap((group) => entryOf(group, pulls, teams) ?? []),
-    ...teams.flatMap((team) => entryOfTeam(team) ?? []),
-  ]
+  return groupsNeedingAttention(callersOf({ agents, teams })).flatMap((group) => {
+    const team = teams.find((each) => callerName(each) === group[0].name)
+    return (team ? entryOfTeam(team) : entryOf(group as Group, pulls, teams)) ?? []
+  })
 }
 
 /** A team that has no agent stands in for one. */

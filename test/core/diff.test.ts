@@ -112,6 +112,8 @@ test('a count that failed is tried again with no activity', async ({ sandbox }) 
   expect(await sandbox.json('changes')).toEqual([])
   sandbox.git(repo, 'branch', '--move', 'away', 'main')
   expect(await sandbox.json('changes')).toMatchObject([{ files: 0 }])
+  renameSync(repo, `${repo}-moved`)
+  expect((await sandbox.muster('diff', 'shop-1')).stderr).toContain(`no longer at ${repo}. Put it back`)
 })
 
 test('a diff over a limit is refused with a remedy', async ({ sandbox }) => {

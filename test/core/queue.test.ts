@@ -10,6 +10,7 @@ import { readTaskFile } from '../../src/core/teams/task-file'
 import { TEAMS } from '../../src/core/teams/team'
 import { teamViews } from '../../src/core/teams/view'
 import { inboxOf } from '../../src/shared/inbox'
+import { agent } from '../main/agents'
 
 /** A run with no core and no agents, whose steps the test takes. */
 function bench(team = 'stages: [{ name: draft, role: writer }, { name: ready, role: writer }]') {
@@ -105,4 +106,6 @@ test('a question whose agents are all gone is still in the inbox, with its task'
   expect(inboxOf([], [], teams)).toMatchObject([
     { agents: [{ name: 'crew in shop' }], reason: 'task', text: 'How long?', task: { id: 'a' } },
   ])
+  const ranked = inboxOf([agent('shop-1', 'message'), agent('shop-2', 'login')], [], teams)
+  expect(ranked.map(({ agents }) => agents[0]?.name)).toEqual(['shop-2', 'crew in shop', 'shop-1'])
 })

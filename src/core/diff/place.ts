@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import type { Environment } from '../../shared/core-protocol'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
@@ -21,6 +22,8 @@ export function placeOf({ config }: Core, { record }: Agent, env: Environment): 
 
 export function requirePlace(core: Core, agent: Agent, env: Environment): Place {
   const place = placeOf(core, agent, env)
+  if (place && !existsSync(place.folder))
+    throw new Error(`The repository of ${agent.name} is no longer at ${agent.record.repository}. Put it back there.`)
   if (place) return place
   throw new Error(
     `${agent.name} has no git checkout with a base branch, so there is nothing to compare. Open its folder in your editor.`,

@@ -108,7 +108,9 @@ export async function freshBase(
   let theirs: Ref | undefined
   if (remote) {
     await fetchRef(repo, remote, `refs/heads/${base}`, `refs/remotes/${ref}`).catch((error: unknown) =>
-      note(`Could not fetch ${ref}, so the base may be out of date: ${oneLine(messageOf(error), 160)}`),
+      note(
+        `Could not fetch ${ref}, so the base may be out of date. "git fetch ${remote}" in the project shows more: ${oneLine(messageOf(error), 160)}`,
+      ),
     )
     theirs = (await listRefs(repo, [`refs/remotes/${ref}`])).get(`refs/remotes/${ref}`)
   }
