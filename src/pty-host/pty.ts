@@ -6,8 +6,16 @@ import type { Launch, Size } from '../shared/host-protocol'
 /** Members of node-pty's Unix terminal that its typings leave out. */
 interface UnixPty extends IPty {
   fd: number
+  _writeStream?: { _writeQueue: unknown[] }
   setEncoding(encoding: BufferEncoding): void
   on(event: 'end', listener: () => void): void
+}
+
+const MAX_UNREAD_WRITES = 1000
+
+/** A program that asks and never reads gets no more answers, since they would pile up in memory. */
+export function answerQuery(pty: IPty, data: string): void {
+  if (((pty as UnixPty)._writeStream?._writeQueue.length ?? 0) < MAX_UNREAD_WRITES) pty.write(data)
 }
 
 /** Starts a process in a PTY. All of its output reaches `onOutput` before it is reported to have exited. */

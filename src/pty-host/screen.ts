@@ -1,5 +1,5 @@
-import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal, type IBufferLine } from '@xterm/headless'
+import { setCharacterWidths } from '../shared/character-widths'
 import { SCROLLBACK_LINES, STATUS_OSC, TITLE_OSC, type Look, type Size } from '../shared/host-protocol'
 import { ignoreHugeCounts } from '../shared/huge-counts'
 import { addChore, dropChore, type Chore } from './chores'
@@ -53,8 +53,7 @@ export class Screen {
 
   constructor(size: Size, listener: ScreenListener) {
     this.behind = new Terminal({ ...size, scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' })
-    this.behind.loadAddon(new Unicode11Addon())
-    this.behind.unicode.activeVersion = '11'
+    setCharacterWidths(this.behind.unicode)
     ignoreHugeCounts(this.behind.parser)
     this.history = new History(this.behind)
     for (const final of ['h', 'l']) {

@@ -10,7 +10,7 @@ import {
   type TerminalInfo,
 } from '../shared/host-protocol'
 import { Keyboard } from './keyboard'
-import { startPty } from './pty'
+import { answerQuery, startPty } from './pty'
 import { loadScreen, saveScreen } from './saved-screens'
 import { colors, Screen } from './screen'
 import { Viewers, type Viewer } from './viewers'
@@ -27,6 +27,7 @@ const ACTIVITY_AFTER_REPORT_MS = 80
 const FRAME_POLL_MS = 10
 const FRAME_WITHIN_MS = 200
 const MAX_NOTIFICATIONS_A_SECOND = 20
+const MAX_STATES_A_SECOND = 50
 // Enough to see where an agent was after a power cut, and cheap enough to write for a whole fleet.
 const CHECKPOINT_EVERY_MS = 20_000
 const CHECKPOINT_LINES = 100
@@ -56,6 +57,7 @@ export class Terminal {
   private checkpoint: NodeJS.Timeout | undefined
   private titles: { pattern: RegExp; last?: string } | null = null
   private notifications = { second: 0, count: 0 }
+  private states: { count: number; latest?: HostEventBody } | null = null
 
   constructor(
     readonly id: string,
@@ -63,7 +65,7 @@ export class Terminal {
   ) {
     const saved = loadScreen(id)
     this.screen = new Screen(saved?.size ?? UNSEEN_SIZE, {
-      answer: (data) => this.pty?.write(data),
+      answer: (data) => this.pty && answerQuery(this.pty, data),
       osc: (code, payload) => this.report(code, payload),
     })
     this.viewers = new Viewers(this.screen)
@@ -99,6 +101,7 @@ export class Terminal {
     this.output = null
     this.isFrozen = false
     this.lastStatus = ''
+    this.states &&= { count: 0 }
     this.titles = launch.titles ? { pattern: new RegExp(launch.titles) } : null
     this.pty = startPty(launch, this.screen.size, (data) => this.receive(data))
     this.keyboard = new Keyboard(
@@ -217,6 +220,22 @@ export class Terminal {
     }
     if (code === STATUS_OSC && payload === this.lastStatus) return
     if (code === STATUS_OSC) this.lastStatus = payload
-    if (this.pty) this.listener.event({ kind: 'osc', code, payload })
+    // A report with an id is about something else, so the next one does not replace it.
+    if (code === STATUS_OSC && !/(^|:)id=/.test(payload)) this.reportState({ kind: 'osc', code, payload })
+    else if (this.pty) this.listener.event({ kind: 'osc', code, payload })
+  }
+
+  /** Past the limit only a second's last report is passed on, so the log grows slowly and the state ends up true. */
+  private reportState(event: HostEventBody): void {
+    if (!this.pty) return
+    if (!this.states) {
+      this.states = { count: 0 }
+      setTimeout(() => {
+        if (this.states?.latest && this.pty) this.listener.event(this.states.latest)
+        this.states = null
+      }, 1000)
+    }
+    if (++this.states.count > MAX_STATES_A_SECOND) this.states.latest = event
+    else this.listener.event(event)
   }
 }

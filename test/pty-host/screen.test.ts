@@ -159,3 +159,8 @@ test('a look leaves out a placeholder, even under a drawn cursor, but not a draf
   expect(row('\x1b[7mA\x1b[27;2m hint')).toBe('>')
   expect(row('\x1b[7mS\x1b[27mend it')).toBe('> Send it')
 })
+
+test('combining marks without end take further cells, and so scroll away', () => {
+  const { cursor, rows } = screenWith(`a${'\u0301'.repeat(20)}`).view()
+  expect([cursor.x, rows[0]?.length]).toEqual([3, 21])
+})

@@ -151,7 +151,7 @@ export async function resume(core: Core, agent: Agent, callers: Environment): Pr
   if (core.fleet.get(agent.name) !== agent) return
   if (!['asleep', 'exited', 'queued'].includes(agent.assess().state) || agent.pid || agent.isLeaving) return
   const { worktree, repository, executable } = agent.record
-  if (!existsSync(worktree)) throw new Error(`Its folder ${worktree} is gone.`)
+  if (!existsSync(worktree)) throw new Error(`Its folder ${worktree} is gone. Put it back, or kill the agent.`)
   // Without this check, git in that folder could act on a repository further up.
   if (worktree !== repository && !existsSync(gitFolder(worktree) ?? ''))
     throw new Error(`${worktree} is no longer a git worktree.`)

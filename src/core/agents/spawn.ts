@@ -63,7 +63,8 @@ export async function spawnAgents(
   }
   if (earlier.length >= request.count) return earlier
   const project = findProject(core.config.current, request.project)
-  if (!existsSync(project.path)) throw new Error(`The folder of ${project.name}, ${project.path}, is gone.`)
+  if (!existsSync(project.path))
+    throw new Error(`The folder of ${project.name}, ${project.path}, is gone. Put it back, or remove the project.`)
   if (call.role !== 'user' && (request.command?.length || request.permissionMode)) {
     throw new Error('Only the user may choose the command line or the permission mode of an agent.')
   }

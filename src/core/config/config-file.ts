@@ -48,12 +48,21 @@ export class ConfigFile {
       this.text = text
       this.current = parseYaml(configSchema, text ?? '', this.path)
       this.problem = null
-      writeFileAtomic.sync(this.lastGood, text ?? '', { mode: 0o600, fsync: false })
+      this.keepAsLastGood(text ?? '')
     } catch (error) {
       this.problem = messageOf(error)
     }
     this.revision = Math.max(this.revision + 1, Date.now())
     this.onChange()
+  }
+
+  /** A full disk is no mistake in the file. */
+  private keepAsLastGood(text: string): void {
+    try {
+      writeFileAtomic.sync(this.lastGood, text, { mode: 0o600, fsync: false })
+    } catch (error) {
+      console.error(error)
+    }
   }
 
   /** Sets keys of the map at `path`, keeping the user's comments. `undefined` leaves a key alone; `null` removes it. */

@@ -1,9 +1,9 @@
 import '@xterm/xterm/css/xterm.css'
 import { FitAddon } from '@xterm/addon-fit'
 import { SearchAddon } from '@xterm/addon-search'
-import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal, type IEvent } from '@xterm/xterm'
 import { SCROLLBACK_LINES, type Frame } from '../../shared/host-protocol'
+import { setCharacterWidths } from '../../shared/character-widths'
 import { ignoreHugeCounts } from '../../shared/huge-counts'
 import { noteTyping } from '../board-feed'
 import { bridge } from '../bridge'
@@ -53,8 +53,8 @@ export class TerminalView {
   constructor() {
     const { xterm, element } = this
     element.className = 'terminal-view'
-    for (const addon of [this.fit, this.search, new Unicode11Addon()]) xterm.loadAddon(addon)
-    xterm.unicode.activeVersion = '11'
+    for (const addon of [this.fit, this.search]) xterm.loadAddon(addon)
+    setCharacterWidths(xterm.unicode)
     ignoreHugeCounts(xterm.parser)
     const isAnswer = detectAnswers(xterm.parser)
     xterm.onData((data) => isAnswer() || bridge.input(this.id, data, false))
