@@ -39,6 +39,13 @@ test('other users can reach no file, socket or port, even in a home that was ope
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('mode 0700') })
 })
 
+test('a folder that is meant for all users is refused as a home, and stays open', async ({ sandbox }) => {
+  const shared = sandbox.folder('shared')
+  chmodSync(shared, 0o1777)
+  expect((await sandbox.musterWith({ env: { MUSTER_HOME: shared } }, 'status')).stderr).toContain('Set MUSTER_HOME')
+  expect(modeOf(shared)).toBe(0o777)
+})
+
 test('a token is in no output, argument or file, but for secrets.json once it is pasted', async ({ sandbox }) => {
   sandbox.env.ANTHROPIC_AUTH_TOKEN = 'made-up-provider-key'
   const { github, repo } = await shopOnGitHub(sandbox, { config: standIns(sandbox, '[ $# -lt 5 ] || sleep 600') })

@@ -6,15 +6,17 @@ export function musterHome(env: NodeJS.ProcessEnv = process.env): string {
   return resolve(env.MUSTER_HOME || join(env.HOME ?? env.USERPROFILE ?? '', '.muster'))
 }
 
+const STICKY = 0o1000
+
 /** The home's own mode guards all that is in it, since worktrees and agents' files follow the user's umask. */
 export function makePrivateHome(home: string): void {
   mkdirSync(home, { recursive: true, mode: 0o700 })
-  const { mode } = statSync(home)
-  try {
-    if (mode & 0o077) chmodSync(home, mode & 0o700)
-  } catch (cause) {
-    throw new Error(`Other users can reach ${home}. Set MUSTER_HOME to a folder of yours, with mode 0700.`, { cause })
-  }
+  const { mode, uid } = statSync(home)
+  if (!(mode & 0o077)) return
+  // Root could close a folder that is meant for all, such as /tmp.
+  if (mode & STICKY || uid !== (process.getuid?.() ?? uid))
+    throw new Error(`Other users can reach ${home}. Set MUSTER_HOME to a folder of yours, with mode 0700.`)
+  chmodSync(home, mode & 0o700)
 }
 
 // macOS allows 104 bytes, and Node on Linux cuts a longer path short without an error.
