@@ -58,3 +58,13 @@ test('a prompt that the program was slow to take still has its turn to come', ()
   expect(assessed(knowledge, 8010)).toMatchObject({ readiness: 'no', owesTurn: true })
   expect(assessed(knowledge, 13_000)).toMatchObject({ readiness: 'ready', owesTurn: false })
 })
+
+test('a turn whose end is not reported is over once the transcript says so and the screen is quiet', () => {
+  const turn = (phase: 'started' | 'finished'): Fact => ({ kind: 'turn', at: 200, phase, text: '' })
+  const evidence = { missesTurnEnds: true, output: { from: 0, to: 1000 } }
+  const knowledge = knowing(status(100, 'working'), turn('finished'))
+  expect(assessed(knowledge, 2000, evidence)).toMatchObject({ state: 'working', changesAt: 7000 })
+  expect(assessed(knowledge, 7000, evidence)).toMatchObject({ state: 'idle', attention: [{ reason: 'finished' }] })
+  expect(assessed(knowledge, 7000).state).toBe('working')
+  expect(assessed(knowing(status(100, 'working'), turn('started')), 7000, evidence).state).toBe('working')
+})

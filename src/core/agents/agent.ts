@@ -134,6 +134,7 @@ export class Agent {
     const evidence = {
       knowledge: this.knowledge,
       reportsState: this.program.reportsState,
+      missesTurnEnds: this.program.missesTurnEnds,
       readsScreen: this.program.readScreen !== undefined,
       output: this.terminal?.output ?? null,
       staleAfterMs: this.config.current.staleAfter * 1000,

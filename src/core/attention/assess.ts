@@ -18,6 +18,7 @@ const SILENT_AFTER_MS = 15_000
 const SUSTAINED_OUTPUT_MS = 1000
 const OUTPUT_PAUSE_MS = 3000
 // A prompt that a hook of the user's blocks is received, but begins no turn.
+const QUIET_AFTER_TURN_MS = 6000
 const TURN_BEGINS_WITHIN_MS = 5000
 // A draft counts as left behind after this long without a key, and sooner when a prompt waits behind it.
 const DRAFT_LEFT_MS = 60_000
@@ -35,6 +36,7 @@ export interface Evidence {
   reportsState: boolean
   /** Whether its screen, and not its report, says what a dialog asks. */
   readsScreen: boolean
+  missesTurnEnds?: boolean
   output: TerminalInfo['output']
   staleAfterMs: number
   /** When the computer last woke. Time asleep is no sign of anything. */
@@ -196,14 +198,20 @@ function readDialog({ knowledge, readsScreen }: Evidence, now: number): Reading 
 const STATUS_OF_TURN = { started: 'working', finished: 'done', interrupted: 'idle', failed: 'error' } as const
 
 /** By the program's reports or, where it makes none, by this run's part of its transcript. */
-function readTurn({ knowledge, staleAfterMs, wokeAt }: Evidence, startedAt: number, now: number): Reading | null {
+function readTurn(evidence: Evidence, startedAt: number, now: number): Reading | null {
+  const { knowledge, staleAfterMs, wokeAt, output, missesTurnEnds } = evidence
   const { latest, promptedAt, activeAt } = knowledge
   const { turn, reply, message } = latest
   const recorded =
     turn && turn.at >= startedAt
       ? { state: STATUS_OF_TURN[turn.phase], text: turn.phase === 'failed' ? turn.text : '', at: turn.at }
       : null
-  const hasEnded = latest.status?.state === 'at-rest' && recorded && recorded.state !== 'working'
+  const isOver = recorded && recorded.state !== 'working'
+  const quietAt =
+    missesTurnEnds && isOver && latest.status?.state === 'working'
+      ? Math.max(latest.status.at, recorded.at, output?.to ?? 0) + QUIET_AFTER_TURN_MS
+      : undefined
+  const hasEnded = isOver && (latest.status?.state === 'at-rest' || now >= (quietAt ?? Infinity))
   const status = hasEnded ? recorded : (latest.status ?? recorded)
   if (!status || status.state === 'loading') return null
   const { state, text, at } = status
@@ -216,7 +224,7 @@ function readTurn({ knowledge, staleAfterMs, wokeAt }: Evidence, startedAt: numb
     }
     const working = { state: 'working', news: { ...stale, reason: 'stale', due: true } } as const
     if (isDelegating) return { ...working, step: 'Waiting for a subagent', readiness: 'ready' }
-    return { ...working, step: text, readiness: 'in-turn' }
+    return { ...working, step: text, readiness: 'in-turn', changesAt: quietAt }
   }
   if (state === 'clear') return { state: 'unknown' }
   // A program reports that it is ready just before it takes up the prompt on its command line.

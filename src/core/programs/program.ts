@@ -92,6 +92,8 @@ export interface Program {
   }
   /** It takes `tools` and `instructions` at launch. */
   hasTools?: true
+  /** It may fail to report the end of a turn. It prints all through one, so the transcript and a quiet screen tell. */
+  missesTurnEnds?: true
   /** A resumed conversation must be told its model again. */
   forgetsModel?: true
   /** The variable that moves the program's own folder, and that folder. */

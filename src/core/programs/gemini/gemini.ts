@@ -38,6 +38,8 @@ export const gemini: Program = {
   reportsState: true,
   confirmsPrompts: true,
   forgetsModel: true,
+  // After a very short turn, its title can stay at "Working".
+  missesTurnEnds: true,
   enforces: () => ['maxTurns'],
   config: { variable: 'GEMINI_CLI_HOME', folder: configFolder },
   providerVariables: /^(GEMINI_API_KEY|GOOGLE_(API_KEY|GEMINI_BASE_URL|GENAI_USE_\w+|CLOUD_PROJECT))$/,
