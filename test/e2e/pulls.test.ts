@@ -137,6 +137,7 @@ test('a missing login is a line in the panel, and once connected a PR can be cre
   await page.getByRole('dialog').getByRole('alert').waitFor()
   await page.getByLabel('Token', { exact: true }).fill(github.token)
   await app.button('Connect').click()
+  await page.getByRole('dialog').waitFor({ state: 'detached' })
   await panel(app).getByText('No pull requests yet').waitFor()
   expect(readFileSync(join(sandbox.musterHome, 'secrets.json'), 'utf8')).toContain(github.token)
 
