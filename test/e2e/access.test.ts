@@ -2,7 +2,7 @@ import { expect } from 'vitest'
 import { launchApp } from '../support/app'
 import { expectAccessible } from '../support/axe'
 import { desktopTest as test } from '../support/fixtures'
-import { spawnOne, spawnScript, tell, waitFor } from '../support/fleet'
+import { addShop, spawnOne, spawnScript, tell, waitFor } from '../support/fleet'
 import { shopOnGitHub } from '../support/hub'
 import { writeFiles } from '../support/sandbox'
 import { ask, script } from '../support/scripted-model'
@@ -91,5 +91,23 @@ test('both sidebars change their width from the keyboard', async ({ sandbox }) =
     await page.keyboard.press(wider)
     await expect.poll(width).toBe(before + 16)
     await page.keyboard.press('Escape')
+  }
+})
+
+test('a shortcut works at once after the Esc that closes a dialog', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnScript(sandbox)
+  const app = await launchApp(sandbox)
+  const { page } = app
+  for (const key of ['P', 'Comma']) {
+    await expectKeyboardIn(app, 'shop-1')
+    await page.keyboard.press(`Control+Shift+${key}`)
+    await page.locator('dialog:focus-within').waitFor()
+    // The browser reports the close a frame later, and a quick key comes before that.
+    await page.evaluate(() => addEventListener('close', (event) => event.stopPropagation(), { capture: true }))
+    await page.keyboard.press('Escape')
+    await page.keyboard.press('Control+Shift+O')
+    await page.getByRole('region', { name: 'Overview' }).waitFor()
+    await page.keyboard.press('Control+Shift+O')
   }
 })

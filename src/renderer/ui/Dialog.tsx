@@ -1,9 +1,10 @@
 import './dialog.css'
-import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { hasModifier } from '../key-meaning'
 import { IS_MAC } from '../shortcuts'
 import { closeDialog } from '../state/store'
 import { Button } from './Button'
+import { Modal } from './Modal'
 
 export interface DialogProps {
   title: string
@@ -16,23 +17,9 @@ export interface DialogProps {
   children: ReactNode
 }
 
-/** The keyboard starts at the element marked `data-first`, or else on no control, where Enter does nothing. */
 export function Dialog({ title, subtitle, wide, onSubmit, footer, after, children }: DialogProps): ReactNode {
-  const dialog = useRef<HTMLDialogElement>(null)
-  useEffect(() => {
-    dialog.current?.showModal()
-    ;(dialog.current?.querySelector<HTMLElement>('[data-first]') ?? dialog.current)?.focus()
-  }, [])
   return (
-    <dialog
-      ref={dialog}
-      className="dialog overlay"
-      data-wide={wide}
-      aria-label={title}
-      tabIndex={-1}
-      onClose={closeDialog}
-      onKeyDownCapture={ignoreHeldEnter}
-    >
+    <Modal className="dialog overlay" data-wide={wide} aria-label={title} tabIndex={-1}>
       <form
         onSubmit={(event) => {
           event.preventDefault()
@@ -52,13 +39,8 @@ export function Dialog({ title, subtitle, wide, onSubmit, footer, after, childre
         <footer>{footer}</footer>
         {after && <div className="dialog-after">{after}</div>}
       </form>
-    </dialog>
+    </Modal>
   )
-}
-
-/** The Enter that opened a dialog may still be down, and must not submit it. */
-export function ignoreHeldEnter(event: KeyboardEvent): void {
-  if (event.key === 'Enter' && event.repeat && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault()
 }
 
 export function CloseButton({ label = 'Close' }: { label?: string }): ReactNode {

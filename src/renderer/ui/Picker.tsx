@@ -1,8 +1,8 @@
 import './picker.css'
 import { Command } from 'cmdk'
-import { useEffect, useRef, useState, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { closeDialog } from '../state/store'
-import { ignoreHeldEnter } from './Dialog'
+import { Modal } from './Modal'
 
 interface Props {
   label: string
@@ -18,19 +18,11 @@ interface Props {
 
 /** A box to type in, over a list that arrows and Enter pick from. */
 export function Picker({ label, typed, onType, values, status, children }: Props): ReactNode {
-  const dialog = useRef<HTMLDialogElement>(null)
   const [moved, setMoved] = useState('')
-  useEffect(() => {
-    dialog.current?.showModal()
-    dialog.current?.querySelector('input')?.focus()
-  }, [])
   return (
-    <dialog
-      ref={dialog}
+    <Modal
       className="picker overlay"
       aria-label={label}
-      onClose={closeDialog}
-      onKeyDownCapture={ignoreHeldEnter}
       onClick={({ target, currentTarget }) => target === currentTarget && closeDialog()}
     >
       <Command
@@ -40,12 +32,12 @@ export function Picker({ label, typed, onType, values, status, children }: Props
         value={values.includes(moved) ? moved : (values[0] ?? '')}
         onValueChange={setMoved}
       >
-        <Command.Input placeholder={label} value={typed} onValueChange={onType} />
+        <Command.Input data-first placeholder={label} value={typed} onValueChange={onType} />
         <Command.List label="Results">{children}</Command.List>
       </Command>
       <div className="picker-status" role="status">
         {status}
       </div>
-    </dialog>
+    </Modal>
   )
 }
