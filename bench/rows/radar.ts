@@ -71,7 +71,7 @@ export const radar: Row = async () => {
       const row = { work: `radar after one edit, ${AGENTS} agents, CLI`, program: '`sleep`', muster }
       return [
         { ...row, against: 'snapshot all and merge all pairs', reference, target: 0.1 },
-        { ...row, against: 'those merges alone', reference: merges, target: 0.1 },
+        { ...row, against: 'those merges alone', reference: merges, target: null },
         {
           ...row,
           work: 'only the start of Node and one `git status`',

@@ -11,7 +11,7 @@ import { knowing } from '../support/facts'
 import { test } from '../support/fixtures'
 import { addShop, crash, expectOnScreen, promptsReceived, spawnOne, statusOf, waitFor } from '../support/fleet'
 import { connectMcp } from '../support/mcp-client'
-import type { Sandbox } from '../support/sandbox'
+import { writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, fail, say, script } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
 
@@ -108,6 +108,24 @@ test('an idle agent makes room, unless it is watched or has a draft, and a promp
   expect((JSON.parse(told.stdout) as Receipt).delivery).toBe('queued')
   await expect.poll(async () => (await statusOf(sandbox, 'shop-3')).lastMessage).toBe('Awake.')
   expect(await states(sandbox)).toEqual(['idle', 'idle', 'idle', 'asleep'])
+})
+
+test('when the machine runs short of memory, a spawn waits and an idle agent is parked', async ({ sandbox }) => {
+  const free = join(sandbox.root, 'free')
+  const meter = `const os = require('os'); os.freemem = () => os.totalmem() * require('fs').readFileSync('${free}', 'utf8')`
+  // Without a container's limit, which would take the place of the machine's figure.
+  writeFiles(sandbox.root, { free: '1', 'meter.cjs': `${meter}; process.constrainedMemory = () => 0` })
+  sandbox.env.NODE_OPTIONS = `--require=${join(sandbox.root, 'meter.cjs')}`
+  sandbox.configure({ capacity: { parkAfter: 0 } })
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--prompt', script(say('All done.')))
+  await spawnOne(sandbox, ...STAY)
+  await waitFor(sandbox, 'idle')
+  writeFiles(sandbox.root, { free: '0.05' })
+  expect((await spawnOne(sandbox, ...STAY)).step).toContain('memory is short')
+  await expect.poll(() => states(sandbox)).toEqual(['asleep', 'unknown', 'queued'])
+  writeFiles(sandbox.root, { free: '1' })
+  await expect.poll(() => states(sandbox)).toEqual(['asleep', 'unknown', 'unknown'])
 })
 
 test('thirty agents finish under an allowance that fits eight', { timeout: 400_000 }, async ({ sandbox }) => {

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, onTestFinished } from 'vitest'
 import { snapshotAt } from '../../src/core/diff/snapshots'
@@ -8,7 +17,7 @@ import { Radar, sideOf } from '../../src/core/radar/radar'
 import type { Receipt } from '../../src/shared/agent'
 import type { Conflict, ConflictInFull, Landing } from '../../src/shared/foresight'
 import { test } from '../support/fixtures'
-import { addShop, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
+import { addShop, crash, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
 import { reactionsOf, shopOnGitHub } from '../support/hub'
 import { connectMcp } from '../support/mcp-client'
 import { outputOf, writeFiles, type Sandbox } from '../support/sandbox'
@@ -292,6 +301,21 @@ test('a Claude Code agent is flagged unasked, is told of its rival, and updates 
 
   expect((await sandbox.muster('reconcile', 'shop-2', '--after')).status).toBe(2)
   expect((await sandbox.muster('reconcile', 'shop-2', 'shop-1')).stderr).toContain('no file in common')
+})
+
+test('the base is fetched unasked for an agent that has long been at work', async ({ sandbox }) => {
+  sandbox.configure({ github: { pollEvery: 1 } })
+  const repo = await addShop(sandbox, { files: cart(), remote: true })
+  await spawnScript(sandbox, 'echo mine >cart.txt; echo Edited')
+  const record = join(sandbox.musterHome, 'agents/shop-1/agent.json')
+  writeFileSync(record, readFileSync(record, 'utf8').replace(/"createdAt": ?\d+/, '"createdAt": 1'))
+  sandbox.git(sandbox.home, 'clone', `${repo}.git`, 'colleague')
+  sandbox.commit(join(sandbox.home, 'colleague'), cart({ 3: 'colleague' }))
+  sandbox.git(join(sandbox.home, 'colleague'), 'push')
+  await crash(sandbox, 'core')
+  await expect
+    .poll(() => alarmOf(sandbox, 'shop-1'), { interval: 1000, timeout: 60_000 })
+    .toMatchObject({ detail: 'with main in cart.txt' })
 })
 
 test('a kill waits for a snapshot under way, and a restore brings the conflict back', async ({ sandbox }) => {

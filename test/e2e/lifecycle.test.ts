@@ -76,6 +76,11 @@ test('a crashed program shows its status and last lines, and restarts in one cli
     .toMatch(/status 3.*200\nError: port in use/s)
   await press(app, 'Restart')
   await expect.poll(() => app.screen('shop-1')).toContain('Serving')
+
+  await sandbox.json('project', 'set', 'shop', '--setup', 'exit 4')
+  await spawnScript(sandbox)
+  await app.row('shop-2').click()
+  await app.page.locator('.resume-banner').getByText('Its set-up command failed. Exited with status 4').waitFor()
 })
 
 test('a branch is adopted with progress shown, and its status, issue, PR and warnings show', async ({ sandbox }) => {

@@ -159,7 +159,8 @@ function read(evidence: Evidence, now: number): Reading {
     const text = lastLine && !isFooter ? `${how}: ${lastLine}` : how
     // A program with a prompt ends cleanly only when the user quits it.
     if (exit.code === 0 && evidence.reportsState) return { state: 'exited' }
-    return { state: 'exited', news: { reason: exit.code === 0 ? 'finished' : 'failed', text, at } }
+    const step = setup?.running ? 'Its set-up command failed' : undefined
+    return { state: 'exited', step, news: { reason: exit.code === 0 ? 'finished' : 'failed', text, at } }
   }
   if (!started) return { state: 'starting', step: 'Preparing its worktree' }
   if (setup?.running) return { state: 'starting', step: 'Running the set-up command' }

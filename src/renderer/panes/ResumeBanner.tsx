@@ -31,7 +31,10 @@ export function ResumeBanner({ agent }: { agent: AgentView }): ReactNode {
       {failed ? (
         <Outcome reply={failed} />
       ) : (
-        <span className={crashed ? 'failed' : undefined}>{whyStopped(agent)}</span>
+        <span className={crashed ? 'failed' : undefined}>
+          {crashed && agent.step && `${agent.step}. `}
+          {whyStopped(agent)}
+        </span>
       )}
       <Button look="primary" onClick={resume}>
         {agent.state === 'asleep' ? 'Resume' : 'Restart'}
