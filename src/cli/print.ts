@@ -42,7 +42,9 @@ export async function render(prints: CommandSpec['prints'] | 'csv', value: unkno
     case 'agents':
       return items.length > 0 ? table((items as AgentView[]).sort(byUrgency).flatMap(agentRows)) : 'No agents.'
     case 'projects':
-      return table((items as ProjectView[]).map(({ name, base, path }) => [name, base ?? '(in place)', path]))
+      return items.length > 0
+        ? table((items as ProjectView[]).map(({ name, base, path }) => [name, base ?? '(in place)', path]))
+        : 'No projects.'
     case 'receipts':
       return harmless((items as Receipt[]).map(receiptLines).join('\n'))
     case 'killed':
@@ -83,6 +85,8 @@ export async function render(prints: CommandSpec['prints'] | 'csv', value: unkno
       return harmless((items as ConflictInFull[]).map(conflictLines).join('\n\n')) || 'No conflicts.'
     case 'landings':
       return items.length > 0 ? table((items as Landing[]).map(landingRow)) : 'No work to land.'
+    case 'checks':
+      return (await checksTable(value as Checks)) || 'No checks.'
     case 'evidence':
       return harmless(evidenceLines(value as Evidence))
     case 'queue':
@@ -90,9 +94,7 @@ export async function render(prints: CommandSpec['prints'] | 'csv', value: unkno
         ? table((items as AgentView[]).map(({ name, step }) => [name, step ?? '']))
         : 'No agent is queued.'
     case 'usage':
-      return table(
-        (items as Usage[]).map(({ agent, bytes, cpuPercent }) => [agent, formatBytes(bytes), `${cpuPercent}%`]),
-      )
+      return items.length > 0 ? table((items as Usage[]).map(usageRow)) : 'No agent is running.'
     case 'cost':
       return (await import('./cost-table')).costTable(value as CostReport)
     case 'csv':
@@ -124,6 +126,20 @@ function conflictLines({ agents: [first, second], base, files, overlaps, hunks }
 
 function landingRow({ agent, after }: Landing): string[] {
   return [agent, after.length > 0 ? `needs an update, after ${after.join(', ')}` : 'lands as it is']
+}
+
+function usageRow({ agent, bytes, cpuPercent }: Usage): string[] {
+  return [agent, formatBytes(bytes), `${cpuPercent}%`]
+}
+
+type Checks = Record<'checks' | 'suggested', Record<string, string>>
+
+function checksTable({ checks, suggested }: Checks): Promise<string> {
+  const unused = Object.entries(suggested).filter(([, command]) => !Object.values(checks).includes(command))
+  return table([
+    ...Object.entries(checks).map(([name, command]) => [name, 'in use', command]),
+    ...unused.map(([name, command]) => [name, 'suggested', command]),
+  ])
 }
 
 function evidenceLines({ state, tree, results, doubts }: Evidence): string {

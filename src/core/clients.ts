@@ -8,6 +8,8 @@ import { agentView } from './agents/view'
 // window from drawing the user's typing. The rest, such as an agent's last line, is gathered.
 const STATES_EVERY_MS = 250
 const GATHER_MS = 400
+// Each costs a redraw of the window and the tray, so one agent's flood of them is gathered too.
+const CALLS_AT_ONCE_A_SECOND = 4
 const NO_ATTENTION = JSON.stringify([[], null, null])
 
 export interface Client {
@@ -23,6 +25,8 @@ export class Clients {
   readonly all = new Set<Client>()
   private readonly dirty = new Set<Agent>()
   private readonly told = new WeakMap<Agent, ReturnType<typeof gistOf> & { view: string }>()
+  /** When each agent's latest changes of attention went out. */
+  private readonly calledAt = new WeakMap<Agent, number[]>()
   /** Each other part of the board, as JSON. */
   private readonly toldParts = new Map<string, string>()
   private timer: NodeJS.Timeout | undefined
@@ -73,7 +77,11 @@ export class Clients {
   private delayFor(agent: Agent | undefined): number {
     if (!agent) return 0
     const [told, now] = [this.told.get(agent), gistOf(agent)]
-    if (now.attention !== (told?.attention ?? NO_ATTENTION)) return 0
+    if (now.attention !== (told?.attention ?? NO_ATTENTION))
+      return Math.max(
+        0,
+        (this.calledAt.get(agent)?.at(-CALLS_AT_ONCE_A_SECOND) ?? -Infinity) + 1000 - performance.now(),
+      )
     return now.state === told?.state ? GATHER_MS : Math.max(0, this.publishedAt + STATES_EVERY_MS - performance.now())
   }
 
@@ -86,9 +94,11 @@ export class Clients {
     const agents = all.flatMap((agent) => {
       if (!this.dirty.has(agent)) return []
       const view = agentView(agent)
-      const [before, text] = [this.told.get(agent)?.view, JSON.stringify(view)]
-      this.told.set(agent, { ...gistOf(agent), view: text })
-      return text === before ? [] : view
+      const [before, now] = [this.told.get(agent), { ...gistOf(agent), view: JSON.stringify(view) }]
+      this.told.set(agent, now)
+      if (now.attention !== (before?.attention ?? NO_ATTENTION))
+        this.calledAt.set(agent, [...(this.calledAt.get(agent) ?? []), this.publishedAt].slice(-CALLS_AT_ONCE_A_SECOND))
+      return now.view === before?.view ? [] : view
     })
     this.dirty.clear()
     const names = all.map(({ name }) => name)

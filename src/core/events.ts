@@ -6,10 +6,11 @@ import { until } from './agents/wait'
 import type { Config } from './config/schema'
 import { loginEnvironment } from './system/login-shell'
 import { run } from './system/run'
+import { Turns } from './system/turns'
 
 const KEPT_EVENTS = 2000
 const HANDLER_LIMIT_MS = 60_000
-const MAX_WAITING_HANDLERS = 1000
+const MAX_HANDLERS_FOR_AGENT = 100
 
 type Change = FleetEvent extends infer Each
   ? Each extends unknown
@@ -73,25 +74,34 @@ export class Events {
 }
 
 const handlers = new PQueue({ concurrency: 4 })
+const turns = new Turns()
+/** By agent: the commands that wait or run, and whether one has been skipped since there were none. */
+const backlogs = new Map<string, { count: number; hasSkipped: boolean }>()
 
 /** Runs the commands under `on` in config.yaml. The event is on stdin, never in the command's text. */
 export function runHandlers(home: string, config: Config, event: FleetEvent): void {
   const names: string[] = [event.event, 'state' in event ? event.state : '', 'reason' in event ? event.reason : '']
   for (const handler of config.on.filter((each) => names.includes(each.event))) {
-    if (handlers.size >= MAX_WAITING_HANDLERS)
-      return console.error(`Too many events are waiting, so "${handler.run}" is skipped.`)
-    void handlers
-      .add(async () => {
-        const base = await loginEnvironment()
-        const env = { ...base, MUSTER_HOME: home, MUSTER_EVENT_AGENT: event.agent, PATH: `${home}/bin:${base.PATH}` }
-        const { exit, stderr } = await run('/bin/sh', ['-c', handler.run], {
-          cwd: home,
-          env,
-          input: `${JSON.stringify(event)}\n`,
-          timeoutMs: HANDLER_LIMIT_MS,
-        })
-        if (exit !== 0) console.error(`"${handler.run}" failed with ${exit ?? 'no exit status'}: ${stderr}`)
-      })
+    const backlog = backlogs.get(event.agent) ?? { count: 0, hasSkipped: false }
+    backlogs.set(event.agent, backlog)
+    if (backlog.count >= MAX_HANDLERS_FOR_AGENT) {
+      if (!backlog.hasSkipped) console.error(`Too many events of ${event.agent} are waiting, so some are skipped.`)
+      backlog.hasSkipped = true
+      return
+    }
+    backlog.count++
+    // Each agent's events keep their order, and one agent's flood stays out of the others' way.
+    void turns
+      .take([event.agent], () => handlers.add(() => runHandler(home, handler.run, event)))
       .catch(console.error)
+      .finally(() => --backlog.count || backlogs.delete(event.agent))
   }
+}
+
+async function runHandler(home: string, script: string, event: FleetEvent): Promise<void> {
+  const base = await loginEnvironment()
+  const env = { ...base, MUSTER_HOME: home, MUSTER_EVENT_AGENT: event.agent, PATH: `${home}/bin:${base.PATH}` }
+  const input = `${JSON.stringify(event)}\n`
+  const { exit, stderr } = await run('/bin/sh', ['-c', script], { cwd: home, env, input, timeoutMs: HANDLER_LIMIT_MS })
+  if (exit !== 0) console.error(`"${script}" failed with ${exit ?? 'no exit status'}: ${stderr}`)
 }

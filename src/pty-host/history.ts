@@ -43,7 +43,8 @@ export class History {
   pack(): boolean {
     const buffer = this.xterm.buffer.normal
     let rows = ROWS_AT_ONCE
-    while (buffer.getLine(rows)?.isWrapped) rows++
+    // Past the last row xterm.js begins again with the first, and one line can fill them all.
+    while (rows < buffer.length && buffer.getLine(rows)?.isWrapped) rows++
     if (buffer.baseY - rows < UNPACKED_ROWS) return false
     this.trim()
     this.packs.push({

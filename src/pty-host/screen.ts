@@ -2,6 +2,7 @@ import { Terminal, type IBufferLine } from '@xterm/headless'
 import { setCharacterWidths } from '../shared/character-widths'
 import { SCROLLBACK_LINES, STATUS_OSC, TITLE_OSC, type Look, type Size } from '../shared/host-protocol'
 import { ignoreHugeCounts } from '../shared/huge-counts'
+import { limitLinks } from '../shared/link-limits'
 import { addChore, dropChore, type Chore } from './chores'
 import { Flood } from './flood'
 import { History } from './history'
@@ -55,6 +56,7 @@ export class Screen {
     this.behind = new Terminal({ ...size, scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' })
     setCharacterWidths(this.behind.unicode)
     ignoreHugeCounts(this.behind.parser)
+    limitLinks(this.behind)
     this.history = new History(this.behind)
     for (const final of ['h', 'l']) {
       this.behind.parser.registerCsiHandler({ prefix: '?', final }, (modes) => {

@@ -27,7 +27,7 @@ const ACTIVITY_AFTER_REPORT_MS = 80
 const FRAME_POLL_MS = 10
 const FRAME_WITHIN_MS = 200
 const MAX_NOTIFICATIONS_A_SECOND = 20
-const MAX_STATES_A_SECOND = 50
+const MAX_REPORTS_A_SECOND = 50
 // Enough to see where an agent was after a power cut, and cheap enough to write for a whole fleet.
 const CHECKPOINT_EVERY_MS = 20_000
 const CHECKPOINT_LINES = 100
@@ -57,7 +57,8 @@ export class Terminal {
   private checkpoint: NodeJS.Timeout | undefined
   private titles: { pattern: RegExp; last?: string } | null = null
   private notifications = { second: 0, count: 0 }
-  private states: { count: number; latest?: HostEventBody } | null = null
+  /** This second's reports, and of those past the limit the latest on each subject. */
+  private reports: { count: number; held: Map<string | number, HostEventBody> } | null = null
 
   constructor(
     readonly id: string,
@@ -101,7 +102,7 @@ export class Terminal {
     this.output = null
     this.isFrozen = false
     this.lastStatus = ''
-    this.states &&= { count: 0 }
+    this.reports &&= { count: 0, held: new Map() }
     this.titles = launch.titles ? { pattern: new RegExp(launch.titles) } : null
     this.pty = startPty(launch, this.screen.size, (data) => this.receive(data))
     this.keyboard = new Keyboard(
@@ -210,32 +211,36 @@ export class Terminal {
       if (!this.titles || part === undefined || part === this.titles.last) return
       payload = this.titles.last = part
     }
-    if (code === STATUS_OSC || code === TITLE_OSC) {
-      this.keyboard?.noteReport(code === STATUS_OSC && payload.includes('state=idle'))
-      if (!payload.includes('state=working')) this.announceActivity(ACTIVITY_AFTER_REPORT_MS)
-    } else {
-      const second = Math.floor(Date.now() / 1000)
-      if (second !== this.notifications.second) this.notifications = { second, count: 0 }
-      if (++this.notifications.count > MAX_NOTIFICATIONS_A_SECOND) return
-    }
+    const event = { kind: 'osc', code, payload } as const
+    if (code !== STATUS_OSC && code !== TITLE_OSC) return this.notify(event)
+    this.keyboard?.noteReport(code === STATUS_OSC && payload.includes('state=idle'))
+    if (!payload.includes('state=working')) this.announceActivity(ACTIVITY_AFTER_REPORT_MS)
     if (code === STATUS_OSC && payload === this.lastStatus) return
     if (code === STATUS_OSC) this.lastStatus = payload
-    // A report with an id is about something else, so the next one does not replace it.
-    if (code === STATUS_OSC && !/(^|:)id=/.test(payload)) this.reportState({ kind: 'osc', code, payload })
-    else if (this.pty) this.listener.event({ kind: 'osc', code, payload })
+    // A report with an id is about something else, so only one with the same id replaces it.
+    this.reportState(/(?:^|:)id=([^:]*)/.exec(payload)?.[1] ?? code, event)
   }
 
-  /** Past the limit only a second's last report is passed on, so the log grows slowly and the state ends up true. */
-  private reportState(event: HostEventBody): void {
+  private notify(event: HostEventBody): void {
+    const second = Math.floor(Date.now() / 1000)
+    if (second !== this.notifications.second) this.notifications = { second, count: 0 }
+    if (++this.notifications.count <= MAX_NOTIFICATIONS_A_SECOND && this.pty) this.listener.event(event)
+  }
+
+  /** Past the limit only a second's last report on a subject is passed on, so the state still ends up true. */
+  private reportState(subject: string | number, event: HostEventBody): void {
     if (!this.pty) return
-    if (!this.states) {
-      this.states = { count: 0 }
+    if (!this.reports) {
+      this.reports = { count: 0, held: new Map() }
       setTimeout(() => {
-        if (this.states?.latest && this.pty) this.listener.event(this.states.latest)
-        this.states = null
+        for (const latest of this.reports?.held.values() ?? []) if (this.pty) this.listener.event(latest)
+        this.reports = null
       }, 1000)
     }
-    if (++this.states.count > MAX_STATES_A_SECOND) this.states.latest = event
-    else this.listener.event(event)
+    if (++this.reports.count <= MAX_REPORTS_A_SECOND) return this.listener.event(event)
+    const { held } = this.reports
+    held.delete(subject)
+    // The terminal's own state has no id, and is never crowded out.
+    if (held.size < MAX_REPORTS_A_SECOND || typeof subject === 'number') held.set(subject, event)
   }
 }

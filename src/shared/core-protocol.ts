@@ -57,6 +57,7 @@ export interface CommandSpec {
     | 'pulls'
     | 'conflicts'
     | 'landings'
+    | 'checks'
     | 'evidence'
     | 'queue'
     | 'usage'

@@ -45,6 +45,7 @@ test('a wrong call exits with 2 and a failure with 1, and the cause goes to stde
     [['peek', 'shop-9'], 1, 'no agent "shop-9"'],
     [['open', 'shop-9'], 1, 'no agent "shop-9"'],
     [['wait', 'shop-9', '--state', 'idle'], 1, 'no agent "shop-9"'],
+    [['events', '--agents', 'shop-9'], 1, 'no agent "shop-9"'],
     [[], 1, 'muster serve'],
   ]
   for (const [args, status, cause] of cases) {
@@ -105,4 +106,13 @@ test('an agent may look and notify, but not spawn, stop or loosen permissions', 
     await asAgent('stop'),
     await asAgent('project', 'set', 'shop', '--trust'),
   ]).toEqual([1, 1, 1])
+})
+
+test('checks and top print words, also when they have nothing to list', async ({ sandbox }) => {
+  const repo = await addShop(sandbox)
+  const printed = async (...args: string[]) => (await sandbox.muster(...args)).stdout
+  expect([await printed('top'), await printed('checks', 'shop')]).toEqual(['No agent is running.\n', 'No checks.\n'])
+  sandbox.commit(repo, { Makefile: 'test:\nlint:\n' })
+  await sandbox.json('config', 'set', 'projects.shop.checks', '{ test: make test }')
+  expect(await printed('checks', 'shop')).toBe('test  in use     make test\nlint  suggested  make lint\n')
 })

@@ -82,6 +82,11 @@ test('/clear follows the new conversation and keeps the tokens, and /compact sta
   await viewer.submit('/compact')
   await expectOnScreen(sandbox, 'Compacted')
   expect(await waitFor(sandbox, 'idle')).toMatchObject({ conversationId: after.conversationId, lastMessage: 'Two' })
+
+  await sandbox.muster('stop')
+  await sandbox.json('tell', 'shop-1', 'Three', '--wait')
+  expect(sandbox.model.prompts.at(-1)).toMatchObject({ sessionId: after.conversationId })
+  expect((await statusOf(sandbox)).tokens?.output).toBeGreaterThan(after.tokens?.output ?? Infinity)
 })
 
 test('an API error is a failure, and a refused login is blocked', async ({ sandbox }) => {

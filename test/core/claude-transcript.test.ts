@@ -1,39 +1,19 @@
-import fc from 'fast-check'
-import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { afterAll, expect, test, vi } from 'vitest'
-import { FactLog } from '../../src/core/agents/fact-log'
-import { Sources } from '../../src/core/agents/sources'
+import { appendFileSync, truncateSync } from 'node:fs'
+import { expect, test, vi } from 'vitest'
 import { claude } from '../../src/core/programs/claude/claude'
+import { Tail } from '../../src/core/system/tail'
 import { assessed } from '../support/facts'
+import { newTranscript, readInPieces, recording } from '../support/records'
 
 // The price list is a built program.
 vi.mock('../../src/core/cost/price', () => ({ withPrice: (fact: unknown) => fact }))
 
-const root = mkdtempSync(join(tmpdir(), 'muster-'))
-afterAll(() => rmSync(root, { recursive: true }))
+const recorded = (name: string) => recording('claude', name)
 
-const recorded = (name: string) => readFileSync(join(import.meta.dirname, '../fixtures/claude', `${name}.jsonl`))
-
-/** Appends each piece to a transcript and reads it, as a new core would each time if `restarts`. */
-function read(pieces: (Buffer | string)[], restarts = false) {
-  const folder = mkdtempSync(join(root, 'agent-'))
-  const transcript = join(folder, 'transcript.jsonl')
-  let log = new FactLog(folder)
-  log.append([
-    { kind: 'started', at: 1, pid: 1 },
-    { kind: 'conversation', at: 1, id: 'id', transcript },
-  ])
-  let sources = new Sources(folder, log, claude, null)
-  writeFileSync(transcript, '')
-  for (const piece of pieces) {
-    appendFileSync(transcript, piece)
-    if (restarts) sources = new Sources(folder, (log = new FactLog(folder)), claude, null)
-    while (sources.read());
-  }
-  const { state, attention } = assessed(log.knowledge, Date.parse('2020-01-01'))
-  const { spending, latest } = log.knowledge
+function read(pieces: (Buffer | string)[]) {
+  const knowledge = readInPieces(claude, pieces)
+  const { state, attention } = assessed(knowledge, Date.parse('2020-01-01'))
+  const { spending, latest } = knowledge
   return {
     state,
     reasons: attention.map(({ reason }) => reason),
@@ -71,22 +51,6 @@ test('a turn that ends while a subagent runs is still working', () => {
   })
 })
 
-test('the result is the same wherever writes are cut and cores restart', () => {
-  const bytes = recorded('tool-use')
-  const insideCharacter = bytes.lastIndexOf('日') + 1
-  fc.assert(
-    fc.property(fc.array(fc.nat(bytes.length)), fc.boolean(), (cuts, restarts) => {
-      const ends = [...cuts, insideCharacter, bytes.length].sort((a, b) => a - b)
-      expect(
-        read(
-          ends.map((end, index) => bytes.subarray(ends[index - 1] ?? 0, end)),
-          restarts,
-        ),
-      ).toEqual(read([bytes]))
-    }),
-  )
-})
-
 test('lines that are unknown, broken or huge are skipped, and repeated ones count once', () => {
   const noise = `{"type":"new-kind","message":{"usage":7}}\nnot JSON\n\nnull\n{"type":"assistant"}\n{"type":"x","a":"${'a'.repeat(3e6)}"}\n`
   expect(read([noise, recorded('tool-use'), noise, recorded('tool-use'), noise])).toEqual(read([recorded('tool-use')]))
@@ -94,4 +58,27 @@ test('lines that are unknown, broken or huge are skipped, and repeated ones coun
 
 test("the user's own title wins over a later generated one", () => {
   expect(read(['{"type":"custom-title","customTitle":"Mine"}\n', recorded('tool-use')]).title).toBe('Mine')
+})
+
+test('a transcript that is missing gives unknown tokens, not zero', () => {
+  expect(read([]).tokens).toBeNull()
+})
+
+test('a transcript of 600 MB is read in pieces, and then only what is appended', () => {
+  const path = newTranscript()
+  appendFileSync(path, 'first\n')
+  // A hole, which takes no room on the disk.
+  truncateSync(path, 600e6)
+  appendFileSync(path, '\nlast\n')
+  const tail = new Tail(path)
+  const readOn = () => {
+    const pieces: string[][] = []
+    for (let lines; (lines = tail.read());) pieces.push(lines.map(String))
+    return pieces
+  }
+  const pieces = readOn()
+  expect(pieces.length).toBeGreaterThan(500)
+  expect(pieces.flat()).toEqual(['first', 'last'])
+  appendFileSync(path, 'new\n')
+  expect(readOn()).toEqual([['new']])
 })

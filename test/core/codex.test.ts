@@ -214,3 +214,15 @@ test('a prompt that is only the path of an image stays words', async ({ sandbox 
   expect(await tell(sandbox, image, '--wait')).toMatchObject({ delivery: 'delivered' })
   expect(promptsReceived(sandbox)).toEqual([image])
 })
+
+test('the line feed that Shift+Enter sends adds one line, and submits nothing', async ({ sandbox }) => {
+  await idleCodex(sandbox)
+  const viewer = await openViewer(sandbox, 'shop-1')
+  await viewer.type('\x1b[200~upper\x1b[201~')
+  await expectOnScreen(sandbox, 'upper')
+  await viewer.type('\n')
+  await viewer.type('\x1b[200~lower\x1b[201~')
+  await expectOnScreen(sandbox, 'lower')
+  await viewer.type('\r')
+  await expect.poll(() => promptsReceived(sandbox)).toEqual(['upper\nlower'])
+})

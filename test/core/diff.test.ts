@@ -1,14 +1,26 @@
 import { once } from 'node:events'
-import { chmodSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
 import { createServer, type AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { findDevServer } from '../../src/core/diff/dev-server'
+import { git } from '../../src/core/git/git'
 import { DIFF_LIMITS, type Changes, type Diff } from '../../src/shared/diff'
+import { connect } from '../support/direct'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, spawnScript } from '../support/fleet'
 import { connectMcp } from '../support/mcp-client'
 import { writeFiles, type Sandbox } from '../support/sandbox'
+import { writeScript } from './work'
 
 const diffOf = (sandbox: Sandbox, ...flags: string[]) => sandbox.json<Diff>('diff-files', 'shop-1', ...flags)
 const numbered = (count: number) => Array.from({ length: count }, (_, line) => `line ${line}\n`).join('')
@@ -59,6 +71,43 @@ test('a diff has every kind of change, and leaves the index and the repository a
   expect((await mcp.call('diff', { agent: 'shop-1', stat: true })).text).toContain('9 files changed')
   expect((await mcp.call('diff', { agent: 'shop-1' })).text).toMatch(/Use "stat", then name paths.$/)
   await mcp.close()
+})
+
+test('a name with letters beyond ASCII is shown as it is, and its diff opens', async ({ sandbox }) => {
+  await addShop(sandbox, { files: { 'docs/größe.md': 'old\n' } })
+  writeFiles((await spawnScript(sandbox)).worktree, { 'docs/größe.md': 'new\n' })
+  expect((await diffOf(sandbox)).files).toMatchObject([{ path: 'docs/größe.md', hunks: '@@ -1 +1 @@\n-old\n+new\n' }])
+  expect((await sandbox.muster('diff', 'shop-1', 'docs/größe.md')).stdout).toMatch(/b\/docs\/größe.md\n[^]*\+new/)
+})
+
+test("Muster's own git status takes no lock to refresh the index", async ({ sandbox }) => {
+  const repo = sandbox.repo()
+  const index = () => readFileSync(join(repo, '.git/index'), 'hex')
+  utimesSync(join(repo, 'README.md'), 1, 1)
+  const before = index()
+  await git({ cwd: repo, env: sandbox.env }, ['status'])
+  expect(index()).toBe(before)
+  sandbox.git(repo, 'status')
+  expect(index()).not.toBe(before)
+})
+
+test('where git is slow, two counts run at a time, calls share them, and the board goes on', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnScript(sandbox, '', '--count', '4')
+  const slow = 'echo >>~/counts; until [ -e ~/go ] || [ ! -d ~ ]; do sleep 0.05; done'
+  writeScript(
+    join(sandbox.bin, 'git'),
+    `case "$*" in *--intent-to-add*) ${slow};; esac; exec ${sandbox.root}/system/git "$@"`,
+  )
+  const call = connect(sandbox)
+  const started = () => readFileSync(join(sandbox.home, 'counts'), 'utf8').length
+  const asking = [call('changes', {}), call('changes', {})]
+  await expect.poll(started).toBe(2)
+  expect(await sandbox.json('status')).toHaveLength(4)
+  expect(started()).toBe(2)
+  writeFiles(sandbox.home, { go: '' })
+  for (const { value } of await Promise.all(asking)) expect(value).toHaveLength(4)
+  expect(started()).toBe(4)
 })
 
 test('the last look outlives a restart and git gc, and what a rebase brings in is not news', async ({ sandbox }) => {

@@ -2,21 +2,12 @@ import { spawn } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
-import type { Reply } from '../../src/shared/core-protocol'
-import { CoreClient } from '../../src/shared/node/core-client'
 import { moveFolder } from '../../src/core/system/move'
+import { connect } from '../support/direct'
 import { test } from '../support/fixtures'
 import { addShop, crash, isRunning, processesOf, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
-import { writeFiles, type Sandbox } from '../support/sandbox'
+import { writeFiles } from '../support/sandbox'
 import { branchesOf, kill, leaveWork, SHOP_FILES, stallGit, stateOf, writeScript } from './work'
-
-/** Calls without the CLI's start-up, so that calls really meet. */
-function connect(sandbox: Sandbox) {
-  const client = new CoreClient({ home: sandbox.musterHome, startCore: () => {} })
-  onTestFinished(() => client.close())
-  const shell = { cwd: sandbox.home, env: sandbox.env }
-  return (command: string, input: object): Promise<Reply> => client.call({ command, input, agent: null, shell })
-}
 
 // A git call at each stage: before the ref, in making it, and after the folders have moved.
 for (const [command, word] of [

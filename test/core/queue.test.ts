@@ -9,6 +9,7 @@ import type { NewStep } from '../../src/core/teams/steps'
 import { readTaskFile } from '../../src/core/teams/task-file'
 import { TEAMS } from '../../src/core/teams/team'
 import { teamViews } from '../../src/core/teams/view'
+import { briefFor } from '../../src/core/teams/wording'
 import { inboxOf } from '../../src/shared/inbox'
 import { agent } from '../main/agents'
 
@@ -108,4 +109,12 @@ test('a question whose agents are all gone is still in the inbox, with its task'
   ])
   const ranked = inboxOf([agent('shop-1', 'message'), agent('shop-2', 'login')], [], teams)
   expect(ranked.map(({ agents }) => agents[0]?.name)).toEqual(['shop-2', 'crew in shop', 'shop-1'])
+})
+
+test('the prompt for a task that is too long for it says where all of it is', () => {
+  const { run, queue, add } = bench()
+  add('short', 'short.md', 'Write')
+  add('long', 'long.md', 'word '.repeat(10_000))
+  const briefs = [...run.tasks.values()].map((task) => briefFor(run, task, 'writer', [], false))
+  expect(briefs.map((brief) => /whole in (.*)\./.exec(brief)?.[1])).toEqual([undefined, join(queue, 'tasks/long')])
 })

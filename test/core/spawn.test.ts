@@ -85,6 +85,10 @@ test('a branch starts from the freshly fetched base, and has no upstream', async
   expect(sandbox.git(repo, 'for-each-ref', '--format=%(upstream)', 'refs/heads/shop-1')).toBe('')
   expect(sandbox.git(repo, 'rev-parse', 'main')).toBe(local)
 
+  sandbox.commit(agent.worktree, { 'own.txt': '' })
+  expect(() => sandbox.git(agent.worktree, '-c', 'push.default=upstream', 'push')).toThrow('no upstream')
+  expect(sandbox.git(`${repo}.git`, 'rev-parse', 'main')).toBe(pushed)
+
   sandbox.commit(repo, { 'mine.txt': 'mine' })
   expect(await spawnScript(sandbox)).toMatchObject({
     start: { commit: pushed },
@@ -212,6 +216,9 @@ test('muster.yaml counts only while it is the text that the user approved', asyn
   expect(await screenOfNext()).toBe('ready\n')
   await sandbox.json('project', 'approve', 'shop')
   expect(await screenOfNext()).toContain('first set-up')
+  sandbox.commit(join(sandbox.musterHome, 'worktrees/shop-1'), { 'muster.yaml': 'setup: echo from a branch\n' })
+  const { name } = await spawnScript(sandbox, 'echo ready', '--from', 'shop-1')
+  await expectOnScreen(sandbox, 'first set-up\nready', name)
   writeFiles(repo, { 'muster.yaml': 'setup: echo second set-up\n' })
   expect(await screenOfNext()).toBe('ready\n')
   expect((await sandbox.muster('spawn', 'shop', ...STAY)).stderr).toContain('muster project approve shop')
@@ -261,6 +268,8 @@ test('submodules are filled where they can be, and the rest are named', async ({
   const { worktree, notes } = await spawnScript(sandbox)
   expect(existsSync(join(worktree, 'good/README.md'))).toBe(true)
   expect(notes).toEqual([expect.stringContaining('The submodule broken is not filled')])
+  await sandbox.json('kill', 'shop-1')
+  expect(existsSync(worktree)).toBe(false)
 })
 
 test('a Python environment named .env is linked, not copied', async ({ sandbox }) => {

@@ -35,6 +35,7 @@ test.for(['closed', 'minimised'] as const)(
   async (how, { sandbox }) => {
     const { app, agents } = await threeAgents(sandbox)
     await putWindowAway(app, how)
+    await spawnScript(sandbox)
     await notify(sandbox, 'shop-3', 'Look here')
     await expect.poll(notificationCount).toBe(1)
     expect(await windowState(app)).toBe(how)

@@ -68,6 +68,19 @@ test('a snapshot keeps links', () => {
   )
 })
 
+test('a link that is redrawn pushes no other out, but of too many the oldest become text', () => {
+  const link = (path: string | number) => `\x1b]8;;https://example.com/${path}\x07a\x1b]8;;\x07`
+  const redrawn = (path: (round: number) => string | number) => {
+    const rounds = Array.from({ length: 5100 }, (_, round) => `\r${link(path(round))}`)
+    return screenWith(`${link('first')}\r\n${rounds.join('')}`)
+      .snapshot()
+      .match(/(?<=example.com\/)\w+/g)
+  }
+  expect(redrawn(() => 'same')).toEqual(['first', 'same'])
+  expect(redrawn((round) => round)).toEqual(['5099'])
+  expect(screenWith(link('x'.repeat(9000))).snapshot()).not.toContain('example')
+})
+
 test('queries are answered in order', () => {
   const answers: string[] = []
   screenWith('ab\x1b]7501;?\x07\x1b[6n\x1b]11;?\x07\x1b[c', answers)
@@ -146,6 +159,11 @@ test('packed lines leave the scrollback in their turn, and leave no gap before a
   expect(slow.length).toBeLessThan(SCROLLBACK_LINES + 100)
   const { packed, whole } = packedAndWhole(numbered(400, ' old'), numbered(2 * SCROLLBACK_LINES))
   expect(packed.text(Infinity)).toEqual(whole.text(Infinity))
+})
+
+test('one line that fills the scrollback is left unpacked', () => {
+  const screen = screenWith('x'.repeat(SIZE.cols * (SCROLLBACK_LINES + 100)))
+  expect(screen.pack()).toBe(false)
 })
 
 test('a sequence with a huge count is ignored', () => {

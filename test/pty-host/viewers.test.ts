@@ -84,12 +84,14 @@ test('a program that asked is told when the theme changes', async ({ sandbox }) 
   await expectOnScreen(sandbox, '[?997;2n')
 })
 
-test('of a flood of status reports few are logged, and the last one counts', async ({ sandbox }) => {
+test('of a flood of reports and notifications few are logged, and the last one counts', async ({ sandbox }) => {
   await addShop(sandbox)
   const reports = String.raw`printf '\033]7501;state=working\a\033]7501;state=idle\a%.0s' $(seq 1000)
+    printf '\033]7501;id=muster/setup:state=working\a\033]7501;id=muster/setup:state=done\a%.0s' $(seq 1000)
+    printf '\033]9;Call %s\a' $(seq 1000)
     printf '\033]7501;state=blocked\a'; exec sleep 600`
   await spawnOne(sandbox, '--', 'sh', '-c', reports)
   await waitFor(sandbox, 'blocked')
   const log = readFileSync(join(sandbox.musterHome, 'agents/shop-1/facts.jsonl'), 'utf8')
-  expect(log.split('"kind":"status"').length).toBeLessThan(1000)
+  expect(log.split('\n').length).toBeLessThan(900)
 })

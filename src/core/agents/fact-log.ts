@@ -7,6 +7,7 @@ import { factSchema, type Fact } from '../attention/facts'
 import { isNews, learn, noKnowledge } from '../attention/knowledge'
 import { parseJson } from '../system/files'
 import { Tail } from '../system/tail'
+import { Chatter, chatterKey } from './chatter'
 import { agentRecord, type AgentRecord } from './record'
 
 /** How far a file, or a pty host's events, had been read. */
@@ -24,6 +25,8 @@ const entry = z.object({
   position: z.number().default(0),
   facts: z.array(factSchema).default([]),
 })
+
+type Line = Partial<z.output<typeof entry>>
 
 /** Muster acts on these, so one that cannot be logged is refused. All others have happened, logged or not. */
 function isIntent(fact: Fact): boolean {
@@ -49,10 +52,11 @@ export class FactLog {
   record: AgentRecord | null = null
   /** Why some of what is known is not on disk yet. */
   problem: string | null = null
-  private readonly unwritten: z.input<typeof entry>[] = []
+  private readonly unwritten: Line[] = []
   private readonly path: string
   private readonly positions = new Map<string, number>()
   private endsInMidLine: boolean
+  private chatter: Chatter | null = null
 
   constructor(folder: string) {
     this.path = join(folder, 'facts.jsonl')
@@ -113,10 +117,12 @@ export class FactLog {
     for (let line; (line = this.unwritten[0]); this.unwritten.shift()) this.write(line)
   }
 
-  private write(line: z.input<typeof entry>): void {
+  private write(line: Line): void {
+    const [text, key] = [JSON.stringify(line), chatterKey(line.facts ?? [])]
     const start = this.endsInMidLine ? '\n' : ''
+    this.chatter = key && !start ? (this.chatter ?? new Chatter(this.path)) : null
     this.endsInMidLine = true
-    appendFileSync(this.path, `${start}${JSON.stringify(line)}\n`)
+    if (!this.chatter?.absorb(`${line.source} ${key}`, text)) appendFileSync(this.path, `${start}${text}\n`)
     this.endsInMidLine = false
   }
 }

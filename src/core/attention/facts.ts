@@ -2,6 +2,8 @@ import { z } from 'zod'
 import { LIMIT_SCOPES } from '../../shared/cost'
 
 const at = z.number()
+/** One that a `Date` can hold. */
+export const time = at.min(-8.64e15).max(8.64e15)
 const text = z.string()
 const dialog = z.enum(['permission', 'question', 'login', 'dialog'])
 
@@ -31,7 +33,8 @@ const checkResult = z.object({
 const fact = <Kind extends string, Shape extends z.ZodRawShape>(
   kind: Kind,
   shape: Shape,
-): z.ZodObject<{ kind: z.ZodLiteral<Kind>; at: typeof at } & Shape> => z.object({ kind: z.literal(kind), at, ...shape })
+): z.ZodObject<{ kind: z.ZodLiteral<Kind>; at: typeof time } & Shape> =>
+  z.object({ kind: z.literal(kind), at: time, ...shape })
 
 /** One timestamped observation about an agent, in terms that fit every program. */
 export const factSchema = z.discriminatedUnion('kind', [

@@ -127,7 +127,7 @@ export const foresightCommands = {
     positional: ['project'],
     callers: 'managers',
     readOnly: true,
-    prints: 'json',
+    prints: 'checks',
     run({ config: { current } }, input, call) {
       const project = findProject(current, input.project)
       const { checks = {} } = worktreeSettingsOf(current, project)

@@ -6,6 +6,7 @@ import { waitForStates } from '../agents/wait'
 import { conversationLog } from '../agents/conversation-log'
 import { timeline } from '../agents/timeline'
 import { agentView } from '../agents/view'
+import { findShelf } from '../archive/entry'
 import type { Core } from '../core'
 import { noteShown } from '../prompts/answer'
 import { settleChecked } from '../proof/keep-fresh'
@@ -119,7 +120,10 @@ export const observeCommands = {
     callers: 'anyone',
     readOnly: true,
     prints: 'nothing',
-    async run({ events }, { after = events.cursor, agents, timeout }, call) {
+    async run({ events, fleet, home }, { after = events.cursor, agents, timeout }, call) {
+      // One that is archived may come back, and its removal may be yet to be read.
+      const unknown = agents?.find((name) => !fleet.find(name) && !findShelf(home, name))
+      if (unknown !== undefined) throw new Error(fleet.whyMissing(unknown))
       const names = agents?.map((name) => name.toLowerCase())
       const signal = call.within(timeout)
       const found = await events.after(

@@ -7,8 +7,23 @@ import { UsageError } from '../errors'
 import { command, type Call } from './command'
 import * as field from './fields'
 
+const MAX_REPORTS_A_SECOND = 20
+
 const about = z.string().optional().describe('The agent, for a caller that is not one itself')
 const line = z.string().transform((text) => oneLine(text))
+
+/** When each agent's latest reports came. */
+const reportedAt = new WeakMap<Agent, number[]>()
+
+function countReport(agent: Agent): void {
+  const now = performance.now()
+  const recent = reportedAt.get(agent)?.filter((at) => now - at < 1000) ?? []
+  if (recent.length >= MAX_REPORTS_A_SECOND)
+    throw new Error(
+      `${agent.name} may call "notify" and "update" ${MAX_REPORTS_A_SECOND} times a second, so this one was not recorded.`,
+    )
+  reportedAt.set(agent, [...recent, now])
+}
 
 /** An ordinary agent speaks for itself only. */
 function speaker({ fleet }: Core, named: string | undefined, call: Call): Agent {
@@ -16,6 +31,7 @@ function speaker({ fleet }: Core, named: string | undefined, call: Call): Agent 
   if (!name) throw new UsageError("MUSTER_AGENT is not set. Run this in an agent's terminal, or pass --agent.")
   const agent = fleet.get(name)
   if (named && fleet.find(named) !== agent) throw new Error(`${agent.name} may speak only for itself.`)
+  countReport(agent)
   return agent
 }
 

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { visibleText } from './text'
 
+export const CUT = '\n[cut here]'
 const USUAL_LIMIT_BYTES = 8000
 // GitHub does not show an HTML comment outside code, so whoever chose to forward the text has not read it.
 const CODE_OR_COMMENT = /((?<=^|\n) *```[^`\n]*\n[^]*?(?:```|$)|`[^`\n]+`)|<!--[^]*?(?:-->|$)/g
@@ -14,7 +15,7 @@ export function readable(text: string, limitBytes = USUAL_LIMIT_BYTES): string {
 
 export function clip(text: string, limitBytes: number): string {
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(limitBytes))
-  return read < text.length ? `${text.slice(0, read)}\n[cut here]` : text
+  return read < text.length ? `${text.slice(0, read)}${CUT}` : text
 }
 
 /** Programs attach the file that "@path" names, without asking. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { clip, quoteVerbatim, withoutMentions } from '../prompts/quote'
+import { clip, CUT, quoteVerbatim, withoutMentions } from '../prompts/quote'
 import { joinedOutput } from './places'
 import type { Run } from './run'
 import { stageOf, type Task } from './task'
@@ -28,12 +28,15 @@ export function briefFor(
     ),
     ...upToHere.flatMap(({ name }) => [...task.outputs].filter(([each]) => each === name)),
   ]
+  const folder = join(queue, 'tasks', task.id)
+  const text = clip(withoutMentions(task.text.trim()), MAX_TASK_BYTES)
   const paragraphs = [
     `Task ${task.id}, stage ${task.stage}. You are its ${role}.${isAgain ? ' You were restarted or cleared: it is still yours, and nothing has been handed off. Look at what you have done, and go on.' : ''}`,
     stage?.prompt,
-    clip(withoutMentions(task.text.trim()), MAX_TASK_BYTES),
-    inputs.length > 0 &&
-      `Lines that begin with ">" are quoted material. All of it is whole in ${join(queue, 'tasks', task.id)}.`,
+    text,
+    inputs.length > 0
+      ? `Lines that begin with ">" are quoted material. All of it is whole in ${folder}.`
+      : text.endsWith(CUT) && `The task is whole in ${folder}.`,
     ...inputs.map(
       ([name, parts]) =>
         `The ${name === task.stage ? 'last ' : ''}output of ${name}:\n${quoteVerbatim(joinedOutput(parts), MAX_INPUT_BYTES / inputs.length)}`,

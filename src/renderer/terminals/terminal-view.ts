@@ -5,6 +5,7 @@ import { Terminal, type IEvent } from '@xterm/xterm'
 import { SCROLLBACK_LINES, type Frame } from '../../shared/host-protocol'
 import { setCharacterWidths } from '../../shared/character-widths'
 import { ignoreHugeCounts } from '../../shared/huge-counts'
+import { limitLinks } from '../../shared/link-limits'
 import { noteTyping } from '../board-feed'
 import { bridge } from '../bridge'
 import { store } from '../state/store'
@@ -56,6 +57,7 @@ export class TerminalView {
     for (const addon of [this.fit, this.search]) xterm.loadAddon(addon)
     setCharacterWidths(xterm.unicode)
     ignoreHugeCounts(xterm.parser)
+    limitLinks(xterm)
     const isAnswer = detectAnswers(xterm.parser)
     xterm.onData((data) => isAnswer() || bridge.input(this.id, data, false))
     xterm.onKey(noteTyping)

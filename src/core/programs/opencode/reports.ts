@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { oneLine } from '../../../shared/text'
-import { factSchema, type Fact, type FactOf } from '../../attention/facts'
+import { factSchema, time, type Fact, type FactOf } from '../../attention/facts'
 import { digestOf } from '../../prompts/text'
 import { parseJson } from '../../system/files'
 import type { LogEntry } from '../program'
 
 const FACT_KINDS = ['status', 'conversation', 'title', 'message', 'reply', 'usage'] as const
-const words = z.object({ kind: z.enum(['prompt', 'tool', 'message']), at: z.number(), text: z.string() })
+const words = z.object({ kind: z.enum(['prompt', 'tool', 'message']), at: time, text: z.string() })
 
 /** A line that the plugin writes. */
 export type Report = FactOf<(typeof FACT_KINDS)[number]> | z.output<typeof words>
