@@ -232,6 +232,7 @@ test("an agent gets the caller's environment without another agent's markers, an
     MINE: 'kept',
     CLAUDE_CODE_MAX_OUTPUT_TOKENS: '9',
     CLAUDECODE: '1',
+    CLAUDE_CODE_CHILD_SESSION: '1',
     CLAUDE_CODE_MESSAGING_TOKEN: 'secret',
     ELECTRON_RUN_AS_NODE: '1',
     GIT_DIR: '/nowhere',
@@ -256,7 +257,7 @@ test("an agent gets the caller's environment without another agent's markers, an
       'COLORTERM=truecolor',
     ]),
   )
-  expect(lines.filter((line) => /^(CLAUDECODE|CLAUDE_CODE_MESSAGING|ELECTRON|GIT_DIR)/.test(line))).toEqual([])
+  expect(lines.filter((line) => /^(CLAUDECODE|CLAUDE_CODE_(MESSAGING|CHILD)|ELECTRON|GIT_DIR)/.test(line))).toEqual([])
 })
 
 test('submodules are filled where they can be, and the rest are named', async ({ sandbox }) => {
