@@ -21,7 +21,7 @@ function currentFolder(): string {
 /** Reaches the core as whoever runs this process, starting one if need be. */
 export function connect({ mcp = false } = {}): Connection {
   const home = musterHome()
-  const client = new CoreClient({ home, startCore: () => startDetached(backgroundLaunch('core', home)) })
+  const client = new CoreClient({ home, startCore: (giveUp) => startDetached(backgroundLaunch('core', home), giveUp) })
   const caller = {
     agent: process.env.MUSTER_AGENT || null,
     mcp,

@@ -11,14 +11,14 @@ interface Events {
 }
 
 export async function streamEvents(core: Connection, input: Record<string, unknown>): Promise<number> {
-  const deadline = typeof input.timeout === 'number' ? Date.now() + input.timeout * 1000 : null
+  const deadline = typeof input.timeout === 'number' ? performance.now() + input.timeout * 1000 : null
   let { after } = input
   do {
-    const timeout = deadline === null ? undefined : Math.max(0, deadline - Date.now()) / 1000
+    const timeout = deadline === null ? undefined : Math.max(0, deadline - performance.now()) / 1000
     const { cursor, events } = await valueOf<Events>(core.call('events', { ...input, after, timeout }))
     print(events.map((event) => JSON.stringify(event)).join('\n'))
     after = cursor
-  } while (deadline === null || Date.now() < deadline)
+  } while (deadline === null || performance.now() < deadline)
   core.close()
   return 0
 }

@@ -1,9 +1,10 @@
+import { statSync } from 'node:fs'
 import type { Server, Socket } from 'node:net'
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import type { CoreApi, CoreEvents } from '../shared/core-protocol'
 import { HOST_PROTOCOL, type CoreKind, type OwnerApi, type OwnerEvents } from '../shared/host-protocol'
 import { musterHome, socketPath } from '../shared/node/home'
-import { backgroundLaunch, startDetached, withoutMarkers } from '../shared/node/processes'
+import { backgroundLaunch, entryFile, startDetached, withoutMarkers } from '../shared/node/processes'
 import { connectOrStart, listen, removeSocket, rpc } from '../shared/node/rpc'
 import { installLauncher } from './agents/environment'
 import { Fleet } from './agents/fleet'
@@ -39,9 +40,15 @@ const DRAIN_MS = 10_000
 const INSTALLER_MS = 50
 const EXPIRE_EVERY_MS = 3_600_000
 
+/** Changes when Muster is upgraded or removed. npm gives every version of a file the same time of modification. */
+function installedBuild(): number | undefined {
+  return statSync(entryFile('core'), { throwIfNoEntry: false })?.ctimeMs
+}
+
 /** Runs the core until it is stopped or must yield, and then ends its process or thread. False if the home is taken. */
 export async function serve(kind: CoreKind): Promise<boolean> {
   const home = musterHome()
+  const build = installedBuild()
   const hostSocket = await connectOrStart(socketPath(home, 'host'), () =>
     startDetached(backgroundLaunch('pty-host', home)),
   )
@@ -59,6 +66,10 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     server?.close()
     process.exit()
   }
+  const yieldHome = (): void =>
+    void drain()
+      .then(() => nextTurn())
+      .then(exit)
 
   // Events that arrive behind the grant wait until those in it have been applied.
   let granted = (): void => {}
@@ -77,10 +88,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
         await agent.refresh()
         await core.courier.inspect(agent)
       }),
-    yieldHome: () =>
-      void drain()
-        .then(() => nextTurn())
-        .then(exit),
+    yieldHome,
   }
 
   const config = new ConfigFile(home, () => {
@@ -147,7 +155,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   core.fleet.load()
   refreshGuards(core)
   core.pulls.load()
-  core.runs.load()
+  core.fleet.problems.push(...core.runs.load())
   core.events.start()
   core.fleet.on('change', (agent) => core.clients.changed(agent))
   const recovering = recover(core, grant)
@@ -183,6 +191,8 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     const api: CoreApi = {
       subscribe: ({ window }) => core.clients.subscribe(client, { window }),
       async call(request) {
+        // This core could no longer load the rest of its code, and the caller will start the new one.
+        if (kind === 'background' && !leaving && request.command !== 'stop' && installedBuild() !== build) yieldHome()
         // Left unanswered, it is sent again to the next core.
         if (leaving && request.command !== 'stop') return new Promise(() => {})
         const reply = dispatch(core, request, gone.signal)

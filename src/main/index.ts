@@ -2,7 +2,7 @@ import { app, dialog } from 'electron'
 import { existsSync, mkdirSync } from 'node:fs'
 import nodeModule from 'node:module'
 import { join } from 'node:path'
-import { musterHome, socketPath } from '../shared/node/home'
+import { musterHome, socketPath, whyUnwritable } from '../shared/node/home'
 import { messageOf } from '../shared/text'
 import { CoreWorker } from './core-worker'
 
@@ -14,11 +14,15 @@ function fail(error: unknown): void {
 
 const home = musterHome()
 const userData = join(home, 'window')
-mkdirSync(userData, { recursive: true, mode: 0o700 })
+const problem = whyUnwritable(home)
+if (!problem) mkdirSync(userData, { recursive: true, mode: 0o700 })
 // The lock belongs to this folder, so each home has one app.
 app.setPath('userData', userData)
 
-if (app.requestSingleInstanceLock()) {
+if (problem) {
+  // Linux shows no dialog before that.
+  void app.whenReady().then(() => fail(problem))
+} else if (app.requestSingleInstanceLock()) {
   // The typings are those of Node 20, and Electron has a later one.
   ;(nodeModule as unknown as { enableCompileCache(folder: string): void }).enableCompileCache(
     join(userData, 'compiled'),

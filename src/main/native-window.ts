@@ -58,7 +58,8 @@ export function openNativeWindow(project: string | null, preferences: Preference
   page.session.setPermissionRequestHandler((_page, _permission, grant) => grant(false))
   page.session.setPermissionCheckHandler(() => false)
   page.on('render-process-gone', (_event, { reason }) => {
-    if (!quitting && reason !== 'launch-failed') page.reload()
+    // A reload from within this event crashes the whole app.
+    if (reason !== 'launch-failed') setTimeout(() => quitting || window.isDestroyed() || page.reload())
   })
   window.loadURL(project ? `${PAGE_URL}?project=${encodeURIComponent(project)}` : PAGE_URL).catch(console.error)
   return window

@@ -82,7 +82,9 @@ export class Host {
     return {
       claim: async ({ protocol, kind, successor }) => {
         if (protocol !== HOST_PROTOCOL) {
-          throw new Error(`Agents are running under another version of Muster. Run that version's "muster stop".`)
+          throw new Error(
+            `Agents are running under another version of Muster. When they can rest, run "kill ${process.pid}". They then sleep, and "muster resume" wakes them.`,
+          )
         }
         if (!(await this.ownership.claim({ peer, kind, successor, closed }))) return null
         return { host: this.id, running: this.running(), events: [...this.kept.values()].flat() }

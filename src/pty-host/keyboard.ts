@@ -98,9 +98,9 @@ export class Keyboard {
       const view = awaitsEcho && this.view()
       return !view || (!showsDialog(typing, view) && atCursor(view) !== before && showsEcho(typing, view))
     }
-    const end = Date.now() + ECHO_WITHIN_MS + enterAfterMs
+    const end = performance.now() + ECHO_WITHIN_MS + enterAfterMs
     const echo = async (): Promise<void> => {
-      while (alarms === this.alarms && !isEchoed() && Date.now() < end) await sleep(ECHO_POLL_MS)
+      while (alarms === this.alarms && !isEchoed() && performance.now() < end) await sleep(ECHO_POLL_MS)
     }
     await echo()
     if (enterAfterMs > 0) await sleep(enterAfterMs)

@@ -29,11 +29,11 @@ export class Ownership {
     }
     clearTimeout(this.succession)
     this.owner = claimant
-    const since = Date.now()
+    const since = performance.now()
     void claimant.closed.then(() => {
       this.owner = null
       // Only a core that keeps failing at start-up is tried ever more slowly.
-      if (Date.now() - since > 2000) this.delay = FIRST_SUCCESSOR_MS
+      if (performance.now() - since > 2000) this.delay = FIRST_SUCCESSOR_MS
       this.startSuccessor(claimant.successor)
     })
     return true

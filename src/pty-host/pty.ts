@@ -18,9 +18,20 @@ export function answerQuery(pty: IPty, data: string): void {
   if (((pty as UnixPty)._writeStream?._writeQueue.length ?? 0) < MAX_UNREAD_WRITES) pty.write(data)
 }
 
+function open({ file, args, cwd, env }: Launch, size: Size): UnixPty {
+  try {
+    return spawn(file, args, { ...size, cwd, env, name: env.TERM }) as UnixPty
+  } catch (cause) {
+    // node-pty does not say which ran out.
+    if (!String(cause).includes('forkpty')) throw cause
+    const remedy = 'Put some agents to sleep. "muster doctor" shows the limits.'
+    throw new Error(`The system has no terminal, process or open file to spare. ${remedy}`, { cause })
+  }
+}
+
 /** Starts a process in a PTY. All of its output reaches `onOutput` before it is reported to have exited. */
-export function startPty({ file, args, cwd, env }: Launch, size: Size, onOutput: (data: string) => void): IPty {
-  const pty = spawn(file, args, { ...size, cwd, env, name: env.TERM }) as UnixPty
+export function startPty(launch: Launch, size: Size, onOutput: (data: string) => void): IPty {
+  const pty = open(launch, size)
   if (process.platform === 'win32') {
     pty.onData(onOutput)
     return pty

@@ -189,8 +189,11 @@ export class Terminal {
     this.show(data)
     this.keyboard?.noteOutput()
     const now = Date.now()
-    if (now - this.disturbedAt > ECHO_MS) {
-      this.output = { from: this.output && now - this.output.to < OUTPUT_GAP_MS ? this.output.from : now, to: now }
+    if (Math.abs(now - this.disturbedAt) > ECHO_MS) {
+      this.output = {
+        from: this.output && Math.abs(now - this.output.to) < OUTPUT_GAP_MS ? this.output.from : now,
+        to: now,
+      }
     }
     this.checkpoint ??= setTimeout(() => this.save(CHECKPOINT_LINES), CHECKPOINT_EVERY_MS * (1 + Math.random()))
     if (!this.activity) this.announceActivity(ACTIVITY_EVERY_MS)

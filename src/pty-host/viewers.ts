@@ -96,7 +96,7 @@ export class Viewers {
   private flushAndGather(): void {
     this.flush()
     const flushed = this.offset
-    const isBesideTyping = typing.in !== this && Date.now() - typing.at < TYPING_MS
+    const isBesideTyping = typing.in !== this && Math.abs(Date.now() - typing.at) < TYPING_MS
     this.gathering = setTimeout(
       () => {
         this.gathering = null

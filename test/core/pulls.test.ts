@@ -301,7 +301,7 @@ test('a low budget slows polling, but only until it is renewed', () => {
   expect([4000, 120, 2, 0].map((remaining) => Math.round(pace(remaining) / 10) * 10)).toEqual([10, 60, 600, 600])
 })
 
-test('a poll that fell due while the computer slept comes soon after it wakes', async () => {
+test('a poll that fell due while the computer slept comes soon after it wakes, and a clock set back delays none', async () => {
   vi.useFakeTimers()
   onTestFinished(() => void vi.useRealTimers())
   const config = { current: { github: { enabled: false, pollEvery: 3600 } } }
@@ -313,6 +313,9 @@ test('a poll that fell due while the computer slept comes soon after it wakes', 
   vi.setSystemTime(Date.now() + 3_600_000)
   await vi.advanceTimersByTimeAsync(15_000)
   expect(afterPoll).toHaveBeenCalledTimes(2)
+  vi.setSystemTime(Date.now() - 36_000_000)
+  await vi.advanceTimersByTimeAsync(3_600_000)
+  expect(afterPoll).toHaveBeenCalledTimes(3)
 })
 
 test('a host that is not GitHub is asked for no token again, and delays no other', async ({ sandbox }) => {

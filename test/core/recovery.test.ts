@@ -80,7 +80,8 @@ test('stop ends every process, and agents then sleep with their screens until re
   await expectOnScreen(sandbox, 'stubborn', 'shop-2')
   await sandbox.json('shell', 'shop-1')
   expect((await sandbox.muster('stop')).status).toBe(0)
-  expect(processesOf(sandbox)).toEqual([])
+  // The core's own children get their signal as it exits.
+  await expect.poll(() => processesOf(sandbox)).toEqual([])
   expect(await sandbox.json('status')).toMatchObject([
     { state: 'asleep', pid: null },
     { state: 'asleep', attention: [] },

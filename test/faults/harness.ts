@@ -1,18 +1,28 @@
-import { rmSync, symlinkSync } from 'node:fs'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import fc from 'fast-check'
 import { signal } from '../../src/core/system/run'
 import type { Receipt } from '../../src/shared/agent'
 import { messageOf } from '../../src/shared/text'
+import { launchApp } from '../support/app'
 import { addShop, processesOf } from '../support/fleet'
 import { writeFiles, type Sandbox } from '../support/sandbox'
+import { clockOf, setClock } from './clock'
+import { giveTask, prepareHandoff } from './crew'
 import { brokenPromises } from './promises'
+import { useRecorder } from './recorder'
+import { killApp, rendererOf } from './window'
 import { World } from './world'
 
+/** A process gets `kill -9`, and the clock jumps. With the window open, the core is a thread of the app. */
+export type Victim = 'core' | 'pty-host' | 'program' | 'clock' | 'renderer' | 'app'
+
+export const WITHOUT_WINDOW: Victim[] = ['core', 'pty-host', 'core', 'clock', 'program']
+export const WITH_WINDOW: Victim[] = ['renderer', 'app', 'renderer', 'pty-host', 'app', 'program']
+
 const MAX_AGENTS = 5
+const CLOCK_HOURS = [-30, -1, 0, 1, 30]
 // Longer than a prompt may stay in doubt.
-const RECOVER_WITHIN_MS = 25_000
+const RECOVER_WITHIN_MS = 45_000
 // What a command may answer when it meets another, or a fault.
 const FAIR_REFUSAL = /(is|being) archived|Muster was stopped|has exited|was killed|cut off by a crash/
 
@@ -29,20 +39,21 @@ const fault = fc.record({
     // A second restore is refused in the same words as a retry that has gone wrong.
     selector: (each) => each.command === 'restore' || each,
   }),
-  victim: fc.constantFrom('core', 'core', 'pty-host', 'program'),
+  /** How long before the fault a team's agent hands off, if one does. */
+  handsOffAtMs: fc.option(fc.nat(80), { freq: 2 }),
   target: fc.nat(),
   afterMs: fc.oneof(fc.nat(50), fc.nat(200)),
   /** The caller dies with the core, so nobody sends its commands again. */
   isAbandoned: fc.boolean(),
 })
-type Fault = typeof fault extends fc.Arbitrary<infer Value> ? Value : never
+type Fault = (typeof fault extends fc.Arbitrary<infer Value> ? Value : never) & { victim: Victim }
 
 function pick<Item>(items: Item[], target: number) {
   return items[target % items.length]
 }
 
-function edit({ sandbox, fleet, work }: World, { target, commits }: Fault['edit'], file: string) {
-  const agent = pick(fleet, target)
+function edit({ sandbox, loners, work }: World, { target, commits }: Fault['edit'], file: string) {
+  const agent = pick(loners, target)
   if (!agent) return
   const { files = [], head } = work.get(agent.name) ?? {}
   writeFiles(agent.worktree, { [file]: file })
@@ -57,11 +68,11 @@ async function tell(world: World, agent: string, text: string) {
 }
 
 async function act(world: World, { command, target }: Fault['steps'][number], id: string) {
-  const { fleet, archived, places } = world
+  const { loners, archived, places } = world
   const arrives = command === 'spawn' || command === 'restore'
-  const names = command === 'restore' ? archived : fleet.map(({ name }) => name)
+  const names = command === 'restore' ? archived : loners.map(({ name }) => name)
   const agent = command === 'spawn' ? `agent-${id}` : pick(names, target)
-  if (!agent || (arrives && fleet.length >= MAX_AGENTS)) return
+  if (!agent || (arrives && loners.length >= MAX_AGENTS)) return
   if (command === 'tell') return tell(world, agent, `prompt ${id} for ${agent}`)
   if (command === 'sleep' || command === 'resume') return world.call<void>(command, { agents: [agent] })
   places.delete(agent)
@@ -70,57 +81,106 @@ async function act(world: World, { command, target }: Fault['steps'][number], id
   places.set(agent, arrives ? 'fleet' : 'archive')
 }
 
-function strike(world: World, { victim, target, isAbandoned }: Fault) {
-  if (victim === 'program') {
-    const running = world.fleet.filter(({ pid }) => pid)
-    const { name, pid } = pick(running, target) ?? {}
-    if (name && pid && processesOf(world.sandbox).includes(pid)) {
-      world.shot.add(name)
-      signal(pid, 'SIGKILL')
-      return victim
-    }
+/** Returns what it has struck: where no program runs, that is the core. */
+function strike(world: World, { victim, target, isAbandoned }: Fault, renderer: number | null): Victim {
+  const { sandbox, app } = world
+  const { name, pid } =
+    pick(
+      world.fleet.filter((agent) => agent.pid),
+      target,
+    ) ?? {}
+  if (victim === 'program' && name && pid && processesOf(sandbox).includes(pid)) {
+    world.shot.add(name)
+    signal(pid, 'SIGKILL')
+  } else if (victim === 'clock')
+    setClock(
+      sandbox,
+      pick(
+        CLOCK_HOURS.filter((hours) => hours !== clockOf(sandbox)),
+        target,
+      ) ?? 0,
+    )
+  else if (victim === 'renderer' && renderer) process.kill(renderer, 'SIGKILL')
+  else if (victim === 'pty-host') killAll(sandbox, victim)
+  else {
+    if (app) killApp(world, app)
+    killAll(sandbox, 'core')
+    if (isAbandoned) world.hangUp()
+    return app ? 'app' : 'core'
   }
-  const entry = victim === 'program' ? 'core' : victim
-  for (const pid of processesOf(world.sandbox, `${entry}.cjs`)) signal(pid, 'SIGKILL')
-  if (isAbandoned && entry === 'core') world.hangUp()
-  return entry
+  return victim
+}
+
+function killAll(sandbox: Sandbox, entry: 'core' | 'pty-host') {
+  for (const pid of processesOf(sandbox, `${entry}.cjs`)) signal(pid, 'SIGKILL')
 }
 
 async function afterRecovery(world: World) {
-  for (const deadline = Date.now() + RECOVER_WITHIN_MS; ; await sleep(30)) {
+  for (const deadline = Date.now() + RECOVER_WITHIN_MS; ; await sleep(100)) {
     const broken = await brokenPromises(world)
     if (broken.length === 0 || Date.now() > deadline) return broken
   }
 }
 
+async function expectPromises(world: World) {
+  const broken = await afterRecovery(world)
+  if (broken.length > 0) throw new Error(broken.join('\n'))
+}
+
+async function inject(world: World, each: Fault, round: number, hasWindow: boolean) {
+  if (hasWindow) world.app ??= await launchApp(world.sandbox)
+  if (each.handsOffAtMs !== null) {
+    await giveTask(world, `t${round}`)
+    await expectPromises(world)
+  }
+  const renderer = world.app && (await rendererOf(world.app))
+  edit(world, each.edit, `edit-${round}`)
+  const starts = each.steps.map((one, place) => ({
+    atMs: one.afterMs,
+    start: () => act(world, one, `${round}-${place}`),
+  }))
+  if (each.handsOffAtMs !== null)
+    starts.push({
+      atMs: Math.max(0, each.afterMs - each.handsOffAtMs),
+      start: prepareHandoff(world, `output-${round}`),
+    })
+  const acts = starts.map(async ({ atMs, start }) => {
+    await sleep(Math.min(atMs, each.afterMs))
+    return start().then(() => [], messageOf)
+  })
+  await sleep(each.afterMs + 1)
+  const during = [...new Set([...world.underWay].map(({ command }) => command))]
+  const victim = strike(world, each, renderer)
+  const unfair = (await Promise.all(acts)).flat().filter((text) => !FAIR_REFUSAL.test(text))
+  if (unfair.length > 0) throw new Error(unfair.join('\n'))
+  await expectPromises(world)
+  return { victim, during }
+}
+
 /**
- * Runs random commands, kills a process among them, and checks the promises, `count` times over. The seed fixes the
- * commands and the delays, but not how far a process gets in that time. Returns the victims.
+ * Runs random commands, strikes one of the victims among them, and checks the promises, `count` times over. The seed
+ * fixes the commands and the delays, but not how far a process gets in that time. Returns what each fault met.
  */
-export async function injectFaults(sandbox: Sandbox, seed: number, count: number) {
-  rmSync(join(sandbox.bin, 'claude'))
-  symlinkSync(join(import.meta.dirname, 'recorder.sh'), join(sandbox.bin, 'claude'))
+export async function injectFaults(sandbox: Sandbox, seed: number, count: number, victims: Victim[]) {
+  useRecorder(sandbox)
+  if (victims.includes('clock')) setClock(sandbox, 0)
   const world = new World(sandbox, await addShop(sandbox))
-  const victims: string[] = []
+  const struck: { victim: Victim; during: string[] }[] = []
   try {
     await world.call('spawn', { project: 'shop', count: 3 })
     await world.look()
-    for (const [round, each] of fc.sample(fc.noBias(fault), { seed, numRuns: count }).entries()) {
-      const message = `seed ${seed}, fault ${round + 1}: ${JSON.stringify(each)}`
-      edit(world, each.edit, `edit-${round}`)
-      const acts = each.steps.map(async (one, place) => {
-        await sleep(Math.min(one.afterMs, each.afterMs))
-        return act(world, one, `${round}-${place}`).then(() => [], messageOf)
-      })
-      await sleep(each.afterMs + 1)
-      victims.push(strike(world, each))
-      const refusals = (await Promise.all(acts)).flat()
-      let broken = refusals.filter((text) => !FAIR_REFUSAL.test(text))
-      if (broken.length === 0) broken = await afterRecovery(world)
-      if (broken.length > 0) throw new Error([message, ...broken].join('\n'))
+    for (const [round, drawn] of fc.sample(fc.noBias(fault), { seed, numRuns: count }).entries()) {
+      // In turn, so that a short run has them all.
+      const each = { ...drawn, victim: pick(victims, round) ?? 'core' }
+      const hasWindow = victims.includes('app') || victims.includes('renderer')
+      struck.push(
+        await inject(world, each, round, hasWindow).catch((cause: unknown) => {
+          throw new Error(`seed ${seed}, fault ${round + 1}: ${JSON.stringify(each)}\n${messageOf(cause)}`, { cause })
+        }),
+      )
     }
   } finally {
     world.hangUp()
   }
-  return victims
+  return struck
 }

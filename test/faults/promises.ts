@@ -1,15 +1,12 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { globSync } from 'tinyglobby'
 import { listFolder, readText } from '../../src/core/system/files'
 import { isRunning, processesOf, procFile } from '../support/fleet'
+import { handoffsHold } from './crew'
+import { agentOf, promptsRecorded, turnsOf } from './recorder'
+import { processesOfApp, windowFaults } from './window'
 import type { World } from './world'
 
 type Check = (world: World) => Iterable<string>
-
-function agentOf(pid: number) {
-  return /(?:^|\0)MUSTER_AGENT=([^\0]*)/.exec(procFile(pid, 'environ'))?.[1]
-}
 
 function* workIsKept({ sandbox, repo, work, fleet, archived }: World) {
   for (const [name, { files, head }] of work) {
@@ -26,12 +23,10 @@ function* workIsKept({ sandbox, repo, work, fleet, archived }: World) {
 }
 
 function* promptsArriveOnce({ sandbox, prompts, fleet }: World) {
-  const received = globSync('.claude/projects/*/*.jsonl', { cwd: sandbox.home, absolute: true }).flatMap((path) =>
-    [...readFileSync(path, 'utf8').matchAll(/"content":"(.*?) *"/g)].map(([, text = '']) => ({ path, text })),
-  )
-  for (const { text } of received) if (!prompts.has(text)) yield `garbled prompt: ${text}`
+  const received = promptsRecorded(sandbox).filter((text) => !text.startsWith('Task '))
+  for (const text of received) if (!prompts.has(text)) yield `garbled prompt: ${text}`
   for (const [text, prompt] of prompts) {
-    const copies = received.filter((each) => each.text === text)
+    const copies = received.filter((each) => each === text)
     if (copies.length > 1) yield `prompt sent twice: ${text}`
     if (copies.length > 0 && prompt.delivery === 'failed') yield `prompt called failed, but sent: ${text}`
     const agent = fleet.find(({ name }) => name === prompt.agent)
@@ -43,8 +38,11 @@ function* promptsArriveOnce({ sandbox, prompts, fleet }: World) {
   }
 }
 
-function* nothingIsOrphaned({ sandbox, repo, fleet, archived }: World) {
+function* nothingIsOrphaned({ sandbox, repo, fleet, archived, app, doomed }: World) {
   const own = ['core.cjs', 'pty-host.cjs'].map((entry) => processesOf(sandbox, entry)[0])
+  if (app) own.push(...processesOfApp(app))
+  for (const pid of doomed.filter(isRunning))
+    yield `orphan process of the app: ${procFile(pid, 'cmdline').slice(0, 120)}`
   for (const pid of processesOf(sandbox).filter((each) => !own.includes(each))) {
     const state = fleet.find(({ name }) => name === agentOf(pid))?.state ?? 'gone'
     if (state === 'asleep' || state === 'gone')
@@ -56,7 +54,7 @@ function* nothingIsOrphaned({ sandbox, repo, fleet, archived }: World) {
     [join(sandbox.musterHome, 'worktrees'), names],
     [join(repo, '.git/worktrees'), names],
     [join(sandbox.musterHome, 'archive'), archived],
-    [join(repo, '.git/refs/heads'), ['main', ...names, ...archived]],
+    [join(repo, '.git/refs/heads'), ['main', 'crew', ...names, ...archived]],
   ] as const
   for (const [folder, owners] of folders)
     for (const name of listFolder(folder))
@@ -64,10 +62,15 @@ function* nothingIsOrphaned({ sandbox, repo, fleet, archived }: World) {
 }
 
 function* stateIsTrue({ sandbox, fleet, archived, places, shot }: World) {
+  const turns = turnsOf(sandbox)
   const programs = processesOf(sandbox, 'bin/claude')
   for (const { name, state, pid, warnings, branch } of fleet) {
     const running = programs.filter((each) => agentOf(each) === name)
-    const possible = isRunning(pid) ? ['idle'] : shot.has(name) ? ['asleep', 'exited'] : ['asleep']
+    const possible = isRunning(pid)
+      ? [turns.has(name) ? 'working' : 'idle']
+      : shot.has(name)
+        ? ['asleep', 'exited']
+        : ['asleep']
     if (!possible.includes(state) || running.join() !== String(pid ?? ''))
       yield `false state: ${name} is ${state} with process ${pid}, and [${running.join()}] run`
     if (warnings.length > 0 || branch !== name) yield `damaged worktree: ${name} on ${branch}: ${warnings.join(' ')}`
@@ -78,10 +81,10 @@ function* stateIsTrue({ sandbox, fleet, archived, places, shot }: World) {
   }
 }
 
-const CHECKS: Check[] = [workIsKept, promptsArriveOnce, nothingIsOrphaned, stateIsTrue]
+const CHECKS: Check[] = [workIsKept, promptsArriveOnce, handoffsHold, nothingIsOrphaned, stateIsTrue]
 
 /** Each way in which a promise does not hold at this moment. */
 export async function brokenPromises(world: World) {
   await world.look()
-  return CHECKS.flatMap((check) => [...check(world)])
+  return [...CHECKS.flatMap((check) => [...check(world)]), ...(await windowFaults(world))]
 }

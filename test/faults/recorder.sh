@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The least that passes for Claude Code: an input box, status reports, and a transcript of each line that it is sent.
+# The least that passes for Claude Code: an input box, status reports, and a transcript of each prompt that it is sent.
 [[ $1 == auth || $1 == --version ]] && exit
 while (($#)); do
   [[ $1 == --session-id || $1 == --resume ]] && session=$2
@@ -11,7 +11,9 @@ mkdir -p "$folder"
 report() { printf '\e]7501;state=%s:app=claude-code\a' "$1"; }
 
 record() {
-  TZ=UTC printf '{%s,"timestamp":"%(%FT%T)T.%.3sZ"}\n' "$1" "${2%.*}" "${2#*.}" >>"$folder/$session.jsonl"
+  local now=$EPOCHREALTIME ahead=0
+  [[ -e $HOME/clock ]] && read -r ahead <"$HOME/clock"
+  TZ=UTC printf '{%s,"timestamp":"%(%FT%T)T.%.3sZ"}\n' "$1" $((${now%.*} + ahead)) "${now#*.}" >>"$folder/$session.jsonl"
 }
 
 # A server that the agent has started, which no hang-up reaches.
@@ -20,8 +22,13 @@ stty -echo
 printf '────\n❯ \n────\e[2;3H'
 report idle
 while read -r line; do
-  record '"type":"user","origin":{"kind":"human"},"message":{"content":"'"${line//$'\e'\[20[01]~/}"'"}' "$EPOCHREALTIME"
+  while [[ ${line##*$'\e[201~'} == *$'\e[200~'* ]] && read -r more; do line+=" $more"; done
+  line=${line//$'\e'\[20[01]~/}
+  line=${line//\"/\\\"}
+  record '"type":"user","origin":{"kind":"human"},"message":{"content":"'"$line"'"}'
   report working
-  record '"type":"system","subtype":"turn_duration"' "$EPOCHREALTIME"
+  # A turn for a team's task lasts until the test ends this process.
+  [[ $line == Task* ]] && { sleep 601; } 2>/dev/null
+  record '"type":"system","subtype":"turn_duration"'
   report done
 done

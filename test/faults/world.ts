@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process'
 import { join } from 'node:path'
 import type { AgentView, Delivery } from '../../src/shared/agent'
 import { CoreClient } from '../../src/shared/node/core-client'
+import type { TaskView } from '../../src/shared/teams'
+import type { App } from '../support/app'
 import { APP_ROOT } from '../support/paths'
 import type { Sandbox } from '../support/sandbox'
 
@@ -15,6 +17,14 @@ export class World {
   readonly places = new Map<string, 'fleet' | 'archive'>()
   /** The agents whose program was a victim, and so may have exited. */
   readonly shot = new Set<string>()
+  /** What a team's agent has tried to hand off, by its text. */
+  readonly handoffs = new Map<string, { task: string; stage: string; commit: string; isAccepted: boolean }>()
+  /** The commands that have not been answered yet. */
+  readonly underWay = new Set<{ command: string }>()
+  /** The processes of each app that was killed. */
+  readonly doomed: number[] = []
+  app: App | null = null
+  tasks: TaskView[] = []
   fleet: AgentView[] = []
   archived: string[] = []
   private client: CoreClient | null = null
@@ -24,15 +34,22 @@ export class World {
     readonly repo: string,
   ) {}
 
+  /** Those that are in no team. */
+  get loners(): AgentView[] {
+    return this.fleet.filter(({ team }) => !team)
+  }
+
   /** Calls as the CLI does, without its start-up, so that a fault meets the command. */
-  async call<Value = AgentView[]>(command: string, input: object): Promise<Value> {
+  async call<Value = AgentView[]>(command: string, input: object, agent: string | null = null): Promise<Value> {
     const { musterHome: home, env } = this.sandbox
     const core = [join(APP_ROOT, 'out/main/core.cjs')]
     this.client ??= new CoreClient({
       home,
       startCore: () => spawn(process.execPath, core, { cwd: home, env, stdio: 'inherit' }).unref(),
     })
-    const { value, failure } = await this.client.call({ command, input, agent: null, shell: { cwd: home, env } })
+    const request = { command, input, agent, shell: { cwd: home, env } }
+    this.underWay.add(request)
+    const { value, failure } = await this.client.call(request).finally(() => this.underWay.delete(request))
     if (failure) throw new Error(`${command}: ${failure.message}`)
     return value as Value
   }
@@ -45,6 +62,7 @@ export class World {
 
   async look(): Promise<void> {
     this.fleet = await this.call('status', {})
+    this.tasks = await this.call<TaskView[]>('tasks', {})
     this.archived = (await this.call<{ name: string }[]>('archive list', {})).map(({ name }) => name)
   }
 }

@@ -46,6 +46,8 @@ export class Sandbox {
   /** First on the PATH. */
   readonly bin = join(this.root, 'bin')
   readonly env: Record<string, string>
+  /** The command line that runs `muster`. */
+  cli = [process.execPath, CLI]
 
   constructor(
     readonly model: ScriptedModel,
@@ -130,7 +132,8 @@ export class Sandbox {
   }
 
   musterWith(options: RunOptions, ...args: string[]): Promise<Result> {
-    return this.run(process.execPath, [CLI, ...args], options)
+    const [file = '', ...first] = this.cli
+    return this.run(file, [...first, ...args], options)
   }
 
   /** Runs `muster … --json`, which must succeed. */

@@ -210,7 +210,8 @@ export class Agent {
   /** Reads all that the program's files and git have to say. Never rejects. */
   async refresh(): Promise<void> {
     try {
-      if (!this.closed) this.log.retry()
+      // Even with nothing to add, the log notices a clock that was set back, and room on the disk.
+      if (!this.closed) this.log.append([])
       await this.catchUp()
       this.branch = await liveBranch(this.record.worktree)
       const git = gitFolder(this.record.worktree)

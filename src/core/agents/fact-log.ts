@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '../../shared/text'
 import { factSchema, type Fact } from '../attention/facts'
-import { isNews, learn, noKnowledge } from '../attention/knowledge'
+import { isNews, learn, noKnowledge, noticeClock } from '../attention/knowledge'
 import { parseJson } from '../system/files'
 import { Tail } from '../system/tail'
 import { Chatter, chatterKey } from './chatter'
@@ -78,7 +78,8 @@ export class FactLog {
   }
 
   /** True when anything was new. */
-  append(candidates: Fact[], cursor?: Cursor): boolean {
+  append(observed: Fact[], cursor?: Cursor): boolean {
+    const candidates = [...noticeClock(this.knowledge, Date.now()), ...observed]
     const isAhead = candidates.some(isIntent)
     if (isAhead) {
       this.catchUp()
@@ -98,7 +99,7 @@ export class FactLog {
   }
 
   /** Writes what a full disk has held back, if there is room by now. */
-  retry(): void {
+  private retry(): void {
     try {
       this.catchUp()
       this.problem = null

@@ -67,7 +67,7 @@ export async function waitForTranscript(agent: Agent): Promise<void> {
   const { latest, workingSince, spending } = agent.knowledge
   const { status } = latest
   if (!agent.program.readTranscript || (status?.state !== 'done' && status?.state !== 'error')) return
-  while (latest.status === status && Date.now() - status.at < TRANSCRIPT_WAIT_MS) {
+  while (latest.status === status && Math.abs(Date.now() - status.at) < TRANSCRIPT_WAIT_MS) {
     await agent.refresh()
     // The first cost of a model with no list price comes with the program's next report.
     const awaitsCost = latest.spent?.usd === 0 && spending.shares.some(({ usd }) => usd === null)

@@ -251,7 +251,8 @@ function readSilence({ reportsState, output, knowledge }: Evidence, startedAt: n
       news: { reason: 'silent', text: 'it has not reported that it is ready, and may be waiting for you', at },
     }
   }
-  const printing = output && output.to - output.from >= SUSTAINED_OUTPUT_MS && now < output.to + OUTPUT_PAUSE_MS
+  const printing =
+    output && output.to - output.from >= SUSTAINED_OUTPUT_MS && Math.abs(now - output.to) < OUTPUT_PAUSE_MS
   if (printing) return { state: 'working', readiness: 'ready', changesAt: output.to + OUTPUT_PAUSE_MS }
   const readyAt = knowledge.prompts.get(FIRST_PROMPT)?.stage === 'held' && !output ? startedAt + PLAIN_READY_MS : 0
   return { state: 'unknown', readiness: now < readyAt ? 'no' : 'ready', changesAt: readyAt }

@@ -44,6 +44,8 @@ export const factSchema = z.discriminatedUnion('kind', [
   fact('slept', { parked: z.boolean().optional(), finished: z.object({ at, text }).optional() }),
   // It waits for room, or for the end of a usage limit. The lowest rank goes first.
   fact('queued', { reason: text, rank: z.number(), isForLimit: z.boolean().optional() }),
+  // The clock was found to have been set back.
+  fact('clock', { backMs: z.number() }),
   fact('model', { model: text }),
   // Its files, committed or not, as a git tree.
   fact('tree', { id: text }),

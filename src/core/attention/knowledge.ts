@@ -147,6 +147,9 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
       for (const subagent of knowledge.subagents.values()) subagent.working = false
       knowledge.promptedAt = fact.prompted ? fact.at : null
       break
+    case 'clock':
+      moveBack(knowledge, fact.backMs)
+      break
     case 'started':
       knowledge.everStarted = true
       break
@@ -196,6 +199,32 @@ export function learn(knowledge: Knowledge, fact: Fact): void {
   knowledge.prompts.learn(fact)
   Object.assign(latest, { [fact.kind]: fact })
   if (SIGNS_OF_LIFE.has(fact.kind)) knowledge.activeAt = Math.max(knowledge.activeAt, fact.at)
+}
+
+// Processes read one clock, so only a clock that was set back puts a fact this far ahead.
+const AHEAD_MS = 1000
+
+/** Stamped on this machine. A transcript may hold any time at all. */
+const OWN = ['started', 'exited', 'slept', 'status', 'screen', 'draft', 'prompt', 'delivery', 'seen', 'notice'] as const
+/** Their times are compared with the clock, or with each other. */
+const COMPARED = [...OWN, 'setup', 'resuming', 'waiting', 'turn', 'warning', 'call'] as const
+
+/** Says so when the clock is behind what is known. Left at that, all news would seem older than the user's last look. */
+export function noticeClock({ latest }: Knowledge, now: number): Fact[] {
+  const backMs = Math.max(...OWN.map((kind) => latest[kind]?.at ?? 0)) - now
+  return backMs > AHEAD_MS ? [{ kind: 'clock', at: now, backMs }] : []
+}
+
+/** Moves the past back with the clock, and keeps its order. */
+function moveBack(knowledge: Knowledge, ms: number): void {
+  const { latest, alerts, prompts } = knowledge
+  const moved = <Dated extends { at: number }>(dated: Dated): Dated => ({ ...dated, at: dated.at - ms })
+  for (const kind of COMPARED) if (latest[kind]) Object.assign(latest, { [kind]: moved(latest[kind]) })
+  if (latest.slept?.finished) latest.slept.finished = moved(latest.slept.finished)
+  for (const [reason, alert] of alerts) alerts.set(reason, moved(alert))
+  for (const time of ['promptedAt', 'firstReportAt', 'workingSince', 'activeAt'] as const)
+    if (knowledge[time]) knowledge[time] -= ms
+  prompts.moveBack(ms)
 }
 
 function learnTurns({ turns }: Knowledge, fact: Fact): void {

@@ -29,8 +29,8 @@ export function governSoon(core: Core, agent: Agent): void {
 }
 
 function schedule(core: Core, afterMs: number): void {
-  if (isGoverning || Date.now() + afterMs >= dueAt) return
-  dueAt = Date.now() + afterMs
+  if (isGoverning || performance.now() + afterMs >= dueAt) return
+  dueAt = performance.now() + afterMs
   clearTimeout(timer)
   timer = setTimeout(() => void govern(core), afterMs)
 }

@@ -2,6 +2,7 @@ import { homedir } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import type { Reply } from '../../shared/core-protocol'
+import { whyUnwritable } from '../../shared/node/home'
 import { withoutMarkers } from '../../shared/node/processes'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
@@ -103,6 +104,9 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
     if (error instanceof UsageError) kind = 'usage'
     failures.push(messageOf(error))
   }
+  // An error of the file system may hide this cause.
+  const problem = failures.length > 0 && whyUnwritable(core.home)
+  if (problem) failures.push(problem)
   done.abort('the call is over')
   return { value, notes: [...notes], failure: failures.length > 0 ? { kind, message: failures.join('\n') } : null }
 }

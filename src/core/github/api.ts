@@ -49,7 +49,7 @@ export class GitHubApi {
   private readonly waiting: Waiting[] = []
   private readonly lacking = new Set<string>()
   private capacity = CAPACITY
-  private mutatedAt = 0
+  private mutatedAt = -Infinity
 
   constructor(
     readonly host: string,
@@ -73,9 +73,11 @@ export class GitHubApi {
   mutate(name: string, input: object): Promise<void> {
     const type = `${name.charAt(0).toUpperCase()}${name.slice(1)}Input`
     return this.line.add(async () => {
-      await sleep(Math.max(0, this.mutatedAt + MUTATION_GAP_MS - Date.now()))
+      await sleep(Math.max(0, this.mutatedAt + MUTATION_GAP_MS - performance.now()))
       const mutation = `mutation ${name}($input: ${type}!) { ${name}(input: $input) { clientMutationId } }`
-      const { errors } = await this.connection.graphql(mutation, { input }).finally(() => (this.mutatedAt = Date.now()))
+      const { errors } = await this.connection
+        .graphql(mutation, { input })
+        .finally(() => (this.mutatedAt = performance.now()))
       if (errors[0]) throw new Unanswered(oneLine(errors[0].message), false, null)
     })
   }

@@ -118,7 +118,7 @@ async function canWrite(api: GitHubApi, repository: Repository, each: Said): Pro
   if (authorAssociation !== 'MEMBER' && authorAssociation !== 'COLLABORATOR') return false
   const key = [api.host, slugOf(repository), author.login].join()
   const known = access.get(key)
-  if (known && Date.now() - known.at < ACCESS_KEPT_MS) return known.canWrite
+  if (known && Math.abs(Date.now() - known.at) < ACCESS_KEPT_MS) return known.canWrite
   const asking = askAccess(api, repository, author.login)
   access.set(key, { at: Date.now(), canWrite: asking })
   asking.catch(() => access.delete(key))

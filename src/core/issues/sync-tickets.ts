@@ -11,7 +11,7 @@ const busyUntil = new WeakMap<Agent, number>()
 export async function syncTicket({ services: { linear }, config }: Core, agent: Agent): Promise<void> {
   const { latest, pulls, handled, notes, everStarted } = agent.knowledge
   const { linearId: id, title = '' } = latest.ticket ?? {}
-  if (!id || !everStarted || Date.now() < (busyUntil.get(agent) ?? 0)) return
+  if (!id || !everStarted || performance.now() < (busyUntil.get(agent) ?? 0)) return
   const links = [...pulls.values()]
   const steps = new Map<string, () => Promise<void>>()
   for (const { url, number } of links)
@@ -23,7 +23,7 @@ export async function syncTicket({ services: { linear }, config }: Core, agent: 
   }
   const [cause, step] = [...steps].find(([name]) => !handled.has(name)) ?? []
   if (!cause || !step) return
-  busyUntil.set(agent, Date.now() + RETRY_AFTER_MS)
+  busyUntil.set(agent, performance.now() + RETRY_AFTER_MS)
   try {
     await step()
     busyUntil.delete(agent)

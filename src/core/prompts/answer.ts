@@ -35,7 +35,7 @@ export async function answerDialog(
   call: Call,
 ): Promise<void> {
   const wanted = dialog ?? shown.get(agent)
-  const deadline = Date.now() + DRAWN_WITHIN_MS
+  const deadline = performance.now() + DRAWN_WITHIN_MS
   for (let drawnAt = Infinity; ; await sleep(POLL_MS)) {
     const look = await core.host.look(agent.name)
     if (look?.typed.includes(call.id)) return
@@ -56,11 +56,11 @@ export async function answerDialog(
       throw new Error(`This dialog can only be answered in the terminal of ${agent.name}.`)
     const keys = agent.program.input.answer?.(look, attention.reason, visibleText(answer))
     if (!keys) {
-      if (Date.now() < deadline) continue
+      if (performance.now() < deadline) continue
       throw new Error(`Muster does not recognise the dialog on the screen of ${agent.name}. Answer it there.`)
     }
-    drawnAt = Math.min(drawnAt, Date.now())
-    if (Date.now() - drawnAt < ARMED_AFTER_MS) continue
+    drawnAt = Math.min(drawnAt, performance.now())
+    if (performance.now() - drawnAt < ARMED_AFTER_MS) continue
     if (
       (await core.host.type(agent.name, {
         id: call.id,
@@ -85,15 +85,15 @@ async function waitUntilTaken(
   status: FactOf<'status'> | undefined,
   screenBefore: string,
 ): Promise<void> {
-  const startedAt = Date.now()
+  const startedAt = performance.now()
   while (agent.knowledge.latest.status === status && agent.pid) {
     await sleep(POLL_MS)
-    if (Date.now() - startedAt < ARMED_AFTER_MS) continue
+    if (performance.now() - startedAt < ARMED_AFTER_MS) continue
     // A dialog of several pages moves on without a new report.
     const look = await core.host.look(agent.name)
     if (look) agent.noteScreen(look)
     if (look?.rows.join('\n') !== screenBefore) return
-    if (Date.now() - startedAt > TAKEN_WITHIN_MS)
+    if (performance.now() - startedAt > TAKEN_WITHIN_MS)
       throw new Error(`The answer was typed, but ${agent.name} has not taken it. Look at its terminal.`)
   }
 }

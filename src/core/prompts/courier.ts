@@ -25,7 +25,8 @@ const CONFIRM_WITHIN_MS = 15_000
 function isUserTyping({ program }: Agent, { keyAt, echoAt }: Look): boolean {
   // A plain command need not echo at all.
   const shownAt = program.reportsState ? Math.min(echoAt ?? Infinity, keyAt + ECHO_WITHIN_MS) : keyAt
-  return Date.now() - Math.max(keyAt, shownAt) < AFTER_KEY_MS
+  // A key that lies ahead came before the clock was set back.
+  return keyAt <= Date.now() && Date.now() - Math.max(keyAt, shownAt) < AFTER_KEY_MS
 }
 
 /** Types each agent's held prompts, one at a time, when that is safe. */
@@ -116,8 +117,7 @@ export class Courier {
     const look = await this.host.look(agent.name)
     await agent.refresh()
     if (prompt.stage !== 'typing') return
-    const isSameRun = look && (agent.knowledge.latest.launching?.at ?? 0) <= prompt.stageAt
-    if (!isSameRun) mark(agent, prompt, 'unconfirmed', 'its program ended as the prompt was typed')
+    if (!look || prompt.isOfEarlierRun) mark(agent, prompt, 'unconfirmed', 'its program ended as the prompt was typed')
     else if (look.typed.includes(prompt.id)) await this.confirm(agent, prompt)
     else mark(agent, prompt, 'held')
   }
@@ -191,8 +191,8 @@ export class Courier {
     const settled = (ms: number): Promise<boolean> =>
       until(this.fleet, () => prompt.stage !== 'typing' || !agent.pid, AbortSignal.timeout(ms))
     if (!agent.program.confirmsPrompts) return mark(agent, prompt, 'typed')
-    const deadline = Date.now() + (prompt.command ? REPAIR_AFTER_MS : CONFIRM_WITHIN_MS)
-    while (!(await settled(REPAIR_AFTER_MS)) && Date.now() < deadline) await this.repair(agent, prompt)
+    const deadline = performance.now() + (prompt.command ? REPAIR_AFTER_MS : CONFIRM_WITHIN_MS)
+    while (!(await settled(REPAIR_AFTER_MS)) && performance.now() < deadline) await this.repair(agent, prompt)
     await agent.refresh()
     if (prompt.stage !== 'typing') return
     if (prompt.command) mark(agent, prompt, 'typed')

@@ -14,6 +14,8 @@ export interface Prompt {
   /** `typed` is the end for what no record will confirm. `unconfirmed` should have been confirmed, and was not. */
   stage: 'held' | 'typing' | 'typed' | 'delivered' | 'unconfirmed' | 'failed' | 'withdrawn'
   stageAt: number
+  /** The program has been launched again since it reached this stage. */
+  isOfEarlierRun?: boolean
   /** Why it is unconfirmed, has failed, or is held again after it was pasted. */
   reason: string
   reply: string | null
@@ -54,6 +56,13 @@ export class Ledger {
     return found
   }
 
+  /** For a clock that was set back. */
+  moveBack(ms: number): void {
+    this.typedAt &&= this.typedAt - ms
+    for (const prompt of this.prompts.values())
+      Object.assign(prompt, { at: prompt.at - ms, stageAt: prompt.stageAt - ms })
+  }
+
   learn(fact: Fact): void {
     switch (fact.kind) {
       case 'prompt': {
@@ -70,7 +79,7 @@ export class Ledger {
         if (!prompt) break
         if (prompt.stage === 'typing' || fact.stage === 'typing')
           this.typedAt = fact.stage === 'typing' ? fact.at : null
-        Object.assign(prompt, { stage: fact.stage, stageAt: fact.at, reason: fact.text })
+        Object.assign(prompt, { stage: fact.stage, stageAt: fact.at, reason: fact.text, isOfEarlierRun: false })
         break
       }
       case 'received': {
@@ -99,6 +108,7 @@ export class Ledger {
         if (fact.phase !== 'started' && fact.at >= (this.typedAt ?? 0)) this.typedAt = null
         break
       case 'launching':
+        for (const prompt of this.prompts.values()) prompt.isOfEarlierRun = true
         this.typedAt = null
         break
       default:

@@ -39,12 +39,12 @@ export class Redraws {
     const about = `${agent.pid} ${keyAt}`
     if (this.doubts.get(agent)?.about !== about) this.forget(agent)
     // After the user's own typing the draft is most likely real, and a redraw would only disturb them.
-    const doubt = this.doubts.get(agent) ?? { about, next: lineOpen ? 1 : 0, since: Date.now() }
+    const doubt = this.doubts.get(agent) ?? { about, next: lineOpen ? 1 : 0, since: performance.now() }
     this.doubts.set(agent, doubt)
     clearTimeout(doubt.timer)
     const step = TRIES[doubt.next]
     if (!step) return
-    const wait = doubt.since + step.afterMs - Date.now()
+    const wait = doubt.since + step.afterMs - performance.now()
     if (wait > 0) doubt.timer = setTimeout(() => this.lookAgain(agent), wait)
     else this.underWay.set(agent, this.redraw(agent, doubt, step.narrowMs))
   }
@@ -62,7 +62,7 @@ export class Redraws {
     await this.host.redraw(agent.name, narrowMs).catch(console.error)
     await sleep(SETTLE_MS)
     doubt.next++
-    doubt.since = Date.now()
+    doubt.since = performance.now()
     this.underWay.delete(agent)
     this.lookAgain(agent)
   }

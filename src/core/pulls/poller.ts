@@ -118,10 +118,15 @@ export class Poller {
     this.setTimer()
   }
 
-  private setTimer(): void {
+  /** The wait is counted down as well, since the clock may be set back. */
+  private setTimer(leftMs = this.dueAt - Date.now()): void {
     clearTimeout(this.timer)
-    const ring = (): void => (Date.now() >= this.dueAt ? void this.pollNext() : this.setTimer())
-    this.timer = setTimeout(ring, Math.min(Math.max(0, this.dueAt - Date.now()), LONGEST_TIMER_MS))
+    const ring = (): void => {
+      const restMs = Math.min(leftMs - LONGEST_TIMER_MS, this.dueAt - Date.now())
+      if (restMs > 0) this.setTimer(restMs)
+      else void this.pollNext()
+    }
+    this.timer = setTimeout(ring, Math.min(Math.max(0, leftMs), LONGEST_TIMER_MS))
   }
 
   private async poll(): Promise<void> {

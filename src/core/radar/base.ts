@@ -34,7 +34,7 @@ export async function fetchBase({ path, base }: Project, freshForMs = 0): Promis
   const { remote } = await baseOf({ cwd: path, env: withoutMarkers(process.env) }, base)
   if (!remote) return
   const last = fetches.get(path)
-  if (last && Date.now() - last.at < freshForMs) return last.done
+  if (last && Math.abs(Date.now() - last.at) < freshForMs) return last.done
   const done = loginEnvironment().then(async (env) => {
     await fetchRef({ cwd: path, env }, remote, `refs/heads/${base}`, `refs/remotes/${remote}/${base}`)
   })

@@ -76,27 +76,27 @@ function stampOf({ knowledge, terminal, program }: Agent): string {
 export function sweepSoon(core: Core, agent: Agent): void {
   const isGone = core.fleet.find(agent.name) !== agent
   if (!isWatched(agent) || !(isGone || (!due.has(agent) && isStale(agent)))) return
-  due.set(agent, Date.now() + (isGone || agent.program.reportsState ? SETTLE_MS : PLAIN_EVERY_MS))
+  due.set(agent, performance.now() + (isGone || agent.program.reportsState ? SETTLE_MS : PLAIN_EVERY_MS))
   schedule(core)
 }
 
 function schedule(core: Core): void {
   if (isSweeping || due.size === 0) return
   clearTimeout(timer)
-  timer = setTimeout(() => void sweepDue(core), Math.max(Math.min(...due.values()), restUntil) - Date.now())
+  timer = setTimeout(() => void sweepDue(core), Math.max(Math.min(...due.values()), restUntil) - performance.now())
 }
 
 async function sweepDue(core: Core): Promise<void> {
-  const startedAt = Date.now()
+  const startedAt = performance.now()
   const agents = [...due].flatMap(([agent, at]) => (at <= startedAt + SETTLE_MS ? agent : []))
   for (const agent of agents) due.delete(agent)
   isSweeping = true
   // A spawn has fetched too. The next poll sees what this brings, so no sweep waits for the network.
-  const seasoned = agents.filter(({ record }) => startedAt - record.createdAt > FETCH_EVERY_MS)
+  const seasoned = agents.filter(({ record }) => Date.now() - record.createdAt > FETCH_EVERY_MS)
   for (const project of projectsOf(core, seasoned)) fetchBase(project, FETCH_EVERY_MS).catch(console.error)
   await sweep(core, agents.filter(isStale)).catch(console.error)
   isSweeping = false
-  restUntil = Date.now() + Math.min(REST * (Date.now() - startedAt), LONGEST_REST_MS)
+  restUntil = performance.now() + Math.min(REST * (performance.now() - startedAt), LONGEST_REST_MS)
   schedule(core)
 }
 

@@ -88,10 +88,18 @@ export class Runs {
     this.folder = join(home, 'pipelines')
   }
 
-  load(): void {
+  /** Gives a problem for each log that cannot be used. */
+  load(): string[] {
+    const problems: string[] = []
     for (const project of listFolder(this.folder))
-      for (const file of listFolder(join(this.folder, project)).filter((name) => name.endsWith('.jsonl')))
-        this.admit(new Run(project, join(this.folder, project, file)))
+      for (const file of listFolder(join(this.folder, project)).filter((name) => name.endsWith('.jsonl'))) {
+        const path = join(this.folder, project, file)
+        const run = new Run(project, path)
+        if (run.isLoaded) this.all.push(run)
+        else
+          problems.push(`The team in ${path} is left out, since that log is damaged. Its queue's files are untouched.`)
+      }
+    return problems
   }
 
   find(project: string | null, team: string | undefined): Run | undefined {
@@ -102,11 +110,7 @@ export class Runs {
     const known = this.find(project, team.name)
     const run = known ?? new Run(project, join(this.folder, project, `${team.name}.jsonl`))
     run.take({ kind: 'started', format: 1, team, queue })
-    if (!known) this.admit(run)
+    if (!known) this.all.push(run)
     return run
-  }
-
-  private admit(run: Run): void {
-    if (run.isLoaded) this.all.push(run)
   }
 }

@@ -14,7 +14,10 @@ export async function explainDrift(
     return `Its folder ${worktree} was deleted or moved.${start ? ` Its commits are still on ${start.branch}.` : ''}`
   if (!start) return null
   const folder = gitFolder(worktree)
-  if (!folder || !existsSync(folder))
+  const isCutOff = !folder || !existsSync(folder)
+  if (isCutOff && !existsSync(repository))
+    return `Its repository ${repository} was deleted or moved. Its files are still there, and git works again once that is back.`
+  if (isCutOff)
     return `${worktree} is no longer a git worktree. Its files are still there; "git worktree repair" in ${repository} may mend it.`
   if (branch === start.branch) return null
   if (!branch) {

@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net'
 import type { CoreApi, CoreEvents, Reply, Request } from '../core-protocol'
 import { socketPath } from './home'
-import { connectOrStart, Disconnected, rpc, type Peer } from './rpc'
+import { connectOrStart, Disconnected, rpc, type Peer, type Start } from './rpc'
 
 export interface CoreClientOptions {
   home: string
   /** Called when no core answers. Starting one too many is harmless: it finds the home taken, and ends. */
-  startCore: () => void
+  startCore: Start
   /** Makes this a long-lived client, which subscribes again to each new core. */
   subscribe?: { window: boolean; events: CoreEvents; onLost: (error: unknown) => void }
 }
@@ -25,11 +25,11 @@ export class CoreClient {
 
   async call(request: Omit<Request, 'id'>): Promise<Reply> {
     const id = `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`
-    const sentAt = Date.now()
+    const sentAt = performance.now()
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       if (this.ended) throw new Error('Muster was stopped.')
       try {
-        return await (await this.connect()).core.call({ ...request, id, waitedMs: Date.now() - sentAt })
+        return await (await this.connect()).core.call({ ...request, id, waitedMs: performance.now() - sentAt })
       } catch (error) {
         if (!(error instanceof Disconnected)) throw error
         // Let the socket's close event clear the link.
@@ -54,7 +54,7 @@ export class CoreClient {
 
   private async open(): NonNullable<CoreClient['link']> {
     const { home, startCore, subscribe } = this.options
-    const socket = await connectOrStart(socketPath(home, 'core'), () => this.ended || startCore())
+    const socket = await connectOrStart(socketPath(home, 'core'), (giveUp) => this.ended || startCore(giveUp))
     const stopped = (): void => {
       this.ended = true
       subscribe?.events.stopped()

@@ -1,9 +1,22 @@
-import { chmodSync, lstatSync, mkdirSync, statSync } from 'node:fs'
+import { accessSync, chmodSync, constants, lstatSync, mkdirSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 
 /** Where Muster keeps everything. */
 export function musterHome(env: NodeJS.ProcessEnv = process.env): string {
   return resolve(env.MUSTER_HOME || join(env.HOME ?? env.USERPROFILE ?? '', '.muster'))
+}
+
+/** Null unless the home is there and takes no writing. */
+export function whyUnwritable(home: string): string | null {
+  try {
+    accessSync(home, constants.W_OK)
+    return null
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException
+    if (code === 'ENOENT') return null
+    const cause = code === 'EROFS' ? 'it is on a read-only file system' : `its permissions forbid that (${code})`
+    return `Muster cannot write to ${home}, since ${cause}. Nothing in it is lost. Make it writable, and try again.`
+  }
 }
 
 const STICKY = 0o1000

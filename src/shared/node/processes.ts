@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process'
-import { closeSync, openSync } from 'node:fs'
+import { closeSync, openSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../core-protocol'
 import type { Launch } from '../host-protocol'
+import { whyUnwritable } from './home'
 
 // They describe the agent, terminal or runtime that Muster happened to be started from. One is a secret.
 const INHERITED_MARKER = new RegExp(
@@ -65,15 +66,25 @@ export function backgroundLaunch(entry: 'core' | 'pty-host', home: string): Laun
 // A child of Electron inherits dozens of descriptors, and would hold their files and ports open for days.
 const CLOSE_DESCRIPTORS = 'for fd in /dev/fd/*; do fd=${fd##*/}; ((fd > 2)) && eval "exec $fd>&-"; done; exec "$@"'
 
+/** The exit status of a process that would fail again if it were started again. Its last line says why. */
+export const CANNOT_START = 78
+
 /** Starts a process that outlives this one, with its output in muster.log in its folder. */
-export function startDetached({ file, args, cwd, env }: Launch): void {
-  const log = openSync(join(cwd, 'muster.log'), 'a', 0o600)
+export function startDetached({ file, args, cwd, env }: Launch, onCannotStart?: (error: Error) => void): void {
+  const problem = whyUnwritable(cwd)
+  if (problem) throw new Error(problem)
+  const path = join(cwd, 'muster.log')
+  const log = openSync(path, 'a', 0o600)
   const [command, ...rest]: [string, ...string[]] =
     process.versions.electron && process.platform !== 'win32'
       ? ['bash', '--norc', '-c', CLOSE_DESCRIPTORS, 'muster', file, ...args]
       : [file, ...args]
   spawn(command, rest, { cwd, env, detached: true, stdio: ['ignore', log, log] })
     .on('error', console.error)
+    .on('exit', (status) => {
+      if (status !== CANNOT_START) return
+      onCannotStart?.(new Error(`${readFileSync(path, 'utf8').trimEnd().split('\n').at(-1)} (from ${path})`))
+    })
     .unref()
   closeSync(log)
 }

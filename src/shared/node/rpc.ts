@@ -70,16 +70,21 @@ const CONNECT_RETRY_MS = 10
 // The process that was started may have met a predecessor that was just leaving.
 const START_AGAIN_MS = 2000
 
+/** Starts a process that will listen. It calls `giveUp` when there is no use in waiting. */
+export type Start = (giveUp: (error: Error) => void) => void
+
 /** Connects, calling `start` when nothing listens. */
-export async function connectOrStart(path: string, start: () => void): Promise<Socket> {
-  const deadline = Date.now() + START_TIMEOUT_MS
+export async function connectOrStart(path: string, start: Start): Promise<Socket> {
+  const deadline = performance.now() + START_TIMEOUT_MS
+  const failure = new AbortController()
   let nextStart = 0
-  while (Date.now() < deadline) {
+  while (performance.now() < deadline) {
     const socket = await tryConnect(path)
     if (socket) return socket
-    if (Date.now() >= nextStart) {
-      nextStart = Date.now() + START_AGAIN_MS
-      start()
+    failure.signal.throwIfAborted()
+    if (performance.now() >= nextStart) {
+      nextStart = performance.now() + START_AGAIN_MS
+      start((error) => failure.abort(error))
     }
     await new Promise((resolve) => setTimeout(resolve, CONNECT_RETRY_MS))
   }
