@@ -6,6 +6,9 @@ import { commandSpecs } from './src/core/commands/specs'
 // CommonJS, because Node starts it faster and a sandboxed preload cannot be a module.
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
 
+// V8 keeps a file's text, and takes two bytes for each character if even one is beyond Latin-1.
+const lean = { comments: false, charset: 'ascii' } as const
+
 // Each file that the CLI loads adds a hundredth to its start, so what it shares with the other entries is one.
 const codeSplitting = { groups: [{ name: 'shared', test: /src[\\/]shared[\\/](node|agent|history|pulls|text)|birpc/ }] }
 
@@ -51,7 +54,7 @@ export default defineConfig({
   main: {
     define,
     plugins: [withoutStoreValidator],
-    build: { target: 'node20', rollupOptions: { input, output: { ...commonJs, comments: false, codeSplitting } } },
+    build: { target: 'node20', rollupOptions: { input, output: { ...commonJs, ...lean, codeSplitting } } },
   },
   preload: { build: { rollupOptions: { output: commonJs } } },
 

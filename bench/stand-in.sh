@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Stands in for Claude Code where that is too heavy, and gives the same signals in the same order: OSC 7501 reports, the
-# hooks in --settings and a transcript. SIGUSR1 starts a turn and SIGUSR2 ends it.
+# hooks in --settings and a transcript. SIGUSR1 starts a turn and SIGUSR2 ends it. With $RECORDING it takes prompts
+# instead, and plays that file for each, again and again while $RECORDING.held is there.
 [[ $1 == auth || $1 == --version ]] && exit
 session=stand-in
 settings=
@@ -33,9 +34,10 @@ record() {
 }
 
 start_turn() {
-  hook UserPromptSubmit '"prompt":"Go on"'
+  local prompt=${1:-Go on}
+  hook UserPromptSubmit '"prompt":"'"$prompt"'"'
   report working
-  record '"type":"user","origin":{"kind":"human"},"message":{"role":"user","content":"Go on"}'
+  record '"type":"user","origin":{"kind":"human"},"message":{"role":"user","content":"'"$prompt"'"}'
 }
 
 end_turn() {
@@ -43,14 +45,42 @@ end_turn() {
   hook Stop '"last_assistant_message":"All done.","background_tasks":[]'
   report done
   sleep "${TRANSCRIPT_LAG_SECONDS:?}"
-  record '"type":"assistant","message":{"id":"'"$EPOCHREALTIME"'","model":"claude-opus-5-6","stop_reason":"end_turn","content":[{"type":"text","text":"All done."}]}'
+  record '"type":"assistant","message":{"id":"'"$EPOCHREALTIME"'","model":"claude-opus-5-6","stop_reason":"end_turn","content":[{"type":"text","text":"All done."}],"usage":{"input_tokens":100,"output_tokens":20}}'
   record '"type":"system","subtype":"turn_duration","durationMs":1000'
+}
+
+# Pairs of a pause and the bytes that follow it. `read` serves as a sleep that starts no process.
+play() {
+  local pause bytes
+  while read -rd '' pause && IFS= read -rd '' bytes; do
+    read -rt "$pause" -u "$silence"
+    printf %s "$bytes"
+  done <"$RECORDING"
+}
+
+input_box() { printf '\e[999B\n────\n❯ \n────\e[A\e[3G'; }
+
+take_prompts() {
+  exec {silence}<> <(:)
+  stty -echo
+  input_box
+  report idle
+  while read -r line; do
+    start_turn "${line//$'\e'\[20[01]~/}"
+    play
+    while [[ -e $RECORDING.held ]]; do play; done
+    echo "$EPOCHREALTIME" >>"notes-$session.txt"
+    end_turn
+    input_box
+  done
+  exit
 }
 
 trap start_turn USR1
 trap end_turn USR2
 printf 'Line %s of what the agent has printed so far.\n' {1..200}
 hook SessionStart '"source":"startup"'
+[[ $RECORDING ]] && take_prompts
 report idle
 # A trap interrupts `wait` at once, which it does not do to a command in the foreground.
 sleep infinity &

@@ -47,6 +47,16 @@ export class Workbench {
     this.baselineRepo = this.createRepo('baseline/repo')
   }
 
+  /** For the agents that start from now on. None of them is queued for the load that the others cause. */
+  useProgram(program: 'claude' | 'stand-in', config = {}): void {
+    this.sandbox.configure({
+      projects: { shop: { path: this.repo, trust: true, permissionMode: 'manual' } },
+      capacity: { maxLoad: 1000 },
+      ...(program === 'stand-in' && { programs: { claude: { command: STAND_IN } } }),
+      ...config,
+    })
+  }
+
   async baseline(...args: string[]): Promise<string> {
     return outputOf(await this.sandbox.run(BASELINE, args))
   }
@@ -82,8 +92,8 @@ export class Workbench {
     return fleet
   }
 
-  async untilIdle(agents: AgentView[]): Promise<void> {
-    await this.sandbox.json('wait', ...agents.map(({ name }) => name), '--state', 'idle', '--timeout', '120')
+  untilIdle(agents: AgentView[]): Promise<AgentView[]> {
+    return this.sandbox.json('wait', ...agents.map(({ name }) => name), '--state', 'idle', '--timeout', '120')
   }
 
   /** So that no side pays for what was written before its turn. */
@@ -91,7 +101,7 @@ export class Workbench {
     outputOf(await this.sandbox.run('sync', ['--file-system', this.sandbox.root]))
   }
 
-  private transcripts(): string[] {
+  transcripts(): string[] {
     const folder = join(this.sandbox.home, '.claude', 'projects')
     const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : []
     return names.filter((name) => name.endsWith('.jsonl')).map((name) => join(folder, name))

@@ -1,16 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { interleave, percentile, repeat, type Row } from '../measure'
-import { paintAfter } from '../paint'
+import { KEYS, showNine, startTypist } from '../typist'
 import { assertRunning, onWorkbench, signal } from '../workbench'
 
-const KEYS = 60
 const STREAMERS = 19
 const TICKS_A_SECOND = 20
 const LINES_A_TICK = 5
 const LINE_BYTES = 100
 const RATE = `${(TICKS_A_SECOND * LINES_A_TICK * LINE_BYTES) / 1000} kB/s`
 
-const TYPIST = `stty -echo; echo ready; while read -rn1; do printf '\\rkey-%d.' $((++count)); done`
 // `read` serves as a sleep that starts no process. SIGUSR1 turns the output on, and SIGUSR2 off.
 const STREAMER = `trap on=1 USR1; trap on= USR2; echo ready
 while :; do
@@ -21,20 +19,11 @@ done`
 export const echo: Row = () =>
   onWorkbench(async (workbench) => {
     const { sandbox } = workbench
-    const { page, pane } = await workbench.openWindow()
-    await sandbox.json('spawn', 'shop', '--name', 'typist', '--', 'bash', '-c', TYPIST)
+    const app = await workbench.openWindow()
+    const key = await startTypist(sandbox, app)
     const streamers = await sandbox.json('spawn', 'shop', '--count', `${STREAMERS}`, '--', 'bash', '-c', STREAMER)
-    await page.getByRole('group', { name: 'Grid' }).getByText('9').click()
-    await page.locator('[data-terminal] .xterm-rows', { hasText: 'ready' }).nth(8).waitFor()
-    await pane('typist').locator('.xterm').click()
+    await showNine(app, /ready/)
 
-    let keys = 0
-    const key = async (): Promise<number> => {
-      // Uneven, so that the keys fall at every point of a frame.
-      await sleep(30 + Math.random() * 40)
-      const rows = pane('typist').locator('.xterm-rows')
-      return (await paintAfter(rows, `key-${++keys}.`, () => page.keyboard.press('x'))).sinceKeyMs
-    }
     const keysDuringSpawn = async (): Promise<number[]> => {
       const spawn = { done: false }
       const spawned = sandbox.json('spawn', 'shop', '--count', '20').finally(() => (spawn.done = true))

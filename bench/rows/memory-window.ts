@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { processesOf } from '../../test/support/fleet'
-import { outputOf } from '../../test/support/sandbox'
 import { AGENTS, startPrinters, withApp } from '../launch'
 import { interleave, type Row } from '../measure'
-import { megabytes } from '../processes'
+import { megabytes, treeOf } from '../processes'
 import { onWorkbench } from '../workbench'
 
 const SETTLE_MS = 5000
@@ -14,15 +13,7 @@ export const memoryWindow: Row = () =>
     const names = await startPrinters(sandbox)
     const settled = async (pid: number, others: number[] = []): Promise<number> => {
       await sleep(SETTLE_MS)
-      const table = outputOf(await sandbox.run('ps', ['-eo', 'pid=,ppid=']))
-        .trim()
-        .split('\n')
-      const pairs = table.map((line) => line.trim().split(/ +/).map(Number))
-      const tree = (root: number): number[] => [
-        root,
-        ...pairs.flatMap(([child = 0, parent]) => (parent === root ? tree(child) : [])),
-      ]
-      return megabytes([...tree(pid), ...others])
+      return megabytes([...treeOf(pid), ...others])
     }
     const visited: number[] = []
     const { opened, bare } = await interleave(3, {

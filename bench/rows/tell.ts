@@ -13,7 +13,7 @@ const REST_MS = 500
 export const tell: Row = () =>
   onWorkbench(async (workbench) => {
     const { sandbox } = workbench
-    sandbox.configure({ projects: { shop: { path: workbench.repo, trust: true, permissionMode: 'manual' } } })
+    workbench.useProgram('claude')
     const agents = await sandbox.json('spawn', 'shop', '--count', '2')
     const viewer = await openViewer(sandbox, 'shop-2')
     await viewer.host.unwatch('shop-2')

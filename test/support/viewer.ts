@@ -18,7 +18,7 @@ export function textOf({ buffer: { active } }: Terminal) {
 }
 
 /** Stands where the window would: it watches one terminal through the pty host, and can type into it. */
-export async function openViewer(sandbox: Sandbox, terminal: string) {
+export async function openViewer(sandbox: Sandbox, terminal: string, onFrame?: (frame: Frame) => void) {
   const socket = await tryConnect(socketPath(sandbox.musterHome, 'host'))
   if (!socket) throw new Error('No pty host runs.')
   const xterm = bareTerminal()
@@ -27,6 +27,7 @@ export async function openViewer(sandbox: Sandbox, terminal: string) {
   const host = rpc<ViewerApi>(socket, {
     frame(frame: Frame) {
       frames.push(frame)
+      onFrame?.(frame)
       state.position = frame.position
       xterm.write('', () => {
         if (frame.kind === 'snapshot') xterm.reset()

@@ -46,7 +46,8 @@ export function entryFile(
 }
 
 const TUNING = {
-  core: { flags: [], env: {} },
+  // V8 would keep 7 MB more for new objects when idle, and 30 MB more after reading transcripts.
+  core: { flags: ['--max-semi-space-size=2'], env: {} },
   // V8 would keep twice this room for new objects; with less, a flood is slower. glibc would keep 10 MB for V8's
   // threads. The host collects after packing scrollback.
   'pty-host': { flags: ['--max-semi-space-size=8', '--expose-gc'], env: { MALLOC_ARENA_MAX: '1' } },
