@@ -29,7 +29,9 @@ export function Radar(): ReactNode {
   const version = useStore(({ board }) => JSON.stringify([board.conflicts, board.agents.length, round]))
   const reply = useQuery('conflicts', { all: true }, version)
   const landings = useQuery('landing-order', {}, version)?.value ?? []
-  const pairs = reply?.value ?? []
+  // What the board knows already stands in until the fresh look brings the hunks.
+  const known = useStore(({ board }) => board.conflicts)
+  const pairs = reply?.value ?? known.map((pair) => ({ ...pair, hunks: [] }))
   const conflicts = pairs.filter(({ files }) => files.length > 0)
   const overlaps = pairs.filter(({ files }) => files.length === 0)
   const tools = (
@@ -44,7 +46,7 @@ export function Radar(): ReactNode {
       <div className="radar">
         <div className="radar-pairs">
           <Outcome reply={reply} />
-          {!reply && <p className="faint">Comparing…</p>}
+          {!reply && pairs.length === 0 && <p className="faint">Comparing…</p>}
           {reply?.value && conflicts.length === 0 && (
             <Empty
               icon={RadarIcon}
