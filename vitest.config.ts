@@ -26,8 +26,8 @@ export default defineConfig({
           exclude: ['test/e2e/**'],
           // These tests mostly wait for programs, so two cores have room for four.
           maxWorkers: Math.max(4, availableParallelism()),
-          // Most polls start the CLI, which takes the processor from the programs that they wait for.
-          expect: { poll: { interval: 150 } },
+          // A poll takes the processor from the programs that it waits for.
+          expect: { poll: { interval: 100 } },
         },
       },
       {

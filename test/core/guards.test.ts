@@ -7,6 +7,7 @@ import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
 import { connectMcp } from '../support/mcp-client'
 import { APP_ROOT } from '../support/paths'
+import { OPENCODE_IF_LONG } from '../support/programs'
 import { outputOf, writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, mcp, script, subagent, write, type Step } from '../support/scripted-model'
 
@@ -194,7 +195,7 @@ test('Claude Code is validated and asks first although permissions are skipped, 
   expect(read(calls)).toBe('plan\napply\n{"text":"We shipped"}\n{"db":"test"}\n')
 })
 
-test.for(['codex', 'opencode'])(
+test.for(['codex', ...OPENCODE_IF_LONG])(
   '%s cannot be made to ask, so it is refused, as by a validator',
   async (program, { sandbox }) => {
     await addShop(sandbox)
@@ -212,23 +213,26 @@ test.for(['codex', 'opencode'])(
   },
 )
 
-test.for(['claude', 'codex', 'opencode'])('%s: a read-only role cannot write', async (program, { sandbox }) => {
-  await addShop(sandbox)
-  const steps = [
-    write('a', 'a'),
-    bash('echo b > b'),
-    ...(program === 'codex' ? [bash(`node -e "fs.writeFileSync('c', '')"`)] : []),
-    ...(program === 'claude' ? [subagent('Write', write('d', 'd'), bash('touch e'))] : []),
-    bash('git diff'),
-    mcp('muster', 'notify', { text: 'Reviewed' }),
-  ]
-  const { worktree, notes } = await spawnUnasked(sandbox, program, steps, '--role', 'reviewer')
-  expect(JSON.stringify((await waitFor(sandbox, 'idle')).attention)).toContain('Reviewed')
-  expect(sandbox.git(worktree, 'status', '--porcelain')).toBe('')
-  expect(notes).not.toContain('cannot enforce')
-})
+test.for(['claude', 'codex', ...OPENCODE_IF_LONG])(
+  '%s: a read-only role cannot write',
+  async (program, { sandbox }) => {
+    await addShop(sandbox)
+    const steps = [
+      write('a', 'a'),
+      bash('echo b > b'),
+      ...(program === 'codex' ? [bash(`node -e "fs.writeFileSync('c', '')"`)] : []),
+      ...(program === 'claude' ? [subagent('Write', write('d', 'd'), bash('touch e'))] : []),
+      bash('git diff'),
+      mcp('muster', 'notify', { text: 'Reviewed' }),
+    ]
+    const { worktree, notes } = await spawnUnasked(sandbox, program, steps, '--role', 'reviewer')
+    expect(JSON.stringify((await waitFor(sandbox, 'idle')).attention)).toContain('Reviewed')
+    expect(sandbox.git(worktree, 'status', '--porcelain')).toBe('')
+    expect(notes).not.toContain('cannot enforce')
+  },
+)
 
-test.for(['claude', 'codex', 'opencode'])(
+test.for(['claude', 'codex', ...OPENCODE_IF_LONG])(
   '%s: a tester writes and commits tests only',
   async (program, { sandbox }) => {
     await addShop(sandbox)
@@ -269,21 +273,24 @@ test("Claude Code keeps to a role's tools, and has its memory, hooks and Muster'
   expect(JSON.parse(read(worktree, 'hooked'))).toMatchObject({ effort: { level: 'low' } })
 })
 
-test.for(['claude', 'codex', 'opencode'])('%s: a guard that cannot run denies', async (program, { sandbox }) => {
-  await addShop(sandbox)
-  // A mistake in a role's hook must not take the guard along.
-  addRole(sandbox, { hooks: { PreToolUse: [{ hooks: [{ type: 'command' }] }] } })
-  const damage = 'echo >"$MUSTER_HOME/agents/$MUSTER_AGENT/guard.json"'
-  const { worktree } = await spawnUnasked(
-    sandbox,
-    program,
-    [bash(`touch before; ${damage}`), bash('touch after')],
-    '--role',
-    'limited',
-  )
-  await waitFor(sandbox, 'idle')
-  expect(sandbox.git(worktree, 'status', '--porcelain')).toBe('?? before')
-})
+test.for(['claude', 'codex', ...OPENCODE_IF_LONG])(
+  '%s: a guard that cannot run denies',
+  async (program, { sandbox }) => {
+    await addShop(sandbox)
+    // A mistake in a role's hook must not take the guard along.
+    addRole(sandbox, { hooks: { PreToolUse: [{ hooks: [{ type: 'command' }] }] } })
+    const damage = 'echo >"$MUSTER_HOME/agents/$MUSTER_AGENT/guard.json"'
+    const { worktree } = await spawnUnasked(
+      sandbox,
+      program,
+      [bash(`touch before; ${damage}`), bash('touch after')],
+      '--role',
+      'limited',
+    )
+    await waitFor(sandbox, 'idle')
+    expect(sandbox.git(worktree, 'status', '--porcelain')).toBe('?? before')
+  },
+)
 
 test("muster.yaml's validators count once approved, outlast an edit, and need no core", async ({ sandbox }) => {
   const repo = await addShop(sandbox)

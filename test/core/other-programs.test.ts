@@ -5,6 +5,7 @@ import { expect } from 'vitest'
 import { bracketed } from '../../src/core/prompts/text'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
+import { IS_LONG_RUN, OPENCODE_IF_LONG } from '../support/programs'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { ask, fail, script } from '../support/scripted-model'
 
@@ -54,7 +55,7 @@ test('a resumed Gemini CLI shows its input box early, but takes a prompt only wi
   expect((await sandbox.muster('log', 'shop-1')).stdout).toMatch(/❯ Before.*❯ After/s)
 })
 
-test.for(['gemini', 'opencode'])(
+test.for(['gemini', ...OPENCODE_IF_LONG])(
   '%s: an API error fails, and shell mode takes no prompt',
   async (name, { sandbox }) => {
     await addShop(sandbox)
@@ -74,7 +75,7 @@ test.for(['gemini', 'opencode'])(
   },
 )
 
-test("OpenCode's question takes an option, and its palette no prompt", async ({ sandbox }) => {
+test.runIf(IS_LONG_RUN)("OpenCode's question takes an option, and its palette no prompt", async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--program', 'opencode', '--prompt', script(ask('Which colour?', ['Red', 'Blue'])))
   expect((await waitFor(sandbox, 'blocked')).attention).toMatchObject([{ detail: 'Which colour? (Red · Blue)' }])

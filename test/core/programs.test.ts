@@ -6,6 +6,7 @@ import { configSchema } from '../../src/core/config/schema'
 import { programFor, programNames } from '../../src/core/programs/registry'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
+import { IS_LONG_RUN } from '../support/programs'
 import type { Sandbox } from '../support/sandbox'
 import { askToRun, bash, hold, mcp, say, script, write } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
@@ -35,6 +36,7 @@ const LONG = Array.from({ length: 1500 }, (_, line) => `line ${line} ${'x'.repea
 describe.each(programNames(config))('%s', (name) => {
   const program = programFor(config, { program: name, command: null })
   const isPlain = name === 'scribe'
+  const inFull = name !== 'opencode' || IS_LONG_RUN
   const inWorktree = (sandbox: Sandbox, file: string) => join(sandbox.musterHome, 'worktrees/shop-1', file)
   const heard = (sandbox: Sandbox) =>
     isPlain ? readFileSync(inWorktree(sandbox, 'heard'), 'utf8').trim().split('\n') : promptsReceived(sandbox)
@@ -46,7 +48,7 @@ describe.each(programNames(config))('%s', (name) => {
     if (isPlain) await expectOnScreen(sandbox, 'listening')
   }
 
-  test('prompts arrive once, whole and as words, with a receipt that is true', async ({ sandbox }) => {
+  test.runIf(inFull)('prompts arrive once, whole and as words, with a receipt that is true', async ({ sandbox }) => {
     await start(sandbox, '--prompt', '!touch x')
     // Gemini CLI adds the file that a mention matches, and a plain command hears one line at a time.
     const texts = [...AWKWARD, ...(name === 'gemini' ? [] : ['read @READ']), ...(isPlain ? [] : [LONG])]
@@ -61,7 +63,7 @@ describe.each(programNames(config))('%s', (name) => {
     expect(existsSync(inWorktree(sandbox, 'x'))).toBe(false)
   })
 
-  test('a draft is not joined, and a resume goes on where it was', async ({ sandbox }) => {
+  test.runIf(inFull)('a draft is not joined, and a resume goes on where it was', async ({ sandbox }) => {
     await start(sandbox)
     if (program.reportsState) await waitFor(sandbox, 'idle')
     const viewer = await openViewer(sandbox, 'shop-1')
@@ -77,7 +79,7 @@ describe.each(programNames(config))('%s', (name) => {
     await expect.poll(() => heard(sandbox).slice(2)).toEqual(isPlain ? ['resumed', 'again'] : ['again'])
   })
 
-  test.runIf(program.reportsState)(
+  test.runIf(inFull && program.reportsState)(
     'stray output over its input box is no draft, and hides none',
     async ({ sandbox }) => {
       await start(sandbox, '--prompt', 'first')
@@ -128,7 +130,7 @@ describe.each(programNames(config))('%s', (name) => {
     expect(['allowed', 'denied'].filter((file) => existsSync(inWorktree(sandbox, file)))).toEqual(['allowed'])
   })
 
-  test.runIf(program.reportsState)('acceptEdits lets it edit, and no more', async ({ sandbox }) => {
+  test.runIf(inFull && program.reportsState)('acceptEdits lets it edit, and no more', async ({ sandbox }) => {
     await start(sandbox, '--permission-mode', 'acceptEdits', '--prompt', script(write('b', 'x'), askToRun('node -e 1')))
     expect((await waitFor(sandbox, 'blocked,idle')).attention).toMatchObject([
       { reason: 'permission', detail: expect.stringContaining('node -e 1') },
@@ -136,7 +138,7 @@ describe.each(programNames(config))('%s', (name) => {
     expect(existsSync(inWorktree(sandbox, 'b'))).toBe(true)
   })
 
-  test.runIf(program.input.interrupt)('--interrupt ends a turn', async ({ sandbox }) => {
+  test.runIf(inFull && program.input.interrupt)('--interrupt ends a turn', async ({ sandbox }) => {
     await start(sandbox, '--prompt', sandbox.model.on('Ramble', hold()))
     await sandbox.model.held()
     const stop = sandbox.model.on('Stop that', say('Stopped'))
@@ -144,13 +146,13 @@ describe.each(programNames(config))('%s', (name) => {
     expect(heard(sandbox)).toEqual(['Ramble', 'Stop that'])
   })
 
-  test.runIf(program.hasTools)("Muster's harmless tools need no permission", async ({ sandbox }) => {
+  test.runIf(inFull && program.hasTools)("Muster's harmless tools need no permission", async ({ sandbox }) => {
     await start(sandbox, '--prompt', script(mcp('muster', 'notify', { text: 'Come and see' })))
     const { attention } = await waitFor(sandbox, 'idle,blocked')
     expect(attention[0]).toMatchObject({ reason: 'message', detail: 'Come and see' })
   })
 
-  test('as a planner it changes nothing, or is refused', async ({ sandbox }) => {
+  test.runIf(inFull)('as a planner it changes nothing, or is refused', async ({ sandbox }) => {
     sandbox.configure(settings)
     const repo = await addShop(sandbox)
     const question = script(write('plan.md', 'x'), bash('touch a'), askToRun('touch b'), say('Split it.'))

@@ -17,6 +17,7 @@ import { readTaskFile } from '../../src/core/teams/task-file'
 import type { TaskView } from '../../src/shared/teams'
 import { test } from '../support/fixtures'
 import { crash, expectOnScreen, promptsReceived, statusOf, waitFor } from '../support/fleet'
+import { OPENCODE_IF_LONG } from '../support/programs'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, hold, mcp, say } from '../support/scripted-model'
 
@@ -231,7 +232,7 @@ test(
   },
 )
 
-test('a stage starts alone, OpenCode hands off a file, and side by side the check runs on the merge', async ({
+test('a stage starts alone, another program hands off a file, and side by side the check runs on the merge', async ({
   sandbox,
 }) => {
   const { model } = sandbox
@@ -241,7 +242,7 @@ test('a stage starts alone, OpenCode hands off a file, and side by side the chec
   ]
   const { path, states, read } = await project(sandbox, { git: true, team: { code: true, stages } })
   writeFiles(sandbox.musterHome, {
-    'roles/coder.md': '---\nprogram: opencode\npermissionMode: bypassPermissions\n---\nYou are the coder.',
+    'roles/coder.md': `---\nprogram: ${OPENCODE_IF_LONG[0] ?? 'codex'}\npermissionMode: bypassPermissions\n---\nYou are the coder.`,
   })
   const commit = (file: string, text: string) =>
     bash(`mkdir -p docs && echo '${text}' > ${file} && git add -A && git commit -qm Work`)

@@ -31,7 +31,8 @@ export async function waitFor(sandbox: Sandbox, state: string, name = 'shop-1') 
 }
 
 export async function peek(sandbox: Sandbox, name = 'shop-1') {
-  return (await sandbox.muster('peek', name)).stdout
+  const lines = (await sandbox.poll('peek', { agent: name })) as string[] | null
+  return lines?.map((line) => `${line}\n`).join('') ?? (await sandbox.muster('peek', name)).stdout
 }
 
 export function expectOnScreen(sandbox: Sandbox, text: string, name = 'shop-1') {

@@ -56,3 +56,7 @@ stream_max_retries = 0
     }),
   }
 }
+
+/** A start of OpenCode costs as much processor time as twenty of Claude Code, so `npm test` runs only its main cases. */
+export const IS_LONG_RUN = Boolean(process.env.MUSTER_TEST_LONG)
+export const OPENCODE_IF_LONG = IS_LONG_RUN ? ['opencode'] : []

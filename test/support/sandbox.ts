@@ -1,13 +1,17 @@
 import { execFileSync, spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { stringify } from 'yaml'
 import { findElectron } from '../../src/cli/electron-runtime'
 import type { AgentView } from '../../src/shared/agent'
+import type { CoreApi } from '../../src/shared/core-protocol'
+import { rpc, tryConnect } from '../../src/shared/node/rpc'
 import { APP_ROOT, CLI } from './paths'
 import { PROGRAMS, programFiles, programVariables } from './programs'
 import { startScriptedModel, type ScriptedModel } from './scripted-model'
@@ -30,6 +34,8 @@ type Files = Record<string, string>
 
 const SYSTEM_FOLDERS = ['/usr/bin', '/bin']
 const AGENT_PROGRAMS = /^(claude|codex|gemini|opencode|muster)/
+const POLLED = new Set(['status', 'prs', 'inbox', 'tasks', 'queue'])
+const CLI_START_MS = 40
 const DESKTOP_VARIABLES = ['DISPLAY', 'XAUTHORITY', 'DBUS_SESSION_BUS_ADDRESS', 'WAYLAND_DISPLAY', 'XDG_RUNTIME_DIR']
 
 /** With `desktop`, its programs can reach the caller's display and session bus, and can open the window. */
@@ -138,8 +144,28 @@ export class Sandbox {
 
   /** Runs `muster … --json`, which must succeed. */
   async json<Value = AgentView[]>(...args: string[]): Promise<Value> {
+    const [command = '', ...agents] = args
+    const isPoll = POLLED.has(command) && (command === 'status' ? !agents.join().includes('--') : agents.length === 0)
+    const polled = isPoll && (await this.poll(command, command === 'status' ? { agents } : {}))
+    if (polled) return polled as Value
     const flagAt = args.includes('--') ? args.indexOf('--') : args.length
     return JSON.parse(outputOf(await this.muster(...args.toSpliced(flagAt, 0, '--json')))) as Value
+  }
+
+  /** Asks a running core as the CLI would, whose starts would take a tenth of the suite's time. Null leaves it to the CLI. */
+  async poll(command: string, input: object): Promise<unknown> {
+    // The bench times the CLI itself.
+    if (!process.env.VITEST) return null
+    // As long as the CLI takes, or polls would crowd out what they wait for.
+    await sleep(CLI_START_MS)
+    const socket = await tryConnect(join(this.musterHome, 'run', 'core.sock'))
+    if (!socket) return null
+    const request = { id: randomUUID(), command, input, agent: null, shell: { cwd: this.home, env: this.env } }
+    const reply = await rpc<CoreApi>(socket, {})
+      .call(request)
+      .catch(() => null)
+    socket.destroy()
+    return reply && !reply.failure ? reply.value : null
   }
 
   async dispose(): Promise<void> {
