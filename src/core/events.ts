@@ -59,7 +59,7 @@ export class Events {
 
   private changesOf(agent: Agent): Change[] {
     const before = this.known.get(agent)
-    if (this.fleet.find(agent.name) !== agent) return this.known.delete(agent) ? [{ event: 'removed' }] : []
+    if (!this.fleet.has(agent)) return this.known.delete(agent) ? [{ event: 'removed' }] : []
     const { state, attention } = agent.assess()
     const keyOf = ({ reason, since }: (typeof attention)[number]): string => reason + since
     this.known.set(agent, { state, attention: attention.map(keyOf) })

@@ -21,7 +21,7 @@ export function followUpOn(core: Core, agent: Agent): void {
   core.budgets.notice(agent)
   sweepSoon(core, agent)
   watchChecked(core, agent)
-  if (core.fleet.find(agent.name) !== agent) return
+  if (!core.fleet.has(agent)) return
   governSoon(core, agent)
   noticeLanding(core, agent)
   proveIfDue(core, agent)

@@ -2,9 +2,9 @@ import type { Environment } from '../shared/core-protocol'
 import type { Grant, HostEvent } from '../shared/host-protocol'
 import { withoutMarkers } from '../shared/node/processes'
 import type { Agent } from './agents/agent'
-import { endPrograms, fallAsleep, isEnding } from './agents/launch'
 import { ownsWorktree } from './agents/record'
 import { shellOf } from './agents/shells'
+import { endPrograms, fallAsleep, isEnding } from './agents/sleep'
 import { isPreparing, undoSpawn } from './agents/start'
 import { finishInterrupted } from './archive/interrupted'
 import type { Core } from './core'
@@ -61,7 +61,7 @@ async function undoCutSpawn(core: Core, agent: Agent, env: Environment): Promise
   try {
     await endProcessTrees([], (variables) => variables.includes(`${PREPARING}=${record.worktree}`))
     if (ownsWorktree(record) && !(await isUntouched({ cwd: record.worktree, env }, record.start.commit))) {
-      agent.add({ kind: 'note', at: Date.now(), text: 'Its spawn was cut off, so its worktree may be incomplete.' })
+      agent.note('Its spawn was cut off, so its worktree may be incomplete.')
       return false
     }
     await undoSpawn(core, agent, env)

@@ -186,6 +186,10 @@ export class Agent {
     if (this.log.append(facts)) this.changed()
   }
 
+  note(text: string): void {
+    this.add({ kind: 'note', at: Date.now(), text })
+  }
+
   sawTerminal(info: TerminalInfo): void {
     if (info.pid === this.pid) this.terminal = info
   }

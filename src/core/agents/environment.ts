@@ -3,7 +3,9 @@ import { delimiter, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
 import { entryFile, withoutPushGuard } from '../../shared/node/processes'
+import type { Core } from '../core'
 import { readText } from '../system/files'
+import { loginEnvironment } from '../system/login-shell'
 import type { Agent } from './agent'
 import { PORTS_PER_AGENT } from './allocate'
 import type { AgentRecord } from './record'
@@ -40,6 +42,11 @@ export function onSameAccount({ name, record, program }: Agent, base: Environmen
   if (!config || !record.configFolder || config.folder(env) === record.configFolder) return env
   delete env[config.variable]
   return config.folder(env) === record.configFolder ? env : { ...env, [config.variable]: record.configFolder }
+}
+
+/** For what Muster runs on an agent's behalf: the environment of its spawn, or after a reboot the login shell's. */
+export async function environmentOf({ host }: Core, { name }: Agent): Promise<Environment> {
+  return (await host.environment(name)) ?? loginEnvironment()
 }
 
 export function shellQuote(text: string): string {

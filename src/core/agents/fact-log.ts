@@ -5,7 +5,6 @@ import { z } from 'zod'
 import { messageOf } from '../../shared/text'
 import { factSchema, type Fact } from '../attention/facts'
 import { isNews, learn, noKnowledge, noticeClock } from '../attention/knowledge'
-import { parseJson } from '../system/files'
 import { Tail } from '../system/tail'
 import { Chatter, chatterKey } from './chatter'
 import { agentRecord, type AgentRecord } from './record'
@@ -33,14 +32,10 @@ function isIntent(fact: Fact): boolean {
   return fact.kind === 'prompt' || fact.kind === 'launching' || (fact.kind === 'delivery' && fact.stage === 'typing')
 }
 
-function* entriesIn(tail: Tail): Generator<z.output<typeof entry>> {
-  for (let lines; (lines = tail.read());) yield* lines.flatMap((line) => parseJson(entry, line) ?? [])
-}
-
 /** All of a log's facts but those of usage, which are most of it. */
 export function factsIn(path: string): Fact[] {
   const found: Fact[] = []
-  for (const { facts } of entriesIn(new Tail(path)))
+  for (const { facts } of new Tail(path).records(entry))
     for (const fact of facts) if (fact.kind !== 'usage') found.push(fact)
   return found
 }
@@ -61,7 +56,7 @@ export class FactLog {
   constructor(folder: string) {
     this.path = join(folder, 'facts.jsonl')
     const tail = new Tail(this.path)
-    for (const { record, source, position, facts } of entriesIn(tail)) {
+    for (const { record, source, position, facts } of tail.records(entry)) {
       this.record ??= record ?? null
       if (source) this.positions.set(source, position)
       for (const fact of facts) learn(this.knowledge, fact)

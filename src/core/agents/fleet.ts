@@ -45,6 +45,20 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
     return this.agents.get(name.toLowerCase())
   }
 
+  /** False once it is archived or discarded. A restore makes a new `Agent` of the same name. */
+  has(agent: Agent): boolean {
+    return this.find(agent.name) === agent
+  }
+
+  namedOrAll(names: string[]): Agent[] {
+    return names.length > 0 ? names.map((name) => this.get(name)) : this.all
+  }
+
+  /** The first of a range of ports that no agent has. */
+  freePort(): number {
+    return freePort(this.all.map(({ record }) => record.port))
+  }
+
   followersOf({ name }: { name: string }): Agent[] {
     return [...this.agents.values()].filter(({ record }) => record.follows?.toLowerCase() === name.toLowerCase())
   }
@@ -121,8 +135,8 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
 
   /** It keeps its ports, unless another agent has them by now. */
   moveIn(from: string, wanted: AgentRecord): Agent {
-    const taken = this.all.map((agent) => agent.record.port)
-    const record = taken.includes(wanted.port) ? { ...wanted, port: freePort(taken) } : wanted
+    const isTaken = this.all.some(({ record }) => record.port === wanted.port)
+    const record = isTaken ? { ...wanted, port: this.freePort() } : wanted
     const folder = join(this.folder, record.name)
     writeFileAtomic.sync(join(from, 'agent.json'), textOf(record))
     mkdirSync(this.folder, { recursive: true, mode: 0o700 })

@@ -1,10 +1,9 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import which from 'which'
 import type { Environment } from '../../shared/core-protocol'
 import { STATUS_OSC } from '../../shared/host-protocol'
 import { FIRST_PROMPT } from '../attention/assess'
-import type { FactOf } from '../attention/facts'
 import type { Config } from '../config/schema'
 import type { Core } from '../core'
 import { gitFolder } from '../git/head'
@@ -12,12 +11,10 @@ import { installGuards } from '../guards/install'
 import { programEnvironment } from '../programs/registry'
 import { expandPath, findProject, worktreeSettingsOf } from '../projects/project'
 import { hold } from '../prompts/hold'
-import { endProcessTrees } from '../system/process-tree'
 import type { Agent } from './agent'
 import { briefing } from './briefing'
 import { onSameAccount, terminalEnvironment } from './environment'
 import type { AgentRecord } from './record'
-import { until } from './wait'
 
 const reportSetup = (state: string): string =>
   String.raw`printf '\033]${STATUS_OSC};state=${state}:id=muster/setup\007'`
@@ -25,8 +22,6 @@ const reportSetup = (state: string): string =>
 // It is $0, and the program's command line follows, so neither is ever part of this script's text.
 // It is the user's command, and may install the repository's git hooks, so it has git's settings without the guard: $1.
 const SET_UP_THEN_RUN = `${reportSetup('working')}; printf '$ %s\\n' "$0"; GIT_CONFIG_PARAMETERS=$1 sh -c "$0" || exit; shift; ${reportSetup('done')}; exec "$@"`
-
-const START_REPORT_MS = 5000
 
 const SKIPS_PERMISSIONS = /^--(dangerously-(skip|bypass)|yolo)|bypassPermissions$/
 
@@ -97,21 +92,7 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
     ...facts,
   )
   agent.isAdmitted = false
-  if (isFirstRun && record.duty === 'orchestrator' && !program.hasTools) {
-    const text = `${record.program} takes no tools or brief at launch. Tell it to run "muster --help".`
-    agent.add({ kind: 'note', at: Date.now(), text })
-  }
-  if (isFirstRun && (skipsPermissions || permissionMode === 'bypassPermissions') && !program.guard?.canAsk) {
-    const text = program.guard
-      ? `Muster cannot make ${record.program} ask, so it refuses what the ask-first rules list.`
-      : `Ask-first rules and validators do not hold for ${record.program}, which skips permissions.`
-    agent.add({ kind: 'note', at: Date.now(), text })
-  }
-  const offSwitch = isFirstRun && program.guard?.switchedOffBy?.(record.worktree, env)
-  if (offSwitch) {
-    const text = `${record.program} has "${offSwitch}" in its settings, so ask-first rules, validators and write paths do not hold.`
-    agent.add({ kind: 'note', at: Date.now(), text })
-  }
+  if (isFirstRun) noteShortfalls(agent, env, skipsPermissions || permissionMode === 'bypassPermissions')
   if (record.prompt && !program.takesPrompt && !knowledge.prompts.get(FIRST_PROMPT) && isFirstRun)
     hold(agent, FIRST_PROMPT, { text: record.prompt })
   await core.host.run(agent.name, {
@@ -121,6 +102,24 @@ export async function launch(core: Core, agent: Agent, base: Environment): Promi
     env: { ...env, ...programEnv },
     titles: program.titles?.pattern.source,
   })
+}
+
+/** Says where its program cannot do what Muster's settings ask. */
+function noteShortfalls(agent: Agent, env: Environment, skipsPermissions: boolean): void {
+  const { record, program } = agent
+  if (record.duty === 'orchestrator' && !program.hasTools)
+    agent.note(`${record.program} takes no tools or brief at launch. Tell it to run "muster --help".`)
+  if (skipsPermissions && !program.guard?.canAsk)
+    agent.note(
+      program.guard
+        ? `Muster cannot make ${record.program} ask, so it refuses what the ask-first rules list.`
+        : `Ask-first rules and validators do not hold for ${record.program}, which skips permissions.`,
+    )
+  const offSwitch = program.guard?.switchedOffBy?.(record.worktree, env)
+  if (offSwitch)
+    agent.note(
+      `${record.program} has "${offSwitch}" in its settings, so ask-first rules, validators and write paths do not hold.`,
+    )
 }
 
 /** "./run.sh" means the agent's own copy, where it has one. */
@@ -161,64 +160,4 @@ export async function resume(core: Core, agent: Agent, callers: Environment): Pr
     agent.add({ kind: 'slept', at: Date.now() })
     throw error
   })
-}
-
-/** Its spawn or its resume is under way. */
-export function isStarting({ fleet }: Core, agent: Agent): boolean {
-  const { started, exited, slept, queued } = agent.knowledge.latest
-  return fleet.find(agent.name) === agent && !started && !exited && !slept && !queued
-}
-
-type HowAsleep = Pick<FactOf<'slept'>, 'parked' | 'finished'>
-
-/** Ends the agents' programs and all that they started, and any further terminals given by pid. */
-export async function putToSleep(
-  core: Core,
-  agents: Agent[],
-  otherPids: number[] = [],
-  how: HowAsleep = {},
-): Promise<void> {
-  // One whose start has yet to be reported would be ended as a leftover, and so seem to have exited by itself.
-  const isAboutToRun = (): boolean =>
-    agents.some((agent) => agent.knowledge.latest.launching && isStarting(core, agent))
-  const patience = AbortSignal.timeout(START_REPORT_MS)
-  while (isAboutToRun() && !patience.aborted) await until(core.fleet, () => !isAboutToRun(), patience)
-  const awake = agents.filter(({ pid, knowledge: { latest } }) => pid ?? latest.queued ?? latest.slept?.parked)
-  for (const agent of awake) fallAsleep(agent, how)
-  await endPrograms(core, agents, otherPids)
-}
-
-// While this file is in an agent's folder, it is asleep but some of its processes may be left.
-const endingMark = ({ folder }: Agent): string => join(folder, 'ending')
-
-export function isEnding(agent: Agent): boolean {
-  return existsSync(endingMark(agent))
-}
-
-/** `endPrograms` must follow, in this core or the next. */
-export function fallAsleep(agent: Agent, how: HowAsleep = {}): void {
-  try {
-    writeFileSync(endingMark(agent), '')
-  } catch (error) {
-    // A full disk must not keep agents awake.
-    console.error(error)
-  }
-  agent.add({ kind: 'slept', at: Date.now(), ...how })
-}
-
-export async function endPrograms(core: Core, agents: Agent[], otherPids: number[] = []): Promise<void> {
-  const running = agents.filter(({ pid }) => pid)
-  const pids = running.flatMap(({ pid }) => pid ?? [])
-  const marks = new Set(agents.map(({ name }) => `MUSTER_AGENT=${name}`))
-  const end = async (): Promise<void> => {
-    await Promise.all(running.map(({ name }) => core.host.freeze(name)))
-    await endProcessTrees(
-      [...pids, ...otherPids],
-      (env) => env.includes(`MUSTER_HOME=${core.home}`) && env.some((pair) => marks.has(pair)),
-    )
-    for (const agent of agents) rmSync(endingMark(agent), { force: true })
-  }
-  const ending = end()
-  for (const agent of agents) agent.ending = Promise.allSettled([agent.ending, ending]).then(() => {})
-  await ending
 }

@@ -12,7 +12,7 @@ import { cast } from '../roles/casting'
 import { findAdoption, type Adoption } from '../worktrees/adoption'
 import { planWorktrees, type WorktreePlan } from '../worktrees/plan'
 import type { Agent } from './agent'
-import { assertNameIsFree, freePort, nextNames } from './allocate'
+import { assertNameIsFree, nextNames } from './allocate'
 import { passOnTrust, type ProgramRequest } from './choose-program'
 import type { Fleet } from './fleet'
 import type { AgentRecord } from './record'
@@ -129,7 +129,7 @@ export async function spawnAgents(
         worktree: plan ? join(worktrees, name) : (leader?.worktree ?? project.path),
         start: plan && { branch: adoption?.branch ?? request.branch ?? name, ...plan.start },
         ...(found && adoptedParts(found)),
-        port: freePort(core.fleet.all.map((agent) => agent.record.port)),
+        port: core.fleet.freePort(),
         setup: (plan && settings.setup) || null,
         team: request.team,
         follows: leader?.name,

@@ -29,7 +29,7 @@ export async function startAgent(
   const agent = core.fleet.create(record, PREPARING_MARK)
   agent.add(...facts)
   const place = admit(core, agent)
-  const note = (text: string): void => agent.add({ kind: 'note', at: Date.now(), text })
+  const note = (text: string): void => agent.note(text)
   try {
     if (plan && record.start) await furnish(plan, record.worktree, record.start.branch, note)
     rmSync(preparingMark(agent))

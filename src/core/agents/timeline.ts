@@ -1,12 +1,11 @@
 import { join } from 'node:path'
-import { withoutMarkers } from '../../shared/node/processes'
 import { oneLine } from '../../shared/text'
 import type { TimelineEntry } from '../../shared/timeline'
 import { findShelf, readEntry } from '../archive/entry'
 import { keptCopy } from '../archive/transcripts'
 import type { Fact } from '../attention/facts'
 import type { Core } from '../core'
-import { gitList } from '../git/git'
+import { checkoutAt, gitList } from '../git/git'
 import { gitFolder } from '../git/head'
 import { GONE } from '../prompts/ledger'
 import { digestOf, visibleText } from '../prompts/text'
@@ -82,7 +81,7 @@ function describe(fact: Fact, hasTranscript: boolean): [TimelineEntry['kind'], s
 async function commitsOf({ record: { worktree, start } }: Agent, last: number): Promise<TimelineEntry[]> {
   if (!start || !gitFolder(worktree)) return []
   const listing = ['log', '-z', '--first-parent', `-${last}`, '--format=%ct %h %s', `${start.commit}..HEAD`]
-  const lines = await gitList({ cwd: worktree, env: withoutMarkers(process.env) }, listing, { expect: 'any' })
+  const lines = await gitList(checkoutAt(worktree), listing, { expect: 'any' })
   return lines.reverse().map((line) => {
     const [seconds, text = ''] = line.split(/ (.*)/s)
     // git's times are whole seconds, and the commit comes after the tool call that made it.

@@ -1,6 +1,6 @@
 import type { Environment } from '../../shared/core-protocol'
 import type { Core } from '../core'
-import { listRefs } from '../git/base'
+import { baseRefs } from '../git/base'
 import { gitLine, gitList, type Checkout } from '../git/git'
 import { gitFolder } from '../git/head'
 import { findProject, type Project } from '../projects/project'
@@ -27,11 +27,6 @@ export async function forkPoint(checkout: Checkout, base: string, listed = baseR
   const start = refs.size > 0 && (await gitLine(checkout, ['merge-base', 'HEAD', ...refs.keys()], { expect: [0, 1] }))
   if (!start) throw new Error(`${checkout.cwd} shares no commit with ${base}.`)
   return start
-}
-
-/** The base branch, here and on each remote. All worktrees of a repository have the same. */
-export function baseRefs(checkout: Checkout, base: string): ReturnType<typeof listRefs> {
-  return listRefs(checkout, [`refs/heads/${base}`, `refs/remotes/*/${base}`])
 }
 
 export async function workOf({ config }: Core, agent: Agent, env: Environment): Promise<Work> {

@@ -24,7 +24,7 @@ export async function finishInterrupted(core: Core, env: Environment): Promise<v
   for (const shelf of listShelves(home).filter(isHalfRestored)) {
     const notes: string[] = []
     await bringBack(core, shelf, env, (text) => void notes.push(text)).then(
-      (agent) => notes.forEach((text) => agent.add({ kind: 'note', at: Date.now(), text })),
+      (agent) => notes.forEach((text) => agent.note(text)),
       (error: unknown) => fail(`The restore of ${shelf.name} is unfinished: ${messageOf(error)}`),
     )
   }

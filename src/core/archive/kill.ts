@@ -6,8 +6,8 @@ import type { KilledAgent } from '../../shared/archive'
 import type { Environment } from '../../shared/core-protocol'
 import { messageOf, oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
-import { isStarting } from '../agents/launch'
 import { ownsWorktree } from '../agents/record'
+import { isStarting } from '../agents/sleep'
 import { agentView } from '../agents/view'
 import { until } from '../agents/wait'
 import type { Call } from '../commands/command'
@@ -85,7 +85,7 @@ async function archiveAll(core: Core, chosen: Agent[], call: Caller): Promise<vo
     // A spawn or a resume that is under way gets to its end first.
     await until(fleet, () => !chosen.some((agent) => isStarting(core, agent)), new AbortController().signal)
     const intents = chosen
-      .filter((agent) => fleet.find(agent.name) === agent)
+      .filter((agent) => fleet.has(agent))
       .map((agent) => keepGoing(agent, intend(agent.folder, 'archive', call.id)))
     const agents = (await Promise.all(intents)).flat()
     await windDown(core, agents)

@@ -1,6 +1,6 @@
 import type { Agent } from '../agents/agent'
-import { putToSleep } from '../agents/launch'
 import { shellOf } from '../agents/shells'
+import { putToSleep } from '../agents/sleep'
 import { until } from '../agents/wait'
 import type { Core } from '../core'
 

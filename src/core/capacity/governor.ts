@@ -1,8 +1,9 @@
 import { allAttention } from '../../shared/agent'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
-import { putToSleep, resume } from '../agents/launch'
+import { resume } from '../agents/launch'
 import { isWatchedOrAtWork, isInUse } from '../agents/in-use'
+import { putToSleep } from '../agents/sleep'
 import type { Core } from '../core'
 import { alert, react } from '../prompts/automatic'
 import { loginEnvironment } from '../system/login-shell'
@@ -99,7 +100,7 @@ async function startWhatFits(core: Core): Promise<void> {
   for (const agent of queued) {
     const entry = agent.knowledge.latest.queued
     // While an earlier one was starting, the user may have started this one, or put it away.
-    if (!entry || fleet.find(agent.name) !== agent) continue
+    if (!entry || !fleet.has(agent)) continue
     const account = accountOf(agent)
     const wasLimited = entry.isForLimit === true
     const wait: Wait | null =
@@ -119,7 +120,7 @@ async function startWhatFits(core: Core): Promise<void> {
     }
     if (wasLimited) staggered.set(account, Date.now() + config.current.capacity.stagger * 1000)
     await resume(core, agent, await loginEnvironment()).catch((error: unknown) => {
-      if (fleet.find(agent.name) !== agent || agent.isLeaving) return
+      if (!fleet.has(agent) || agent.isLeaving) return
       agent.add(
         { kind: 'slept', at: Date.now() },
         { kind: 'notice', at: Date.now(), text: `It could not be started. ${messageOf(error)}` },
@@ -155,7 +156,7 @@ async function park(core: Core, wanted: number): Promise<void> {
     if (parked === wanted) return
     if (await isWatchedOrAtWork(core, agent)) continue
     await core.fleet.turns.take([agent.name], async () => {
-      if (core.fleet.find(agent.name) !== agent || !canPark(agent)) return
+      if (!core.fleet.has(agent) || !canPark(agent)) return
       parked++
       const news = allAttention(agent.assess()).find(({ reason }) => reason === 'finished')
       await putToSleep(core, [agent], [], {

@@ -24,8 +24,7 @@ export const diffCommands = {
     readOnly: true,
     prints: 'fields',
     async run(core, { agents }, call) {
-      const chosen = agents.length > 0 ? agents.map((name) => core.fleet.get(name)) : core.fleet.all
-      return changesOf(core, chosen, await call.environment())
+      return changesOf(core, core.fleet.namedOrAll(agents), await call.environment())
     },
   }),
 

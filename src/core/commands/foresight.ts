@@ -7,11 +7,10 @@ import { until } from '../agents/wait'
 import { interruptTurn, windDown } from '../archive/wind-down'
 import { inOrder } from '../capacity/admit'
 import { measure, measured } from '../capacity/measure'
-import type { Core } from '../core'
 import { snapshotOf } from '../diff/snapshots'
 import { UsageError } from '../errors'
 import { findProject, worktreeSettingsOf } from '../projects/project'
-import { tell } from '../prompts/tell'
+import { failIfUntold, tell } from '../prompts/tell'
 import { suggestChecks } from '../proof/checks'
 import { prove } from '../proof/prove'
 import { evidenceOf } from '../proof/state'
@@ -20,7 +19,7 @@ import { hunksOf } from '../radar/footprint'
 import { landingOrder } from '../radar/order'
 import { conflictOf } from '../radar/radar'
 import { fetchAndSweep } from '../radar/sweep'
-import { command, type Call } from './command'
+import { command } from './command'
 import * as field from './fields'
 
 // CPU is the time used between two looks.
@@ -28,17 +27,6 @@ const CPU_SAMPLE_MS = 300
 const SAMPLE_LASTS_MS = 10_000
 const STOPS_WITHIN_MS = 15_000
 const RETHINK = 'Stop repeating that. Say what you have learnt, then try another way or ask me.'
-
-async function look(core: Core, names: string[], call: Call): Promise<void> {
-  const agents = names.length > 0 ? names.map((name) => core.fleet.get(name)) : core.fleet.all
-  await fetchAndSweep(core, agents, call)
-}
-
-async function tellOrFail(...[core, agent, telling, call]: Parameters<typeof tell>): ReturnType<typeof tell> {
-  const receipt = await tell(core, agent, telling, call)
-  if (receipt.delivery === 'failed') call.fail(`${agent.name} was not told: ${receipt.detail}.`)
-  return receipt
-}
 
 export const foresightCommands = {
   conflicts: command({
@@ -52,7 +40,7 @@ export const foresightCommands = {
     readOnly: true,
     prints: 'conflicts',
     async run(core, { agents, all }, call): Promise<ConflictInFull[]> {
-      await look(core, agents, call)
+      await fetchAndSweep(core, core.fleet.namedOrAll(agents), call)
       const names = agents.map((name) => core.fleet.get(name).name)
       const meetings = [...core.radars.values()]
         .flatMap((radar) => radar.meetings)
@@ -76,7 +64,7 @@ export const foresightCommands = {
     readOnly: true,
     prints: 'landings',
     async run(core, _, call) {
-      await look(core, [], call)
+      await fetchAndSweep(core, core.fleet.all, call)
       return [...core.radars.values()].flatMap(({ project, sides, meetings }) =>
         landingOrder(
           project,
@@ -117,7 +105,7 @@ export const foresightCommands = {
         : input.after
           ? landedPrompt(base, other)
           : await describeRival(core, agent, other)
-      return [await tellOrFail(core, agent, { text }, call)]
+      return [failIfUntold(await tell(core, agent, { text }, call), call)]
     },
   }),
 
@@ -190,7 +178,7 @@ export const foresightCommands = {
         const hasStopped = (): boolean => agent.assess().readiness !== 'in-turn'
         if (!(await until(core.fleet, hasStopped, AbortSignal.timeout(STOPS_WITHIN_MS))))
           call.fail(`${agent.name} has not stopped yet. Look at its terminal.`)
-      } else if (how === 'nudge') await tellOrFail(core, agent, { text, interrupt: true }, call)
+      } else if (how === 'nudge') failIfUntold(await tell(core, agent, { text, interrupt: true }, call), call)
       else if (!agent.knowledge.prompts.get(call.id)) {
         const model = given ?? core.config.current.strongerModels[agent.record.program]
         if (!model || !agent.program.reportsState)
@@ -198,7 +186,7 @@ export const foresightCommands = {
         await core.fleet.turns.take([agent.name], () => windDown(core, [agent], { keepShells: true }))
         agent.add({ kind: 'model', at: Date.now(), model })
         await resume(core, agent, await call.environment())
-        await tellOrFail(core, agent, { text }, call)
+        failIfUntold(await tell(core, agent, { text }, call), call)
       }
       return agentView(agent)
     },

@@ -51,7 +51,7 @@ export const observeCommands = {
     prints: 'agents',
     run(core, { agents }, call) {
       for (const problem of core.fleet.problems) call.note(problem)
-      return freshViews(core, agents.length > 0 ? agents.map((name) => core.fleet.get(name)) : core.fleet.all, call)
+      return freshViews(core, core.fleet.namedOrAll(agents), call)
     },
   }),
 

@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { Agent } from '../agents/agent'
-import { freePort, isNameFree, nextNames } from '../agents/allocate'
+import { isNameFree, nextNames } from '../agents/allocate'
 import { chooseProgram, passOnTrust } from '../agents/choose-program'
 import { resume } from '../agents/launch'
 import { spawnAgents } from '../agents/spawn'
@@ -33,7 +33,7 @@ async function startOrchestrator(core: Core, call: Call): Promise<Agent> {
   const [name = 'orchestrator'] = isNameFree(core.home, 'orchestrator')
     ? []
     : nextNames(core.home, 'orchestrator', 1, () => false)
-  const port = freePort(core.fleet.all.map(({ record }) => record.port))
+  const port = core.fleet.freePort()
   const identity = {
     format: 1,
     name,

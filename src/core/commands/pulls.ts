@@ -6,6 +6,7 @@ import { agentView } from '../agents/view'
 import { workOf } from '../agents/work'
 import { killAgents } from '../archive/kill'
 import type { Core } from '../core'
+import { failIfUntold } from '../prompts/tell'
 import { forward, reactByHand } from '../pulls/by-hand'
 import { findMerged } from '../pulls/cleanup'
 import { createPull, draftPull } from '../pulls/create'
@@ -44,12 +45,6 @@ function viewOf(core: Core, tracked: Tracked): PullView {
 function noteShown({ pulls }: Core, views: PullView[], call: Call): PullView[] {
   if (call.role === 'user') for (const { url, head } of views) pulls.shown.set(url, head)
   return views
-}
-
-function failOn(receipts: Receipt[], call: Call): Receipt[] {
-  for (const { agent, delivery, detail } of receipts)
-    if (delivery === 'failed') call.fail(`${agent} was not told: ${detail}.`)
-  return receipts
 }
 
 export const pullCommands = {
@@ -179,7 +174,7 @@ export const pullCommands = {
       await core.poller.refresh(async () => void sending.push(...(await reactByHand(core, named, call))))
       noteProblems(core, call)
       if (sending.length === 0) call.note('There is nothing to send.')
-      return failOn(await Promise.all(sending), call)
+      return (await Promise.all(sending)).map((receipt) => failIfUntold(receipt, call))
     },
   }),
 
@@ -197,7 +192,7 @@ export const pullCommands = {
     async run(core, { pr: name, comments, dismiss = false }, call) {
       const receipts = await forward(core, getPull(core, name), comments, dismiss, call)
       core.poller.soon()
-      return failOn(receipts, call)
+      return receipts.map((receipt) => failIfUntold(receipt, call))
     },
   }),
 

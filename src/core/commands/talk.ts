@@ -10,7 +10,7 @@ import { answerDialog } from '../prompts/answer'
 import { hold, mark } from '../prompts/hold'
 import { bytesOfKey, KEY_NAMES } from '../prompts/keys'
 import type { Prompt } from '../prompts/ledger'
-import { senderOf, tell, type Telling } from '../prompts/tell'
+import { failIfUntold, senderOf, tell, type Telling } from '../prompts/tell'
 import { essence } from '../prompts/text'
 import { command, type Call } from './command'
 import * as field from './fields'
@@ -38,9 +38,7 @@ async function tellAll(core: Core, agents: Agent[], input: Telling, call: Call):
   if (input.wait && agents.some(({ name }) => name === call.agent))
     throw new Error('An agent cannot wait for its own reply.')
   const receipts = await Promise.all(agents.map((agent) => tell(core, agent, input, call)))
-  for (const { agent, delivery, detail } of receipts)
-    if (delivery === 'failed') call.fail(`${agent} was not told: ${detail}.`)
-  return receipts
+  return receipts.map((receipt) => failIfUntold(receipt, call))
 }
 
 function waitingPrompt(agent: Agent, id: string, ...stages: Prompt['stage'][]): Prompt {

@@ -8,7 +8,7 @@ import type { Core } from '../core'
 import { UsageError } from '../errors'
 import { findProject } from '../projects/project'
 import { withoutMentions } from '../prompts/quote'
-import { tell } from '../prompts/tell'
+import { failIfUntold, tell } from '../prompts/tell'
 import { readText } from '../system/files'
 import { attend } from '../teams/foreman'
 import { handOff } from '../teams/handoff'
@@ -312,9 +312,7 @@ export const teamCommands = {
         throw new Error(
           `${oneLine(to, 60)} is no colleague of yours. You can reach: ${colleagues.map((each) => each.name).join(', ') || 'nobody'}.`,
         )
-      const receipt = await tell(core, colleague, { text: withoutMentions(text) }, call)
-      if (receipt.delivery === 'failed') call.fail(`${colleague.name} was not told: ${receipt.detail}.`)
-      return receipt
+      return failIfUntold(await tell(core, colleague, { text: withoutMentions(text) }, call), call)
     },
   }),
 }

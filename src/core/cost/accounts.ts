@@ -4,7 +4,6 @@ import { z } from 'zod'
 import type { Agent } from '../agents/agent'
 import type { Fleet } from '../agents/fleet'
 import { listShelves } from '../archive/entry'
-import { parseJson } from '../system/files'
 import { Tail } from '../system/tail'
 import { shareSchema } from './spending'
 
@@ -63,7 +62,7 @@ export class Accounts {
     this.path = join(home, 'costs.jsonl')
     const present = new WeakSet<Agent>()
     fleet.on('change', (agent) => {
-      const isPresent = fleet.find(agent.name) === agent
+      const isPresent = fleet.has(agent)
       if (isPresent === present.has(agent)) return
       present[isPresent ? 'add' : 'delete'](agent)
       this.revision++
@@ -79,10 +78,7 @@ export class Accounts {
 
   private load(): Map<string, Account> {
     const loaded = (this.loaded = new Map<string, Account>())
-    const tail = new Tail(this.path)
-    for (let lines; (lines = tail.read());)
-      for (const account of lines.flatMap((line) => parseJson(accountSchema, line) ?? []))
-        loaded.set(keyOf(account), account)
+    for (const account of new Tail(this.path).records(accountSchema)) loaded.set(keyOf(account), account)
     // A crash may have come between an agent's move and its line.
     const names = new Set([...loaded.values()].map(({ name }) => name))
     for (const shelf of listShelves(this.home))

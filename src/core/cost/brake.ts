@@ -29,7 +29,7 @@ function mustStop(agent: Agent): boolean {
 export async function brake(core: Core, agent: Agent): Promise<void> {
   if (braking.has(agent) || !mustStop(agent)) return
   braking.add(agent)
-  const goesOn = (): boolean => !core.isLeaving() && core.fleet.find(agent.name) === agent && mustStop(agent)
+  const goesOn = (): boolean => !core.isLeaving() && core.fleet.has(agent) && mustStop(agent)
   try {
     const { usage } = agent.knowledge.latest
     const endsBy = (usage?.at ?? 0) + (usage?.goesOn === false ? ENDS_WITHIN_MS : MAY_END_WITHIN_MS)

@@ -2,8 +2,9 @@ import PQueue from 'p-queue'
 import type { Environment } from '../../shared/core-protocol'
 import { DIFF_LIMITS, type Changes } from '../../shared/diff'
 import type { Agent } from '../agents/agent'
-import { baseRefs, forkPoint } from '../agents/work'
+import { forkPoint } from '../agents/work'
 import type { Core } from '../core'
+import { baseRefs, type Refs } from '../git/base'
 import { git, gitLine } from '../git/git'
 import { withScratchIndex } from '../git/snapshot'
 import { placeOf, type Place } from './place'
@@ -20,7 +21,7 @@ const known = new WeakMap<Agent, Known>()
 /** Runs git only for the agents that have shown activity since it last ran for them. */
 export async function changesOf(core: Core, agents: Agent[], env: Environment): Promise<Changes[]> {
   for (const info of await core.host.running()) core.fleet.find(info.terminal)?.sawTerminal(info)
-  const listed = new Map<string | null, ReturnType<typeof baseRefs>>()
+  const listed = new Map<string | null, Promise<Refs>>()
   const answers = agents.map(async (agent) => {
     const place = placeOf(core, agent, env)
     if (!place) return null
@@ -53,11 +54,7 @@ export function forgetChanges(agent: Agent): void {
 }
 
 /** Writes no object: new files are only announced to the scratch index. */
-async function count(
-  agent: string,
-  { checkout, folder, base }: Place,
-  refs: ReturnType<typeof baseRefs>,
-): Promise<Changes> {
+async function count(agent: string, { checkout, folder, base }: Place, refs: Promise<Refs>): Promise<Changes> {
   const start = await forkPoint(checkout, base, refs)
   const lines = await withScratchIndex(checkout, folder, async (scratch) => {
     await git(scratch, ['add', '--all', '--intent-to-add', '--ignore-errors'], { expect: [0, 1], yields: true })

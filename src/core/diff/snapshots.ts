@@ -22,7 +22,7 @@ export async function snapshotOf(core: Core, agent: Agent): Promise<Snapshot | n
   if (!place) return null
   const snapshot = await snapshotAt(place)
   const { tree } = snapshot
-  if (core.fleet.find(agent.name) === agent && tree !== agent.knowledge.latest.tree?.id)
+  if (core.fleet.has(agent) && tree !== agent.knowledge.latest.tree?.id)
     agent.add({ kind: 'tree', at: Date.now(), id: tree })
   return snapshot
 }

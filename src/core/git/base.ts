@@ -31,6 +31,16 @@ export async function listRefs(repo: Checkout, patterns: string[]): Promise<Refs
   )
 }
 
+/** By the ref's full name. */
+export async function commitAt(repo: Checkout, ref: string): Promise<string | undefined> {
+  return (await listRefs(repo, [ref])).get(ref)?.commit
+}
+
+/** The base branch, here and on each remote. All worktrees of a repository have the same. */
+export function baseRefs(checkout: Checkout, base: string): Promise<Refs> {
+  return listRefs(checkout, [`refs/heads/${base}`, `refs/remotes/*/${base}`])
+}
+
 /** Local and remote branches, by their short names. */
 export async function listBranches(repo: Checkout): Promise<string[]> {
   const refs = await listRefs(repo, ['refs/heads', 'refs/remotes'])

@@ -1,5 +1,5 @@
 import type { Environment } from '../../shared/core-protocol'
-import { withoutPushGuard } from '../../shared/node/processes'
+import { withoutMarkers, withoutPushGuard } from '../../shared/node/processes'
 import { run, type Ran, type RunOptions } from '../system/run'
 
 /** A folder to run git in, with the caller's environment, where git finds its helpers and keys. */
@@ -7,6 +7,14 @@ export interface Checkout {
   cwd: string
   env: Environment
 }
+
+/** For git that Muster runs with no caller, and that needs no network. */
+export function checkoutAt(cwd: string): Checkout {
+  return { cwd, env: withoutMarkers(process.env) }
+}
+
+/** Flags that keep the user's settings from running a program on a diff, or colouring it. */
+export const PLAIN_DIFF = ['--no-ext-diff', '--no-textconv', '--no-color']
 
 const LACKS_LFS = /git-lfs.*not found|'lfs' is not a git command/
 

@@ -1,8 +1,7 @@
 import { statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { withoutMarkers } from '../../shared/node/processes'
 import { readText } from '../system/files'
-import { gitLine, type Checkout } from './git'
+import { checkoutAt, gitLine, type Checkout } from './git'
 
 /** A checkout's private git folder. Null when the folder is not the top of a checkout. */
 export function gitFolder(checkout: string): string | null {
@@ -21,7 +20,7 @@ export function commonFolder(privateFolder: string): string {
 /** Null on no branch. */
 export async function liveBranch(checkout: string): Promise<string | null> {
   const folder = gitFolder(checkout)
-  return folder && branchIn(folder, () => ({ cwd: checkout, env: withoutMarkers(process.env) }))
+  return folder && branchIn(folder, () => checkoutAt(checkout))
 }
 
 /** Reads HEAD, since a git process for each agent would dominate `status`. */

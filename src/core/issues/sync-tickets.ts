@@ -30,6 +30,6 @@ export async function syncTicket({ services: { linear }, config }: Core, agent: 
     agent.add({ kind: 'handled', at: Date.now(), causes: [cause] })
   } catch (error) {
     const text = `Its ticket could not be updated, and Muster will try again. ${messageOf(error).split('. ')[0]}`
-    if (!notes.includes(text)) agent.add({ kind: 'note', at: Date.now(), text })
+    if (!notes.includes(text)) agent.note(text)
   }
 }

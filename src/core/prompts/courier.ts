@@ -105,7 +105,7 @@ export class Courier {
   private async round(agent: Agent): Promise<void> {
     const { prompts } = agent.knowledge
     for (const prompt of prompts.inStage('typing')) await this.recover(agent, prompt)
-    while (this.fleet.find(agent.name) === agent) {
+    while (this.fleet.has(agent)) {
       const held = prompts.inStage('held').filter((each) => !waitsForBudget(agent, each))
       const prompt = held.find(({ interrupt }) => interrupt) ?? held[0]
       if (!prompt || !(await this.attempt(agent, prompt))) return

@@ -68,6 +68,12 @@ export async function tell(core: Core, agent: Agent, telling: Telling, call: Cal
   return outcome
 }
 
+/** Fails the call for a prompt that was not sent. */
+export function failIfUntold(outcome: Receipt, call: Call): Receipt {
+  if (outcome.delivery === 'failed') call.fail(`${outcome.agent} was not told: ${outcome.detail}.`)
+  return outcome
+}
+
 function whyNoReply(agent: Agent, { delivery, detail }: Receipt): string {
   if (delivery !== 'delivered') return `its prompt is ${delivery}, since ${detail}`
   const failure = agent.assess().attention.find(({ reason }) => reason === 'failed')
@@ -76,7 +82,7 @@ function whyNoReply(agent: Agent, { delivery, detail }: Receipt): string {
 
 function hasHadItsTurn(core: Core, agent: Agent, prompt: Prompt | undefined): boolean {
   const { state, readiness } = agent.assess()
-  if (!prompt || !agent.pid || core.fleet.find(agent.name) !== agent)
+  if (!prompt || !agent.pid || !core.fleet.has(agent))
     return (
       state !== 'starting' && state !== 'queued' && !(prompt?.stage === 'held' && agent.knowledge.latest.slept?.parked)
     )

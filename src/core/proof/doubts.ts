@@ -1,4 +1,4 @@
-import { git, gitList, type Checkout } from '../git/git'
+import { git, gitList, PLAIN_DIFF, type Checkout } from '../git/git'
 
 const TEST_FILE = /(^|\/)(tests?|specs?|__tests__)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]*$/i
 const CHECK_SETTINGS =
@@ -18,7 +18,7 @@ export async function findDoubts(
   tree: string,
   commands: string[],
 ): Promise<string[]> {
-  const plain = ['-c', 'core.quotePath=false', 'diff', '--no-ext-diff', '--no-textconv', '--no-color', '--find-renames']
+  const plain = ['-c', 'core.quotePath=false', 'diff', ...PLAIN_DIFF, '--find-renames']
   const [changes, { stdout }] = await Promise.all([
     gitList(checkout, [...plain, '--name-only', '-z', '--diff-filter=AMD', start, tree]),
     git(checkout, [...plain, '-U0', '--src-prefix=a/', '--dst-prefix=b/', start, tree], {

@@ -1,11 +1,10 @@
 import { watch, type FSWatcher } from 'node:fs'
 import { join, posix } from 'node:path'
 import PQueue from 'p-queue'
-import { withoutMarkers } from '../../shared/node/processes'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
 import { snapshotOf } from '../diff/snapshots'
-import { gitList, listIgnored, type Checkout } from '../git/git'
+import { checkoutAt, gitList, listIgnored, type Checkout } from '../git/git'
 
 // Edits come in bursts.
 const SETTLE_MS = 1000
@@ -25,7 +24,7 @@ const line = new PQueue({ concurrency: 2 })
 /** While a result is shown for an agent's files they are watched, since a hand edit gives no other sign. */
 export function watchChecked(core: Core, agent: Agent): void {
   const { proof, tree } = agent.knowledge.latest
-  const isShown = proof?.trees.includes(tree?.id ?? '') && !agent.isLeaving && core.fleet.find(agent.name) === agent
+  const isShown = proof?.trees.includes(tree?.id ?? '') && !agent.isLeaving && core.fleet.has(agent)
   const known = vigils.get(agent)
   if (isShown && !known) {
     const vigil: Vigil = { watchers: [], due: null, looked: Promise.resolve() }
@@ -62,7 +61,7 @@ function suspect(core: Core, agent: Agent, vigil: Vigil): void {
 /** The watches come before the snapshot, so that no edit falls between the two. */
 async function look(core: Core, agent: Agent, vigil: Vigil): Promise<void> {
   if (vigils.get(agent) !== vigil) return
-  const checkout = { cwd: agent.record.worktree, env: withoutMarkers(process.env) }
+  const checkout = checkoutAt(agent.record.worktree)
   const [folders, ignored] = await Promise.all([foldersOf(checkout, agent), listIgnored(checkout)])
   if (vigils.get(agent) !== vigil) return
   const noise = new Set(['.git', ...ignored.map((path) => path.replace(/\/$/, ''))])

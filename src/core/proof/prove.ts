@@ -2,6 +2,7 @@ import PQueue from 'p-queue'
 import type { CheckResult } from '../../shared/foresight'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
+import { environmentOf } from '../agents/environment'
 import { until, waitForTranscript } from '../agents/wait'
 import { forkPoint } from '../agents/work'
 import type { FactOf } from '../attention/facts'
@@ -11,7 +12,6 @@ import { gitLine, gitList, type Checkout } from '../git/git'
 import { alert, isBusy, react, whyNotAutomatic } from '../prompts/automatic'
 import { quoteVerbatim } from '../prompts/quote'
 import { fillTemplate } from '../prompts/templates'
-import { loginEnvironment } from '../system/login-shell'
 import { findDoubts } from './doubts'
 import { failsAlike, runCheck, runOnCommit, type Limits } from './run-checks'
 import { proofOf } from './state'
@@ -36,7 +36,7 @@ export function prove(core: Core, agent: Agent, byHand: boolean): Promise<void> 
   if (earlier) return earlier.then(again, again)
   const turn = agent.knowledge.turns.at(-1)?.from ?? 0
   const ended = new AbortController()
-  const isGone = (): boolean => core.fleet.find(agent.name) !== agent
+  const isGone = (): boolean => !core.fleet.has(agent)
   const proving = Promise.resolve()
     .then(async () => {
       // The checks are in the way of an agent that goes back to work, and would judge files that are changing.
@@ -81,7 +81,7 @@ async function checkFiles(core: Core, agent: Agent, byHand: boolean, signal: Abo
   agent.isBeingChecked = true
   core.clients.changed(agent)
   // The checks run the agent's code, which must not call Muster as the user.
-  const env = { ...((await core.host.environment(agent.name)) ?? (await loginEnvironment())), MUSTER_AGENT: agent.name }
+  const env = { ...(await environmentOf(core, agent)), MUSTER_AGENT: agent.name }
   const checkout = { cwd: agent.record.worktree, env }
   const { checksAtOnce, checkTimeout } = core.config.current
   const limits = { timeoutMs: checkTimeout * 1000, signal }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { groupBy } from '../../shared/group'
 import type { Knowledge } from '../attention/knowledge'
 import type { Check } from '../github/checks'
 import type { Remark } from '../github/remarks'
@@ -58,11 +59,7 @@ export function causesOf(
   if (pull.state !== 'open') return { causes: [], held: [] }
   const findings = remarks.filter((remark) => isNew(remark.id) && isFinding(remark, tracked, listener))
   const isAutomatic = (remark: Remark): boolean => remark.kind !== 'comment' && isTrusted(remark, listener.bots)
-  const reviews = new Map<string, Remark[]>()
-  for (const remark of findings.filter(isAutomatic)) {
-    const review = remark.review ?? remark.id
-    reviews.set(review, [...(reviews.get(review) ?? []), remark])
-  }
+  const reviews = groupBy(findings.filter(isAutomatic), ({ review, id }) => review ?? id)
   const idOf = ({ key }: Check): string => `check ${pull.id} ${pull.head} ${key}`
   const checks = pull.checks.filter(
     (check) => check.outcome === 'failed' && !failingOnBase.includes(check.key) && isNew(idOf(check)),

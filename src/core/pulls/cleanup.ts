@@ -1,4 +1,3 @@
-import { withoutMarkers } from '../../shared/node/processes'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import { isInUse, isWatchedOrAtWork } from '../agents/in-use'
@@ -6,7 +5,7 @@ import { uncommittedIn } from '../agents/work'
 import { byMuster, killAgents } from '../archive/kill'
 import type { Core } from '../core'
 import { fetchRef } from '../git/base'
-import { git, gitLine } from '../git/git'
+import { checkoutAt, git, gitLine } from '../git/git'
 import { gitFolder } from '../git/head'
 import { forgeOf, sameName, slugOf } from '../github/remotes'
 import { findProject } from '../projects/project'
@@ -29,7 +28,7 @@ function mergedPart(agent: Agent): { head: string; number?: number } | undefined
 /** What it has beyond that commit, as the end of a sentence. Ancestry says nothing after a squash, so the PR's head counts. */
 export async function newerWork({ record }: Agent, { head }: { head: string }): Promise<string | null> {
   if (!gitFolder(record.worktree)) return 'its worktree cannot be read'
-  const checkout = { cwd: record.worktree, env: withoutMarkers(process.env) }
+  const checkout = checkoutAt(record.worktree)
   if ((await uncommittedIn(checkout)).length > 0) return 'it has uncommitted changes'
   const { exit } = await git(checkout, ['merge-base', '--is-ancestor', 'HEAD', head], { expect: 'any' })
   if (exit === 0) return null

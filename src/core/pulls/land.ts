@@ -3,7 +3,7 @@ import type { Agent } from '../agents/agent'
 import { workOf } from '../agents/work'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
-import { listRefs } from '../git/base'
+import { commitAt } from '../git/base'
 import { git, gitLine, isAncestor } from '../git/git'
 import { gitFolder, rebaseIn } from '../git/head'
 import { Conflict, mergedTree } from '../git/merge'
@@ -18,7 +18,7 @@ export function land(core: Core, agent: Agent, squash: boolean, call: Call): Pro
     const { checkout, project, branch, base, uncommitted } = work
     const ref = `refs/heads/${base}`
     const head = await gitLine(checkout, ['rev-parse', 'HEAD'])
-    const before = (await listRefs(checkout, [ref])).get(ref)?.commit
+    const before = await commitAt(checkout, ref)
     if (!before) throw new Error(`${project.name} has no local branch ${base} to land on.`)
     const landed = `${branch} is landed on ${base}. Nothing was pushed.`
     if (agent.knowledge.latest.landed?.head === head) return landed

@@ -1,7 +1,6 @@
-import { withoutMarkers } from '../../shared/node/processes'
 import type { Agent } from '../agents/agent'
 import type { FactOf } from '../attention/facts'
-import { gitLine } from '../git/git'
+import { checkoutAt, gitLine } from '../git/git'
 import type { GitHubApi } from '../github/api'
 import { pullsFromBranch, type Candidate } from '../github/find-pulls'
 import type { Pull } from '../github/pull'
@@ -47,7 +46,7 @@ export async function findPullOf(api: GitHubApi, forge: Forge, agent: Agent, bra
   const best = found.find(({ state }) => state === 'open') ?? found.find(isNew)
   if (best || found.length === 0) return best?.id ?? null
   // Its own new commit proves that a PR is its own, whatever the clocks say.
-  const checkout = { cwd: agent.record.worktree, env: withoutMarkers(process.env) }
+  const checkout = checkoutAt(agent.record.worktree)
   const tip = await gitLine(checkout, ['rev-parse', 'HEAD']).catch(() => null)
   const { start } = agent.record
   return (start && tip !== start.commit && found.find(({ headRefOid }) => headRefOid === tip)?.id) || null

@@ -86,7 +86,7 @@ export async function pollHost(
       if (!id || (known?.state === 'merged' && pulls.tracked.has(id))) return
       const pull = await read(project.name, id)
       const isNews = pull && (pull.state !== known?.state || branch !== known.branch)
-      if (isNews && fleet.find(agent.name) === agent) agent.add(linkFact(pull, branch))
+      if (isNews && fleet.has(agent)) agent.add(linkFact(pull, branch))
     }
     const { branch } = agent
     const mayHaveOther = branch && branch !== project.base && currentLink(agent)?.state !== 'open'

@@ -49,7 +49,7 @@ async function attend(core: Core, tracked: Tracked, agent: Agent): Promise<void>
   const standing = standingOf(core, tracked, agent)
   const [cause] = standing.causes
   const mayPrompt = (): boolean =>
-    core.fleet.find(agent.name) === agent && isFree(agent) && !whyNotAutomatic(core.config.current, agent)
+    core.fleet.has(agent) && isFree(agent) && !whyNotAutomatic(core.config.current, agent)
   if (cause && !standing.isBehind && mayPrompt()) {
     const { activeAt } = agent.knowledge
     const text = await promptFor(core, tracked, cause)

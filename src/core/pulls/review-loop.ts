@@ -1,21 +1,21 @@
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
-import { freePort, nextNames } from '../agents/allocate'
+import { nextNames } from '../agents/allocate'
 import { chooseProgram, passOnTrust } from '../agents/choose-program'
+import { environmentOf } from '../agents/environment'
 import { startAgent } from '../agents/start'
 import { waitForStates } from '../agents/wait'
 import { workOf, type Work } from '../agents/work'
 import { byMuster, killAgents } from '../archive/kill'
 import type { FactOf } from '../attention/facts'
 import type { Core } from '../core'
-import { gitLine } from '../git/git'
+import { gitLine, PLAIN_DIFF } from '../git/git'
 import { snapshotTree } from '../git/snapshot'
 import { forgeOf } from '../github/remotes'
 import { callUser, isFree, react, whyNotAutomatic } from '../prompts/automatic'
 import { isShell } from '../prompts/hold'
 import { quote, quoteVerbatim } from '../prompts/quote'
 import { fillTemplate } from '../prompts/templates'
-import { loginEnvironment } from '../system/login-shell'
 import { createPull } from './create'
 
 const MAX_DIFF_BYTES = 80_000
@@ -40,7 +40,7 @@ export function review(core: Core, agent: Agent, byHand: boolean): Promise<Revie
       .catch((error: unknown): Review => ({ verdict: 'failed', text: messageOf(error) }))
       .then((outcome) => {
         running.delete(agent)
-        if (core.fleet.find(agent.name) !== agent) return outcome
+        if (!core.fleet.has(agent)) return outcome
         if (outcome.verdict === 'failed' && !byHand)
           callUser(agent, { cause: `review ${turn}`, reason: 'pr', text: `The review failed: ${outcome.text}` })
         agent.add({ kind: 'review', at: Date.now(), turn, ...outcome })
@@ -51,11 +51,11 @@ export function review(core: Core, agent: Agent, byHand: boolean): Promise<Revie
 }
 
 async function reviewAndAct(core: Core, agent: Agent, byHand: boolean): Promise<Review> {
-  const work = await workOf(core, agent, (await core.host.environment(agent.name)) ?? (await loginEnvironment()))
+  const work = await workOf(core, agent, await environmentOf(core, agent))
   const { checkout, project, start } = work
   const tree = await snapshotTree(checkout)
   const cause = `review ${tree}`
-  const diff = await gitLine(checkout, ['diff', '--no-ext-diff', '--no-textconv', '--no-color', start, tree])
+  const diff = await gitLine(checkout, ['diff', ...PLAIN_DIFF, start, tree])
   if (!diff) return { verdict: 'skipped', text: `${agent.name} has no changes.` }
   if (!byHand && agent.knowledge.handled.has(cause)) return { verdict: 'skipped', text: 'Nothing has changed.' }
   const config = core.config.current
@@ -95,7 +95,7 @@ async function askReviewer(core: Core, agent: Agent, work: Work, prompt: string,
   if (project.trust) await passOnTrust(config.current, choice, project.path, checkout.env, { note() {} })
   const [name = ''] = nextNames(home, `${agent.name.slice(0, 45)}-review`, 1, () => false)
   const identity = { name, duty: 'reviewer', createdAt: Date.now(), request, start: null, setup: null } as const
-  const port = freePort(fleet.all.map(({ record }) => record.port))
+  const port = fleet.freePort()
   const reviewer =
     fleet.all.find(({ record }) => record.request === request) ??
     (await startAgent(core, { ...agent.record, ...identity, ...choice, port }, null, checkout.env))

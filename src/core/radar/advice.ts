@@ -1,7 +1,7 @@
 import { oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
-import { gitLine } from '../git/git'
+import { gitLine, PLAIN_DIFF } from '../git/git'
 import { findProject } from '../projects/project'
 import { react } from '../prompts/automatic'
 import { quoteVerbatim } from '../prompts/quote'
@@ -49,15 +49,7 @@ export async function describeRival({ radars }: Core, agent: Agent, other: Agent
     ...meeting.files,
     ...meeting.overlaps,
   ])
-  const diffing = [
-    '--literal-pathspecs',
-    'diff',
-    '--no-ext-diff',
-    '--no-textconv',
-    '--no-color',
-    side.start,
-    side.commit,
-  ]
+  const diffing = ['--literal-pathspecs', 'diff', ...PLAIN_DIFF, side.start, side.commit]
   const diff = await gitLine(meeting.repo, [...diffing, '--', ...[...paths].slice(0, MAX_FILES)])
   return `The agent ${other.name} is changing files that you change too${meeting.files.length > 0 ? ', and git cannot merge the two' : ''}. Its changes to them are quoted below. Where you can, shape yours so that both merge. Do not copy its work.\n\n${quoteVerbatim(diff, MAX_DIFF_BYTES)}`
 }

@@ -1,7 +1,6 @@
 import { join } from 'node:path'
-import { withoutMarkers } from '../../shared/node/processes'
-import { basePatterns, fetchRef, listRefs } from '../git/base'
-import { isAncestor, type Checkout } from '../git/git'
+import { baseRefs, fetchRef } from '../git/base'
+import { checkoutAt, isAncestor, type Checkout } from '../git/git'
 import { remembered } from '../git/remembered'
 import type { Project } from '../projects/project'
 import { listFolder } from '../system/files'
@@ -16,7 +15,7 @@ export function baseOf(repo: Checkout, base: string): Promise<{ tip?: string; re
     join(shared, file),
   )
   return remembered(['tip', repo.cwd, base], files, async () => {
-    const refs = await listRefs(repo, [`refs/heads/${base}`, ...basePatterns(base).slice(1)])
+    const refs = await baseRefs(repo, base)
     const local = refs.get(`refs/heads/${base}`)
     const remote = local?.remote || 'origin'
     const theirs = refs.get(`refs/remotes/${remote}/${base}`)?.commit
@@ -31,7 +30,7 @@ const fetches = new Map<string, { at: number; done: Promise<void> }>()
 /** Others push to the base too. A fetch that began within `freshForMs` will do, and its failure stands too. */
 export async function fetchBase({ path, base }: Project, freshForMs = 0): Promise<void> {
   if (!base) return
-  const { remote } = await baseOf({ cwd: path, env: withoutMarkers(process.env) }, base)
+  const { remote } = await baseOf(checkoutAt(path), base)
   if (!remote) return
   const last = fetches.get(path)
   if (last && Math.abs(Date.now() - last.at) < freshForMs) return last.done

@@ -1,10 +1,10 @@
-import { withoutMarkers } from '../../shared/node/processes'
 import { pausesForTyping } from '../../shared/node/typing'
 import { messageOf, oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { snapshotOf, type Snapshot } from '../diff/snapshots'
+import { checkoutAt } from '../git/git'
 import { gitFolder, rebaseIn } from '../git/head'
 import { listProjects, type Project } from '../projects/project'
 import { alert } from '../prompts/automatic'
@@ -74,7 +74,7 @@ function stampOf({ knowledge, terminal, program }: Agent): string {
 
 /** An agent that has shown no activity costs nothing. */
 export function sweepSoon(core: Core, agent: Agent): void {
-  const isGone = core.fleet.find(agent.name) !== agent
+  const isGone = !core.fleet.has(agent)
   if (!isWatched(agent) || !(isGone || (!due.has(agent) && isStale(agent)))) return
   due.set(agent, performance.now() + (isGone || agent.program.reportsState ? SETTLE_MS : PLAIN_EVERY_MS))
   schedule(core)
@@ -151,7 +151,7 @@ function forget(core: Core, project: Project): void {
 async function sweepProject(core: Core, project: Project, fresh: Agent[], listener: Listener): Promise<void> {
   const { fleet, radars } = core
   if (!project.base) return
-  const repo = { cwd: project.path, env: withoutMarkers(process.env) }
+  const repo = checkoutAt(project.path)
   const members = membersOf(core, project)
   const pause = listener === UNHEARD ? pausesForTyping() : null
   // After a restart, one agent's rivals are not known until each has been looked at.
@@ -169,7 +169,7 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
   const sides: Side[] = []
   for (const agent of members) {
     const look = known.get(agent)
-    if (!look || fleet.find(agent.name) !== agent) continue
+    if (!look || !fleet.has(agent)) continue
     const { snapshot } = look
     if (look.isInRebase) listener.note(`${agent.name} is left out: It is in the middle of a rebase.`)
     // A team's commits are joined at each hand-off.
@@ -202,7 +202,7 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
   const before = shown()
   await radar.update(repo, project.base)
   radars.set(project.name, radar)
-  for (const agent of members.filter((each) => fleet.find(each.name) === each)) warn(core, radar, agent)
+  for (const agent of members.filter((each) => fleet.has(each))) warn(core, radar, agent)
   if (shown() !== before) core.clients.changed()
 }
 
@@ -210,7 +210,7 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
 async function lookAt(core: Core, agent: Agent): Promise<void> {
   if (agent.isLeaving) return
   await core.fleet.turns.take([agent.name], async () => {
-    if (core.fleet.find(agent.name) !== agent) return
+    if (!core.fleet.has(agent)) return
     const look = known.get(agent) ?? { stamp: '', snapshot: null, isInRebase: false, problem: null, side: null }
     known.set(agent, look)
     look.stamp = stampOf(agent)

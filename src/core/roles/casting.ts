@@ -1,11 +1,11 @@
 import { cpSync, existsSync, mkdirSync, realpathSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { instructionsOf } from '../agents/briefing'
 import { chooseProgram, type ProgramRequest } from '../agents/choose-program'
 import type { AgentRecord } from '../agents/record'
 import type { Call } from '../commands/command'
 import type { Config } from '../config/schema'
+import { claudeFolder } from '../programs/claude/own-settings'
 import type { Program } from '../programs/program'
 import { programFor } from '../programs/registry'
 import type { Project } from '../projects/project'
@@ -129,8 +129,7 @@ function limitsInWords({ writes }: RoleLimits): string[] {
 function memoryOf({ home, project, env }: Place & { project: Project }, { name, memory }: Role): string {
   const safe = name.replace(/[^\p{L}\p{N}_-]/gu, '-')
   const folder = join(realpathSync(home), 'memory', memory === 'user' ? '_all' : project.name, safe)
-  const claude =
-    memory === 'user' ? env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude') : join(project.path, '.claude')
+  const claude = memory === 'user' ? claudeFolder(env) : join(project.path, '.claude')
   const earlier = join(claude, memory === 'local' ? 'agent-memory-local' : 'agent-memory', safe)
   // A link in a repository could lead anywhere.
   const filter = (path: string): boolean => existsSync(path) && (memory === 'user' || realpathSync(path) === path)

@@ -1,7 +1,6 @@
-import { withoutMarkers } from '../../shared/node/processes'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
-import { gitLine } from '../git/git'
+import { checkoutAt, gitLine, PLAIN_DIFF } from '../git/git'
 import { gitFolder } from '../git/head'
 import { snapshotTree } from '../git/snapshot'
 import { isFree, react } from '../prompts/automatic'
@@ -36,11 +35,11 @@ export async function showFollowers({ fleet }: Core, changed: Agent): Promise<vo
 
 async function changesSince({ record }: Agent, seen: string | undefined): Promise<{ tree?: string; diff?: string }> {
   if (!gitFolder(record.worktree)) return {}
-  const checkout = { cwd: record.worktree, env: withoutMarkers(process.env) }
+  const checkout = checkoutAt(record.worktree)
   try {
     const tree = await snapshotTree(checkout)
     const from = seen ?? record.start?.commit ?? 'HEAD'
-    return { tree, diff: await gitLine(checkout, ['diff', '--no-ext-diff', '--no-textconv', '--no-color', from, tree]) }
+    return { tree, diff: await gitLine(checkout, ['diff', ...PLAIN_DIFF, from, tree]) }
   } catch {
     // It can look for itself.
     return {}

@@ -1,5 +1,4 @@
 import { mkdirSync, realpathSync, statSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { basename, dirname, join, sep } from 'node:path'
 import { globSync } from 'tinyglobby'
 import writeFileAtomic from 'write-file-atomic'
@@ -9,6 +8,7 @@ import { messageOf, oneLine } from '../../shared/text'
 import type { ConfigFile } from '../config/config-file'
 import { name as safeName } from '../config/schema'
 import { UsageError } from '../errors'
+import { claudeFolder } from '../programs/claude/own-settings'
 import { programNames } from '../programs/registry'
 import { fingerprint, type Project } from '../projects/project'
 import { readText } from '../system/files'
@@ -39,7 +39,7 @@ type Found<Value> = Definition & { value: Value | null }
 /** Of two with one name, that of the project wins, then Muster's, Claude Code's, and the shipped one. */
 export function listDefinitions<Value extends Named>(kind: Kind<Value>, place: Place): Found<Value>[] {
   const { home, project, env } = place
-  const claude = env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude')
+  const claude = claudeFolder(env)
   const folders: [Definition['source'], string][] = [
     ['shipped', join(__dirname, `../../resources/${kind.noun}s`)],
     ...kind.inClaude.map((folder): ['user', string] => ['user', join(claude, folder)]),

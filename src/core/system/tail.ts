@@ -1,5 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs'
+import type { z } from 'zod'
 import { lineSplitter } from '../../shared/node/lines'
+import { parseJson } from './files'
 
 // One read is parsed in a few milliseconds, so a huge file never stalls the core.
 const CHUNK_BYTES = 1024 * 1024
@@ -34,6 +36,11 @@ export class Tail {
       closeSync(file)
     }
     return this.lines.splice(0)
+  }
+
+  /** All further lines that are JSON of that shape. A damaged line costs only itself. */
+  *records<Schema extends z.ZodType>(schema: Schema): Generator<z.output<Schema>> {
+    for (let lines; (lines = this.read());) yield* lines.flatMap((line) => parseJson(schema, line) ?? [])
   }
 
   private startAt(start: number): void {

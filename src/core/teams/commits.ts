@@ -1,7 +1,7 @@
 import type { Agent } from '../agents/agent'
 import { ownsBranch } from '../agents/record'
 import { uncommittedIn } from '../agents/work'
-import { freshBase, basePatterns, listRefs } from '../git/base'
+import { basePatterns, commitAt, freshBase, listRefs } from '../git/base'
 import { git, gitLine, isAncestor, unobserved, type Checkout } from '../git/git'
 import { mergeInMemory } from '../git/merge'
 import { loginEnvironment } from '../system/login-shell'
@@ -16,8 +16,8 @@ async function checkoutOf({ record }: Agent): Promise<Checkout> {
   return { cwd: record.worktree, env: await loginEnvironment() }
 }
 
-async function tipOf(checkout: Checkout, branch: string): Promise<string | undefined> {
-  return (await listRefs(checkout, [`refs/heads/${branch}`])).get(`refs/heads/${branch}`)?.commit
+function tipOf(checkout: Checkout, branch: string): Promise<string | undefined> {
+  return commitAt(checkout, `refs/heads/${branch}`)
 }
 
 /** Moves an agent's branch to where a task stands: its own commits, else those that it depends on, else the base. */

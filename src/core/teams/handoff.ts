@@ -2,10 +2,10 @@ import { realpathSync, statSync } from 'node:fs'
 import { join, sep } from 'node:path'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
+import { environmentOf } from '../agents/environment'
 import type { Core } from '../core'
 import { UsageError } from '../errors'
 import { readText } from '../system/files'
-import { loginEnvironment } from '../system/login-shell'
 import { run as runProgram } from '../system/run'
 import { acceptCommit, checkOutMerge, joinedWork } from './commits'
 import { attend, causeOf } from './foreman'
@@ -138,7 +138,7 @@ async function validate(
   const parts = commit ? [...task.parts, output] : [output]
   if (!stage.check || (commit && parts.length < stage.role.length)) return commit
   const isMerged = commit && (await checkOutMerge(agent, commit))
-  const base = (await core.host.environment(agent.name)) ?? (await loginEnvironment())
+  const base = await environmentOf(core, agent)
   const env = { ...base, MUSTER_TASK: task.id, MUSTER_TASK_FOLDER: join(run.queue, 'tasks', task.id) }
   const options = { cwd: agent.record.worktree, env, input: joinedOutput(parts), timeoutMs: CHECK_LIMIT_MS }
   const { exit, stdout } = await runProgram('/bin/sh', ['-c', 'exec 2>&1; eval "$0"', stage.check], options)

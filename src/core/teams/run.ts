@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { listFolder, parseJson } from '../system/files'
+import { listFolder } from '../system/files'
 import { Tail } from '../system/tail'
 import { filesOf } from './places'
 import { stepSchema, type NewStep, type Step } from './steps'
@@ -37,9 +37,7 @@ export class Run {
     readonly project: string,
     private readonly path: string,
   ) {
-    const tail = new Tail(path)
-    for (let lines; (lines = tail.read());)
-      for (const step of lines.flatMap((line) => parseJson(stepSchema, line) ?? [])) this.apply(step)
+    for (const step of new Tail(path).records(stepSchema)) this.apply(step)
   }
 
   get isLoaded(): boolean {

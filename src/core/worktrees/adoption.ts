@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { messageOf, oneLine } from '../../shared/text'
-import { assertBranchName, fetchRef, listRefs, mainRemote, NETWORK_LIMIT_MS, type Start } from '../git/base'
+import { assertBranchName, commitAt, fetchRef, mainRemote, NETWORK_LIMIT_MS, type Start } from '../git/base'
 import { gitLine, type Checkout } from '../git/git'
 import { gitFolder } from '../git/head'
 import { expandPath, type Project } from '../projects/project'
@@ -50,14 +50,10 @@ export async function findAdoption(search: Search, target: string, cwd: string):
   throw new Error(`${found.branch} is checked out in ${holder.path}. To work there: "muster ${instead}".`)
 }
 
-async function commitOf(repo: Checkout, ref: string): Promise<string | undefined> {
-  return (await listRefs(repo, [ref])).get(ref)?.commit
-}
-
 async function findBranch(search: Search, target: string): Promise<BranchAdoption> {
   const { repo, project, note } = search
   await assertBranchName(repo, target)
-  const local = await commitOf(repo, `refs/heads/${target}`)
+  const local = await commitAt(repo, `refs/heads/${target}`)
   if (local) return { kind: 'branch', branch: target, start: { ref: target, commit: local } }
   const named = (await gitLine(repo, ['remote'])).split('\n').find((remote) => target.startsWith(`${remote}/`))
   const branch = named ? target.slice(named.length + 1) : target
@@ -78,13 +74,13 @@ async function fromRemote(
   await fetchRef(search.repo, remote, `refs/heads/${branch}`, `refs/remotes/${ref}`).catch((error: unknown) =>
     note(`Could not fetch ${ref}: ${oneLine(messageOf(error), 160)}`),
   )
-  const commit = await commitOf(search.repo, `refs/remotes/${ref}`)
+  const commit = await commitAt(search.repo, `refs/remotes/${ref}`)
   return commit ? { ...(await localOrCopy(search, branch, { ref, commit })), remote } : null
 }
 
 /** A local branch of that name is the user's, so it is taken as it stands. */
 async function localOrCopy({ repo, note }: Search, branch: string, start: Start): Promise<BranchAdoption> {
-  const local = await commitOf(repo, `refs/heads/${branch}`)
+  const local = await commitAt(repo, `refs/heads/${branch}`)
   if (!local) return { kind: 'copy', branch, start }
   if (local !== start.commit) note(`Your ${branch} differs from ${start.ref}, and is checked out as it is.`)
   return { kind: 'branch', branch, start: { ref: branch, commit: local } }

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs'
-import { withoutMarkers } from '../../shared/node/processes'
 import type { AgentRecord } from '../agents/record'
-import { listRefs } from '../git/base'
-import { gitLine } from '../git/git'
+import { commitAt } from '../git/base'
+import { checkoutAt, gitLine } from '../git/git'
 import { gitFolder } from '../git/head'
 
 /** Explains how an agent's worktree or branch is no longer what Muster made. Runs git only when it is not. */
@@ -26,8 +25,8 @@ export async function explainDrift(
       ? 'A rebase is under way in its worktree.'
       : `Its worktree has left ${start.branch}, and is on no branch.`
   }
-  const checkout = { cwd: worktree, env: withoutMarkers(process.env) }
-  if ((await listRefs(checkout, [`refs/heads/${start.branch}`])).has(`refs/heads/${start.branch}`))
+  const checkout = checkoutAt(worktree)
+  if (await commitAt(checkout, `refs/heads/${start.branch}`))
     return `Its worktree was switched from ${start.branch} to ${branch}.`
   const history = await gitLine(checkout, ['reflog', 'show', '--format=%gs', `refs/heads/${branch}`, '--'], {
     expect: 'any',

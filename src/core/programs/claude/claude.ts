@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
-import type { Environment } from '../../../shared/core-protocol'
 import type { Fact } from '../../attention/facts'
 import { canCheck } from '../../guards/tools'
 import { listFolder, parseJson } from '../../system/files'
@@ -10,7 +8,7 @@ import type { Program } from '../program'
 import { asWords } from '../words'
 import { input, readPage } from './input'
 import { readLog } from './log'
-import { ownSettings } from './own-settings'
+import { claudeFolder, ownSettings } from './own-settings'
 import { requestFacts } from './requests'
 import { rolePlugin, settingsArgs } from './settings'
 import { readStatusLine, statusLine } from './status-line'
@@ -18,10 +16,6 @@ import { describeSide, readSideReport, readTodos } from './subagents'
 import { modeFact, readTranscript, receivedFact } from './transcript'
 import { readActions } from './actions'
 import { trustFolder } from './trust'
-
-function configFolder(env: Environment): string {
-  return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude')
-}
 
 export const claude: Program = {
   input,
@@ -34,7 +28,7 @@ export const claude: Program = {
     canAsk: true,
     namesTools: true,
     switchedOffBy: (cwd, env) =>
-      ownSettings(z.object({ disableAllHooks: z.boolean() }), cwd, configFolder(env))?.disableAllHooks
+      ownSettings(z.object({ disableAllHooks: z.boolean() }), cwd, claudeFolder(env))?.disableAllHooks
         ? 'disableAllHooks'
         : null,
   },
@@ -46,7 +40,7 @@ export const claude: Program = {
     ...(canCheck(tools) ? ['tools' as const] : []),
   ],
   login: { check: ['auth', 'status'], remedy: 'Run "claude auth login".' },
-  config: { variable: 'CLAUDE_CONFIG_DIR', folder: configFolder },
+  config: { variable: 'CLAUDE_CONFIG_DIR', folder: claudeFolder },
   providerVariables:
     /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|.*BASE_URL)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)))$/,
   trust: trustFolder,
@@ -65,10 +59,10 @@ export const claude: Program = {
     const { cwd, env, prompt, model, permissionMode, resume, instructions } = request
     const id = randomUUID()
     // Where it will be, unless the path is very long. The SessionStart hook has the last word.
-    const transcript = join(configFolder(env), 'projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${id}.jsonl`)
+    const transcript = join(claudeFolder(env), 'projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${id}.jsonl`)
     const args = [
       ...(resume ? ['--resume', resume] : ['--session-id', id]),
-      ...settingsArgs(request, statusLine(cwd, configFolder(env))),
+      ...settingsArgs(request, statusLine(cwd, claudeFolder(env))),
       ...(instructions ? [`--append-system-prompt=${instructions}`] : []),
       ...(model ? [`--model=${model}`] : []),
       ...(permissionMode ? ['--permission-mode', permissionMode] : []),

@@ -1,6 +1,12 @@
+import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { z } from 'zod'
+import type { Environment } from '../../../shared/core-protocol'
 import { parseJson, readText } from '../../system/files'
+
+export function claudeFolder(env: Environment): string {
+  return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude')
+}
 
 /** The strongest of the user's and the repository's settings files that has this shape. */
 export function ownSettings<Shape extends object>(
