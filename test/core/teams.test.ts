@@ -206,6 +206,15 @@ test('a plan waits for approval, the edited plan counts, and a failing check sen
   await expect
     .poll(() => sandbox.json('task', 'show', 'shop', 'cart'))
     .toMatchObject({ state: 'approval', output: 'Plan C' })
+
+  // A reviewer that joined the team would claim its tasks.
+  model.on('Review the changes', hold(), say('VERDICT: PASS'))
+  await sandbox.json('project', 'set', 'shop', '--reviewer', 'claude')
+  const reviewed = sandbox.json('review', 'crew-write-1')
+  await model.held()
+  const reviewer = await statusOf(sandbox, 'crew-write-1-review-1')
+  model.release()
+  expect([await reviewed, reviewer]).toMatchObject([{ verdict: 'pass' }, { duty: 'reviewer', team: null }])
 })
 
 test(

@@ -95,10 +95,11 @@ async function askReviewer(core: Core, agent: Agent, work: Work, prompt: string,
   if (project.trust) await passOnTrust(config.current, choice, project.path, checkout.env, { note() {} })
   const [name = ''] = nextNames(home, `${agent.name.slice(0, 45)}-review`, 1, () => false)
   const identity = { name, duty: 'reviewer', createdAt: Date.now(), request, start: null, setup: null } as const
-  const port = fleet.freePort()
+  // In the agent's team it would claim tasks, and its role's memory is a folder that it could write.
+  const apart = { team: undefined, follows: undefined, memory: undefined, port: fleet.freePort() }
   const reviewer =
     fleet.all.find(({ record }) => record.request === request) ??
-    (await startAgent(core, { ...agent.record, ...identity, ...choice, port }, null, checkout.env))
+    (await startAgent(core, { ...agent.record, ...identity, ...choice, ...apart }, null, checkout.env))
   await waitForStates(fleet, [reviewer.name], ['idle', 'asleep'], new AbortController().signal)
   const failure = reviewer.assess().attention.find(({ reason }) => reason === 'failed')
   const answer = reviewer.knowledge.latest.message?.text ?? ''
