@@ -9,6 +9,12 @@ test('a program that never reports becomes unknown and calls the user', () => {
   expect(assessed(knowing(), 15_000)).toMatchObject({ state: 'unknown', attention: [{ reason: 'silent' }] })
 })
 
+test('a turn that stays silent stays working', () => {
+  const working = knowing(status(1, 'working'))
+  const states = [10, 20_000, 3_600_000].map((now) => assessed(working, now, { output: { from: 0, to: 1 } }).state)
+  expect(states).toEqual(['working', 'working', 'working'])
+})
+
 test('a repeated report does not call the user again, but the next turn does', () => {
   const facts: Fact[] = [status(1, 'done'), { kind: 'seen', at: 2 }, status(3, 'done')]
   expect(assessed(knowing(...facts), 10).attention).toEqual([])

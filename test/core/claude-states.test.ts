@@ -59,11 +59,16 @@ test('a question is blocked with its options, and a running command is working',
     .toMatchObject({ state: 'working', step: 'Waiting a while', attention: [] })
 })
 
-test('Esc leaves it idle and calls nobody', async ({ sandbox }) => {
+test('Esc and Ctrl+C leave it idle and call nobody', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--prompt', sandbox.model.on('Ramble', stream('on and on\n\n'.repeat(500), 20)))
   await expectOnScreen(sandbox, 'on and on')
-  await (await openViewer(sandbox, 'shop-1')).type('\x1b')
+  const viewer = await openViewer(sandbox, 'shop-1')
+  await viewer.type('\x1b')
+  expect((await waitFor(sandbox, 'idle')).attention).toEqual([])
+  await sandbox.json('tell', 'shop-1', sandbox.model.on('Go on', stream('yet more\n\n'.repeat(3000), 20)))
+  await expectOnScreen(sandbox, 'yet more')
+  await viewer.type('\x03')
   expect((await waitFor(sandbox, 'idle')).attention).toEqual([])
 })
 
@@ -137,22 +142,31 @@ test('ten agents of a trusted project start with no dialog', async ({ sandbox })
   expect(agents.map(({ state }) => state)).toEqual(Array(10).fill('idle'))
 })
 
-test('agents in one folder keep their own conversations, and the hooks of the user still run', async ({ sandbox }) => {
+test("agents in one folder keep their own conversations, and the user's hooks and permissions hold", async ({
+  sandbox,
+}) => {
   const config = sandbox.folder('other config', { '.claude.json': '{"hasCompletedOnboarding":true}' })
   const settings = JSON.stringify({
+    permissions: { allow: ['Bash(git init allowed*)'] },
     hooks: { Stop: [{ hooks: [{ type: 'command', command: 'touch "$HOME/stopped"' }] }] },
   })
   writeFiles(config, { 'settings.json': settings })
   const folder = sandbox.folder('My Projects/my_app.v2 (new)')
   await sandbox.json('project', 'add', folder, '--name', 'shop', '--trust', '--permission-mode', 'manual')
   for (const reply of ['First', 'Second']) {
-    await sandbox.musterWith({ env: { CLAUDE_CONFIG_DIR: config } }, 'spawn', 'shop', '--prompt', script(say(reply)))
+    await sandbox.musterWith(
+      { env: { CLAUDE_CONFIG_DIR: config } },
+      'spawn',
+      'shop',
+      '--prompt',
+      script(bash(`git init allowed${reply}`), say(reply)),
+    )
   }
   expect(await sandbox.json('wait', 'shop-1', 'shop-2', '--state', 'idle')).toMatchObject([
     { worktree: folder, inPlace: true, branch: null, lastMessage: 'First' },
     { worktree: folder, lastMessage: 'Second' },
   ])
-  expect(existsSync(join(sandbox.home, 'stopped'))).toBe(true)
+  expect([join(sandbox.home, 'stopped'), join(folder, 'allowedFirst')].map(existsSync)).toEqual([true, true])
   expect(readFileSync(join(config, 'settings.json'), 'utf8')).toBe(settings)
 })
 

@@ -51,6 +51,30 @@ test('a turn that ends while a subagent runs is still working', () => {
   })
 })
 
+test("a subagent's side entries count once at their final usage, and their end is not the turn's", () => {
+  const reply = (output: number) => ({
+    type: 'assistant',
+    message: {
+      id: 'side',
+      model: 'haiku',
+      content: [{ type: 'text', text: 'Found it' }],
+      usage: {
+        input_tokens: 100,
+        output_tokens: output,
+        cache_read_input_tokens: 1000,
+        cache_creation_input_tokens: 200,
+        cache_creation: { ephemeral_1h_input_tokens: 50 },
+      },
+    },
+  })
+  const side = [reply(1), reply(7), reply(20), { type: 'system', subtype: 'turn_duration' }].map(
+    (record) => `${JSON.stringify({ ...record, isSidechain: true })}\n`,
+  )
+  const pieces = [recorded('pending-permission'), ...side, ...side]
+  expect(read(pieces)).toEqual({ ...read(pieces.slice(0, 1)), state: 'working', reasons: [], tokens: tokensOf(2) })
+  expect(readInPieces(claude, side).spending.shares).toMatchObject([{ cacheWriteHour: 50 }])
+})
+
 test('lines that are unknown, broken or huge are skipped, and repeated ones count once', () => {
   const noise = `{"type":"new-kind","message":{"usage":7}}\nnot JSON\n\nnull\n{"type":"assistant"}\n{"type":"x","a":"${'a'.repeat(3e6)}"}\n`
   expect(read([noise, recorded('tool-use'), noise, recorded('tool-use'), noise])).toEqual(read([recorded('tool-use')]))

@@ -32,12 +32,15 @@ test('a flood of calls is refused, and holds up neither the call nor the handler
   expect((await statusOf(sandbox)).attention).toMatchObject([{ detail: 'Later' }])
 })
 
-test('a line of 50 MB passes, and its end can be read', async ({ sandbox }) => {
+test('a line of 50 MB passes, its end can be read, and little of it is saved', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnScript(sandbox, String.raw`head -c 50000000 /dev/zero | tr '\0' x; printf over; exit`)
   await sandbox.json('wait', 'shop-1', '--state', 'exited')
   expect((await statusOf(sandbox)).lastLine).toMatch(/^x+(over|…)$/)
   expect(await peek(sandbox)).toMatch(/xover\n$/)
+  await sandbox.json('stop')
+  const kilobytes = parseInt((await sandbox.run('du', ['-sk', sandbox.musterHome])).stdout)
+  expect(kilobytes).toBeLessThan(5000)
 })
 
 test('a flood of facts stops lengthening the log, which still gives the latest of each', ({ sandbox }) => {

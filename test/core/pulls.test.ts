@@ -187,6 +187,16 @@ test('50 unchanged PRs in 3 repositories cost two requests and ten points at mos
   expect((await prs()).filter(({ staleSince }) => !staleSince)).toHaveLength(50)
 })
 
+test('30 branches with no PR cost two requests at most', async ({ sandbox }) => {
+  const { github, path, prs } = await shopOnGitHub(sandbox)
+  const agents = await sandbox.json('spawn', 'shop', '--count', '30', '--', 'cat')
+  sandbox.git(path, 'push', 'origin', ...agents.map(({ branch }) => `${branch}`))
+  await prs()
+  github.requests.length = 0
+  expect(await prs()).toEqual([])
+  expect(github.requests.length).toBeOneOf([1, 2])
+})
+
 test('a PR with 150 threads and 150 checks is read whole', async ({ sandbox }) => {
   const { agentWithPull, prs } = await shopOnGitHub(sandbox)
   const { pr } = await agentWithPull()

@@ -1,9 +1,11 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect } from 'vitest'
+import { expect, onTestFinished, vi } from 'vitest'
+import { socketPath } from '../../src/shared/node/home'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, processesOf, procFile, spawnOne } from '../support/fleet'
 import { shopOnGitHub } from '../support/hub'
+import { startLinear } from '../support/linear'
 import { CLI } from '../support/paths'
 import { outputOf, type Sandbox } from '../support/sandbox'
 import { writeScript } from './work'
@@ -46,12 +48,26 @@ test('a folder that is meant for all users is refused as a home, and stays open'
   expect(modeOf(shared)).toBe(0o777)
 })
 
+test("another user's folder is refused as a home, whether it is open or closed", ({ sandbox }) => {
+  const theirs = sandbox.folder('theirs')
+  using _ = vi.spyOn(process, 'getuid').mockReturnValue(statSync(theirs).uid + 1)
+  for (const mode of [0o755, 0o700]) {
+    chmodSync(theirs, mode)
+    expect(() => socketPath(theirs, 'core')).toThrow('a folder of yours')
+    expect(modeOf(theirs)).toBe(mode)
+  }
+})
+
 test('a token is in no output, argument or file, but for secrets.json once it is pasted', async ({ sandbox }) => {
   sandbox.env.ANTHROPIC_AUTH_TOKEN = 'made-up-provider-key'
+  const linear = await startLinear()
+  onTestFinished(linear.close)
+  Object.assign(sandbox.env, linear.env)
   const { github, repo } = await shopOnGitHub(sandbox, { config: standIns(sandbox, '[ $# -lt 5 ] || sleep 600') })
   const { token } = github
   const { number } = repo.issue({ title: 'A fault' })
-  await spawnOne(sandbox, `${number}`)
+  linear.issue({ identifier: 'INT-1', title: 'Another' })
+  await spawnOne(sandbox, `${number}`, 'INT-1')
   const results = [await sandbox.musterWith({ input: token }, 'connect', '--token', '-')]
   github.token = 'renewed'
   const commands = [['prs', '--refresh'], ['issues', 'shop'], ['doctor'], ['status', '--json']]
@@ -61,7 +77,7 @@ test('a token is in no output, argument or file, but for secrets.json once it is
   expect(seen).toContain('refuses the token')
   expect(seen).toContain('--session-id')
 
-  const secrets = [token, sandbox.env.ANTHROPIC_AUTH_TOKEN]
+  const secrets = [token, linear.key, sandbox.env.ANTHROPIC_AUTH_TOKEN]
   expect(secrets.filter((secret) => seen.includes(secret))).toEqual([])
   const holders = await sandbox.run('grep', ['-rlF', secrets.join('\n'), sandbox.musterHome])
   expect(holders.stdout).toBe(`${join(sandbox.musterHome, 'secrets.json')}\n`)

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { globSync } from 'tinyglobby'
 import { describe, expect } from 'vitest'
 import writeFileAtomic from 'write-file-atomic'
-import { kill, leaveWork, SHOP_FILES, stateOf } from '../core/work'
+import { kill, leaveWork, SHOP_FILES, stateOf, writeScript } from '../core/work'
 import { test } from '../support/fixtures'
 import {
   addShop,
@@ -117,6 +117,24 @@ test.for([-3, 3])(
     expect([(await statusOf(sandbox)).attention, promptsRecorded(sandbox)]).toEqual([[], ['y', 'Told']])
   },
 )
+
+test('a prompt waits for a program that is slow to start, though its sender gives up', async ({ sandbox }) => {
+  useRecorder(sandbox)
+  const command = join(sandbox.bin, 'slow')
+  writeScript(command, '[ $# -lt 5 ] || until [ -e ~/go ]; do sleep 0.05; done; exec claude "$@"')
+  sandbox.configure({ programs: { claude: { command } } })
+  await addShop(sandbox)
+  await spawnOne(sandbox)
+  expect(await sandbox.muster('tell', 'shop-1', 'Early', '--wait', '--timeout', '0.2')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('queued'),
+    stderr: expect.stringContaining('has not replied yet'),
+  })
+  expect((await statusOf(sandbox)).prompts).toMatchObject([{ text: 'Early', delivery: 'queued' }])
+  writeFiles(sandbox.home, { go: '' })
+  expect((await waitFor(sandbox, 'idle')).prompts).toEqual([])
+  expect(promptsRecorded(sandbox)).toEqual(['Early'])
+})
 
 test('of four cores that start at once on dead sockets, one stays, with one host', async ({ sandbox }) => {
   await addShop(sandbox)

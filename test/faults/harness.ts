@@ -74,6 +74,7 @@ async function act(world: World, { command, target }: Fault['steps'][number], id
   const agent = command === 'spawn' ? `agent-${id}` : pick(names, target)
   if (!agent || (arrives && loners.length >= MAX_AGENTS)) return
   if (command === 'tell') return tell(world, agent, `prompt ${id} for ${agent}`)
+  if (command === 'sleep' || command === 'kill') world.spared.delete(agent)
   if (command === 'sleep' || command === 'resume') return world.call<void>(command, { agents: [agent] })
   places.delete(agent)
   const input = { spawn: { project: 'shop', name: agent }, restore: { agent }, kill: { agents: [agent] } }
@@ -91,6 +92,7 @@ function strike(world: World, { victim, target, isAbandoned }: Fault, renderer: 
     ) ?? {}
   if (victim === 'program' && name && pid && processesOf(sandbox).includes(pid)) {
     world.shot.add(name)
+    world.spared.delete(name)
     signal(pid, 'SIGKILL')
   } else if (victim === 'clock')
     setClock(
@@ -101,8 +103,10 @@ function strike(world: World, { victim, target, isAbandoned }: Fault, renderer: 
       ) ?? 0,
     )
   else if (victim === 'renderer' && renderer) process.kill(renderer, 'SIGKILL')
-  else if (victim === 'pty-host') killAll(sandbox, victim)
-  else {
+  else if (victim === 'pty-host') {
+    world.spared.clear()
+    killAll(sandbox, victim)
+  } else {
     if (app) killApp(world, app)
     killAll(sandbox, 'core')
     if (isAbandoned) world.hangUp()
@@ -134,6 +138,7 @@ async function inject(world: World, each: Fault, round: number, hasWindow: boole
     await expectPromises(world)
   }
   const renderer = world.app && (await rendererOf(world.app))
+  world.spared = new Map(world.loners.flatMap(({ name, pid }) => (pid ? [[name, pid]] : [])))
   edit(world, each.edit, `edit-${round}`)
   const starts = each.steps.map((one, place) => ({
     atMs: one.afterMs,

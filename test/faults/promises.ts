@@ -22,6 +22,10 @@ function* workIsKept({ sandbox, repo, work, fleet, archived }: World) {
   }
 }
 
+function* agentsRunOn({ spared }: World) {
+  for (const [name, pid] of spared) if (!isRunning(pid)) yield `ended by the fault: ${name}`
+}
+
 function* promptsArriveOnce({ sandbox, prompts, fleet }: World) {
   const received = promptsRecorded(sandbox).filter((text) => !text.startsWith('Task '))
   for (const text of received) if (!prompts.has(text)) yield `garbled prompt: ${text}`
@@ -81,7 +85,7 @@ function* stateIsTrue({ sandbox, fleet, archived, places, shot }: World) {
   }
 }
 
-const CHECKS: Check[] = [workIsKept, promptsArriveOnce, handoffsHold, nothingIsOrphaned, stateIsTrue]
+const CHECKS: Check[] = [workIsKept, agentsRunOn, promptsArriveOnce, handoffsHold, nothingIsOrphaned, stateIsTrue]
 
 /** Each way in which a promise does not hold at this moment. */
 export async function brokenPromises(world: World) {

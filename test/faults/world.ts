@@ -17,6 +17,8 @@ export class World {
   readonly places = new Map<string, 'fleet' | 'archive'>()
   /** The agents whose program was a victim, and so may have exited. */
   readonly shot = new Set<string>()
+  /** By agent: the process that this fault and its commands must leave running. */
+  spared = new Map<string, number>()
   /** What a team's agent has tried to hand off, by its text. */
   readonly handoffs = new Map<string, { task: string; stage: string; commit: string; isAccepted: boolean }>()
   /** The commands that have not been answered yet. */
