@@ -1,5 +1,5 @@
 // Loaded into Muster's processes. Their clock is ahead by the seconds in ~/clock, and their timers run as ever.
-const { readFileSync } = require('node:fs')
+const { readFileSync } = process.getBuiltinModule('node:fs')
 
 const file = `${process.env.HOME}/clock`
 const trueNow = Date.now
