@@ -7,6 +7,7 @@ import { shopOnGitHub } from '../support/hub'
 import { writeFiles } from '../support/sandbox'
 import { ask, script } from '../support/scripted-model'
 import { expectKeyboardIn } from './desktop'
+import { fromPalette } from './page'
 
 // By their names in the palette. Other tests check the views, the settings, the search and the timeline.
 const DIALOGS = [
@@ -42,12 +43,6 @@ test('every dialog passes axe, and gives the keyboard back', async ({ sandbox })
   const app = await launchApp(sandbox)
   const { page } = app
   const click = (name: string) => page.getByRole('button', { name }).first().click()
-  const choose = async (name: string) => {
-    await page.keyboard.press('Control+Shift+P')
-    await page.locator('.picker input:focus').fill(name)
-    await page.getByRole('option', { selected: true, name }).waitFor()
-    await page.keyboard.press('Enter')
-  }
   const check = async (opening: Promise<unknown>, overlay = '.dialog') => {
     await opening
     await page.locator(overlay).filter({ hasNotText: 'Checking…' }).waitFor()
@@ -58,8 +53,8 @@ test('every dialog passes axe, and gives the keyboard back', async ({ sandbox })
   await expectKeyboardIn(app, 'shop-1')
   await page.getByRole('listitem', { name: /^PR/ }).first().waitFor()
   await expectAccessible(page)
-  for (const name of DIALOGS) await check(choose(name))
-  await check(choose('Show its details'), '.agent-details:popover-open')
+  for (const name of DIALOGS) await check(fromPalette(app, name))
+  await check(fromPalette(app, 'Show its details'), '.agent-details:popover-open')
   for (const name of ['Settings of shop', 'muster.yaml waits']) await check(click(name))
   await check(
     page

@@ -21,6 +21,7 @@ import {
   windowState,
   xdotool,
 } from './desktop'
+import { click, onScreen, tabs } from './page'
 
 const PRINTS_SIZES = `trap 'echo "size $(stty size)"' WINCH; echo ready; while :; do read -rt 0.2; done`
 
@@ -32,11 +33,6 @@ async function twoProjects(sandbox: Sandbox) {
   await spawnOne(sandbox, '--count', '3', '--', 'bash', '-c', PRINTS_SIZES)
 }
 
-const tabs = ({ page }: App) => page.getByRole('tab').allTextContents()
-const attributes = (all: Locator, name: string) =>
-  all.evaluateAll((each, key) => each.map((one) => one.getAttribute(key)), name)
-const onScreen = ({ page }: App) => attributes(page.locator('[data-terminal]'), 'data-terminal')
-const click = ({ page }: App, name: string) => page.getByRole('button', { name, exact: true }).click()
 const boxOf = async (element: Locator) => (await element.boundingBox()) ?? expect.unreachable()
 
 async function restart({ electron }: App, sandbox: Sandbox) {
@@ -94,7 +90,7 @@ test('tabs and dividers move by pointer and by key, and stay so after a restart'
   const { width } = await boxOf(app.pane('shop-3'))
 
   app = await restart(app, sandbox)
-  expect(await tabs(app)).toEqual(order)
+  await expect.poll(() => tabs(app)).toEqual(order)
   await expect.poll(async () => (await boxOf(app.pane('shop-3'))).width).toBeCloseTo(width, 0)
 })
 
@@ -128,7 +124,7 @@ test('a second window has its project alone, gets its calls, comes back, and giv
   await click(main, 'Move shop to another window')
   let shop = await windowOf(main.electron, 'shop')
   await expectKeyboardIn(shop, 'shop-1')
-  expect(await onScreen(shop)).toEqual(['shop-1', 'shop-2', 'shop-3'])
+  await expect.poll(() => onScreen(shop)).toEqual(['shop-1', 'shop-2', 'shop-3'])
   await expect.poll(() => tabs(main)).toEqual(['api-1', 'api-2'])
 
   await sandbox.json('open', 'api-2')
@@ -149,8 +145,8 @@ test('a second window has its project alone, gets its calls, comes back, and giv
 
   main = await restart(main, sandbox)
   shop = await windowOf(main.electron, 'shop')
-  expect(await tabs(main)).toEqual(['api-1', 'api-2'])
-  expect(await shop.page.getByRole('tab', { selected: true }).textContent()).toBe('shop-2')
+  await expect.poll(() => tabs(main)).toEqual(['api-1', 'api-2'])
+  await expect.poll(() => shop.page.getByRole('tab', { selected: true }).textContent()).toBe('shop-2')
   await sandbox.json('open', 'shop-3')
   await expectKeyboardIn(shop, 'shop-3')
   await xdotool('key', 'alt+F4')
@@ -178,7 +174,7 @@ test('a link opens an agent, and can do nothing else', async ({ sandbox }) => {
   )
   await app.page.getByText('There is no agent named gone-1').waitFor()
   await expectKeyboardIn(app, 'shop-3')
-  expect(await tabs(app)).toHaveLength(5)
+  await expect.poll(() => tabs(app)).toHaveLength(5)
 })
 
 test('settings from config.yaml apply as it is edited', async ({ sandbox }) => {
@@ -188,7 +184,7 @@ test('settings from config.yaml apply as it is edited', async ({ sandbox }) => {
   const app = await launchApp(sandbox)
   const { page } = app
   const isDark = () => page.evaluate(() => matchMedia('(prefers-color-scheme: dark)').matches)
-  expect(await isDark()).toBe(true)
+  await expect.poll(isDark).toBe(true)
   await expectKeyboardIn(app, 'api-1')
   await notify(sandbox, 'shop-2', 'Look')
   await page.getByRole('button', { name: 'Inbox 1' }).waitFor()

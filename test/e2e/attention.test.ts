@@ -16,6 +16,7 @@ import {
   windowState,
   xdotool,
 } from './desktop'
+import { click } from './page'
 
 /** The app with three agents, and the user looking at the first. */
 async function threeAgents(sandbox: Sandbox) {
@@ -60,12 +61,12 @@ test('the watched pane gets no notification, and the one beside it exactly one, 
     }
     return heard
   })
-  await app.page.getByRole('button', { name: '2', exact: true }).click()
+  await click(app, '2')
   await notify(sandbox, 'shop-1', 'In plain sight')
   await expect.poll(() => attentionOf(sandbox, 'shop-1')).toEqual([])
   await notify(sandbox, 'shop-2', '<b>a</b> & <a href="x">b</a>')
   await expect.poll(notificationCount).toBe(1)
-  expect(await app.row('shop-2').textContent()).toContain('Says: <b>a</b> & <a href="x">b</a>')
+  await expect.poll(() => app.row('shop-2').textContent()).toContain('Says: <b>a</b> & <a href="x">b</a>')
   expect(await app.focused()).toBe('shop-1')
   const branch = app.row('shop-2').locator('.mono', { hasText: 'shop-2' })
   expect(await branch.isVisible()).toBe(false)
@@ -75,7 +76,9 @@ test('the watched pane gets no notification, and the one beside it exactly one, 
   await app.page.locator('.status-bar').getByText('shop-2').click()
   await expectKeyboardIn(app, 'shop-2')
   await expect.poll(notificationCount).toBe(0)
-  expect(await notifications()).toEqual([['shop-2', 'Says: &lt;b&gt;a&lt;/b&gt; &amp; &lt;a href="x"&gt;b&lt;/a&gt;']])
+  await expect
+    .poll(notifications)
+    .toEqual([['shop-2', 'Says: &lt;b&gt;a&lt;/b&gt; &amp; &lt;a href="x"&gt;b&lt;/a&gt;']])
   expect(await sounds.jsonValue()).toEqual({ count: 1 })
 })
 
@@ -98,7 +101,7 @@ test('a burst becomes one notification', async ({ sandbox }) => {
 
   await clickNotification()
   await expect.poll(async () => (await notifications()).at(-1)?.[0]).toBe('7 agents need you')
-  expect(await notifications()).toHaveLength(2)
+  await expect.poll(notifications).toHaveLength(2)
   await expectKeyboardIn(app, 'shop-2')
 })
 
@@ -129,8 +132,8 @@ test('the tray mutes notifications and stops everything', async ({ sandbox }) =>
 
   await clickTrayRow(-1)
   await expect.poll(() => processesOf(sandbox)).toEqual([])
-  expect(await notificationCount()).toBe(0)
-  expect(await notifications()).toEqual([['shop-2', 'Says: Loud']])
+  await expect.poll(notificationCount).toBe(0)
+  await expect.poll(notifications).toEqual([['shop-2', 'Says: Loud']])
 })
 
 test('`muster` brings the window back, and `muster open` goes to an agent', async ({ sandbox }) => {
@@ -151,7 +154,7 @@ test('quitting leaves agents running, `stop` ends the app, and a click resumes',
   await expect.poll(notificationCount).toBe(1)
   await app.electron.close()
   expect(isRunning(pid)).toBe(true)
-  expect(await notificationCount()).toBe(0)
+  await expect.poll(notificationCount).toBe(0)
 
   const second = await launchApp(sandbox)
   await Promise.all([once(second.electron.process(), 'exit'), sandbox.muster('stop')])
@@ -159,7 +162,7 @@ test('quitting leaves agents running, `stop` ends the app, and a click resumes',
 
   const third = await launchApp(sandbox)
   await expect.poll(() => third.screen('shop-1')).toContain('ready')
-  expect(await stateOf(third, 'shop-1')).toBe('asleep')
+  await expect.poll(() => stateOf(third, 'shop-1')).toBe('asleep')
   await third.pane('shop-1').getByRole('button', { name: 'Resume' }).click()
   await expect.poll(() => stateOf(third, 'shop-1')).not.toBe('asleep')
   expect(await stateOf(third, 'shop-2')).toBe('asleep')

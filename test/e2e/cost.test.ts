@@ -5,6 +5,7 @@ import { desktopTest as test } from '../support/fixtures'
 import { addShop, promptsReceived, spawnOne, waitFor } from '../support/fleet'
 import { bash, hold, script, subagent } from '../support/scripted-model'
 import { expectKeyboardIn } from './desktop'
+import { armedEntry, fromPalette } from './page'
 
 test('subagents appear without moving rows, costs are charted, and one key raises a budget', async ({ sandbox }) => {
   // A dollar for each reply.
@@ -14,9 +15,8 @@ test('subagents appear without moving rows, costs are charted, and one key raise
   const app = await launchApp(sandbox)
   const { page } = app
   await expectKeyboardIn(app, 'shop-1')
-  await page.keyboard.press('Control+Shift+P')
-  await page.locator('.picker input:focus').fill('Costs')
-  await page.getByRole('option', { selected: true }).filter({ hasText: 'Costs' }).click()
+  await fromPalette(app, 'Costs')
+  await page.getByRole('region', { name: 'Costs' }).waitFor()
 
   await app.row('shop-1').hover()
   sandbox.model.release('start')
@@ -30,9 +30,9 @@ test('subagents appear without moving rows, costs are charted, and one key raise
 
   await sandbox.json('raise', 'shop-1', '--to', '3')
   await waitFor(sandbox, 'idle')
-  await page.locator('.need-count').waitFor()
+  await page.locator('.status-bar').getByText('Over budget').waitFor()
   await page.keyboard.press('Control+Shift+I')
-  await page.locator('.inbox-entry[data-armed="true"]').filter({ hasText: 'Raise to $' }).waitFor()
+  await armedEntry(app).filter({ hasText: 'Raise to $' }).waitFor()
   await page.keyboard.press('b')
   await expect.poll(() => promptsReceived(sandbox).at(-1)).toContain('Carry on')
 })

@@ -58,7 +58,7 @@ export async function putWindowAway(app: App, how: 'closed' | 'minimised') {
 export async function expectKeyboardIn(app: App, terminal: string) {
   await expect.poll(() => windowState(app)).toBe('focused')
   await expect.poll(app.focused).toBe(terminal)
-  expect(await app.page.getByRole('tab', { selected: true }).getAttribute('aria-label')).toBe(terminal)
+  await expect.poll(() => app.page.getByRole('tab', { selected: true }).getAttribute('aria-label')).toBe(terminal)
 }
 
 async function geometry(window: string) {

@@ -4,6 +4,7 @@ import { desktopTest as test } from '../support/fixtures'
 import { addShop, spawnScript, waitFor } from '../support/fleet'
 import { writeFiles } from '../support/sandbox'
 import { enter, notify, spawnRecorder } from './agents'
+import { click } from './page'
 
 // It is the same on every run, since noise may hold any sequence.
 const NOISE = `node -e "process.stdout.write(crypto.createHash('shake256', { outputLength: 2e5 }).digest())"`
@@ -19,7 +20,7 @@ test('floods in the panes beside it keep no key or call from an agent, and Ctrl+
   const { received } = await spawnRecorder(sandbox)
   for (const flood of FLOODS) await spawnScript(sandbox, `until [ -e ~/go ]; do sleep 0.1; done; ${flood}`)
   const app = await launchApp(sandbox)
-  await app.page.getByRole('button', { name: '6', exact: true }).click()
+  await click(app, '6')
   await enter(app, 'shop-1')
   writeFiles(sandbox.home, { go: '' })
   await expect.poll(() => app.screen('shop-3')).toContain('xxxx')

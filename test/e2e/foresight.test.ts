@@ -7,16 +7,11 @@ import { desktopTest as test } from '../support/fixtures'
 import { addShop, promptsReceived, spawnOne, spawnScript, statusOf } from '../support/fleet'
 import { bash, hold, script } from '../support/scripted-model'
 import { enter, spawnRecorder, stateOf } from './agents'
+import { armedEntry, fromPalette } from './page'
 
-async function fromPalette({ page }: App, command: string) {
-  await page.keyboard.press('Control+Shift+P')
-  await page.locator('.picker input:focus').fill(command)
-  await page.getByRole('option', { selected: true }).filter({ hasText: command }).click()
-}
-
-async function showEntry({ page }: App, text: string) {
-  await page.locator('.inbox-row').filter({ hasText: text }).click()
-  await page.locator('.inbox-entry[data-armed="true"]').filter({ hasText: text }).waitFor()
+async function showEntry(app: App, text: string) {
+  await app.page.locator('.inbox-row').filter({ hasText: text }).click()
+  await armedEntry(app).filter({ hasText: text }).waitFor()
 }
 
 test('the radar shows a conflict and tells an agent, and the review holds the proof', async ({ sandbox }) => {

@@ -1,10 +1,10 @@
-import { AxeBuilder } from '@axe-core/playwright'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import type { AgentView } from '../../src/shared/agent'
 import type { InboxEntry } from '../../src/shared/inbox'
 import { launchApp, type App } from '../support/app'
+import { expectAccessible } from '../support/axe'
 import { desktopTest as test } from '../support/fixtures'
 import {
   addShop,
@@ -20,24 +20,17 @@ import { reactionsOf, shopOnGitHub } from '../support/hub'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { ask, askToRun, mcp, say, script, title, write, type Step } from '../support/scripted-model'
 import { notify } from './agents'
+import { armedEntry, click } from './page'
 
 const inbox = (sandbox: Sandbox) => sandbox.json<InboxEntry[]>('inbox')
 const card = ({ page }: App) => page.getByRole('article', { name: 'Entry' })
 const rows = ({ page }: App) => page.getByRole('listbox', { name: 'What needs you' }).getByRole('option')
-const armed = ({ page }: App) => page.locator('.inbox-entry[data-armed="true"]').innerText()
+const armed = (app: App) => armedEntry(app).innerText()
 const made = (file: string) => (agent: AgentView) => existsSync(join(agent.worktree, file))
 
 async function expectAsking(sandbox: Sandbox, count: number) {
   const known = async () => (await inbox(sandbox)).flatMap(({ request, agents }) => (request?.id ? agents : []))
   await expect.poll(known, { timeout: 60_000 }).toHaveLength(count)
-}
-
-async function expectAccessible({ page }: App) {
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await page.emulateMedia({ colorScheme })
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().include('.view').analyze()
-    expect(violations.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)])).toEqual([])
-  }
 }
 
 test('twenty mixed entries are cleared with no mouse, and one key each beside a reply', async ({ sandbox }) => {
@@ -67,7 +60,7 @@ test('twenty mixed entries are cleared with no mouse, and one key each beside a 
   await app.page.locator('.status-bar').getByText('21 need you').waitFor()
   await keyboard.press('Control+Shift+I')
   expect(await armed(app)).toMatch(/2 agents want touch tested/)
-  await expectAccessible(app)
+  await expectAccessible(app.page, '.view')
 
   const keys = Object.entries({
     'touch tested': 'a',
@@ -94,7 +87,7 @@ test('twenty mixed entries are cleared with no mouse, and one key each beside a 
     left++
   }
   await app.page.locator('.view').getByText('Nothing needs you.').waitFor()
-  await expectAccessible(app)
+  await expectAccessible(app.page, '.view')
   await expect.poll(() => inbox(sandbox)).toEqual([])
   expect([...group.map(made('tested')), made('total.ts')(editor), made('published')(denied)]).toEqual([
     true,
@@ -118,7 +111,7 @@ test('a key acts only on what was in front of the user', async ({ sandbox }) => 
   await expectAsking(sandbox, 1)
   const app = await launchApp(sandbox)
   const { keyboard } = app.page
-  await app.page.getByRole('button', { name: '2 need you', exact: true }).click()
+  await click(app, '2 need you')
   expect(await armed(app)).toContain('touch a')
 
   // One that joins the group is left out.

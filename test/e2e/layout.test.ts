@@ -1,12 +1,10 @@
 import { expect } from 'vitest'
-import { launchApp, type App } from '../support/app'
+import { launchApp } from '../support/app'
 import { desktopTest as test } from '../support/fixtures'
 import { addShop, crash, spawnOne, spawnScript, waitFor } from '../support/fleet'
 import { enter, notify, spawnRecorder, stateOf } from './agents'
 import { expectKeyboardIn, xdotool } from './desktop'
-
-const onScreen = ({ page }: App) =>
-  page.locator('[data-terminal]').evaluateAll((panes) => panes.map((pane) => pane.getAttribute('data-terminal')))
+import { click, onScreen, tabs } from './page'
 
 test('the grid pages, zooms and follows the number keys, and programs get their true size', async ({ sandbox }) => {
   await addShop(sandbox)
@@ -15,9 +13,9 @@ test('the grid pages, zooms and follows the number keys, and programs get their 
   await spawnOne(sandbox, '--count', '3', ...sizes)
   await sandbox.json('spawn', 'api', '--count', '2', ...sizes)
   const app = await launchApp(sandbox)
-  const tabs = await app.page.getByRole('tab').allTextContents()
-  expect(tabs).toHaveLength(5)
-  const [first = '', , third = '', , fifth = ''] = tabs
+  await expect.poll(() => tabs(app)).toHaveLength(5)
+  const names = await tabs(app)
+  const [first = '', second = '', third = '', , fifth = ''] = names
   /** The program's size is that of the rows drawn, and those fill the pane. */
   const fits = async (name: string) => {
     const rows = (await app.screen(name)).split('\n')
@@ -31,22 +29,22 @@ test('the grid pages, zooms and follows the number keys, and programs get their 
   await expectKeyboardIn(app, first)
   await expect.poll(() => fits(first)).toBe(true)
 
-  await app.page.getByRole('button', { name: '4', exact: true }).click()
-  await expect.poll(() => onScreen(app)).toEqual(tabs.slice(0, 4))
+  await click(app, '4')
+  await expect.poll(() => onScreen(app)).toEqual(names.slice(0, 4))
   await expect.poll(() => fits(third)).toBe(true)
   await xdotool('key', 'ctrl+5')
   await expectKeyboardIn(app, fifth)
-  expect(await onScreen(app)).toEqual([fifth])
+  await expect.poll(() => onScreen(app)).toEqual([fifth])
 
   await xdotool('key', 'ctrl+3', 'ctrl+shift+Return')
   await expect.poll(() => onScreen(app)).toEqual([third])
   await expect.poll(() => fits(third)).toBe(true)
   await xdotool('key', 'ctrl+shift+Return')
-  await expect.poll(() => onScreen(app)).toEqual(tabs.slice(0, 4))
+  await expect.poll(() => onScreen(app)).toEqual(names.slice(0, 4))
   await expectKeyboardIn(app, third)
 
-  await app.page.getByRole('button', { name: 'All', exact: true }).click()
-  await expect.poll(() => onScreen(app)).toEqual(tabs)
+  await click(app, 'All')
+  await expect.poll(() => onScreen(app)).toEqual(names)
   await notify(sandbox, fifth, 'Here')
   await app.page.locator('.status-bar').getByText('1 needs you').waitFor()
   await xdotool('key', 'ctrl+shift+j')
@@ -57,7 +55,7 @@ test('the grid pages, zooms and follows the number keys, and programs get their 
   await xdotool('key', 'ctrl+shift+e')
   await expect.poll(app.focused).toBeNull()
   await xdotool('key', 'Down', 'Return')
-  await expectKeyboardIn(app, tabs[1] ?? '')
+  await expectKeyboardIn(app, second)
 })
 
 test("a shell opens in the agent's worktree, as the user, and its tab goes when it ends", async ({ sandbox }) => {
@@ -72,7 +70,7 @@ test("a shell opens in the agent's worktree, as the user, and its tab goes when 
   await expect.poll(() => app.screen(shell)).toContain(`<${worktree}|>`)
   await app.page.keyboard.type('exit\n')
   await expectKeyboardIn(app, 'shop-1')
-  expect(await app.page.getByRole('tab').count()).toBe(1)
+  await expect.poll(() => tabs(app)).toEqual(['shop-1'])
 })
 
 test('the Esc that closes the details does not reach the agent', async ({ sandbox }) => {

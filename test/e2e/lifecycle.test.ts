@@ -2,14 +2,12 @@ import { once } from 'node:events'
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
-import { launchApp, type App } from '../support/app'
+import { launchApp } from '../support/app'
 import { desktopTest as test } from '../support/fixtures'
 import { addShop, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
 import { hold, say, title } from '../support/script'
 import { appWithClaude, dialogText, enter, stateOf } from './agents'
-
-const tabs = ({ page }: App) => page.getByRole('tab').allTextContents()
-const press = ({ page }: App, name: string) => page.getByRole('button', { name, exact: true }).click()
+import { click, dialogClosed, tabs } from './page'
 
 test('a kill closes the tab and can be undone, and the archive restores and empties', async ({ sandbox }) => {
   const prompt = sandbox.model.on('Fix the totals', title('Fix rounding of totals'), say('Totals fixed'))
@@ -27,16 +25,17 @@ test('a kill closes the tab and can be undone, and the archive restores and empt
   await expect.poll(() => tabs(app)).toEqual(['shop-2', 'shop-3'])
   await expect.poll(app.focused).toBe('shop-2')
   expect(existsSync(notes)).toBe(false)
-  await press(app, 'Undo')
+  await click(app, 'Undo')
   await expect.poll(app.focused).toBe('shop-1')
   await expect.poll(() => app.screen('shop-1')).toContain('Totals fixed')
   expect(await waitFor(sandbox, 'idle')).toMatchObject({ conversationId })
   expect(readFileSync(notes, 'utf8')).toBe('unsaved')
 
   await app.row('shop-3').click({ modifiers: ['Shift'] })
-  await press(app, 'Kill')
+  await click(app, 'Kill')
+  await app.page.getByRole('button', { name: 'Undo' }).waitFor()
   await expect.poll(() => tabs(app)).toEqual([])
-  await press(app, 'Archive')
+  await click(app, 'Archive')
   await expect.poll(() => app.button('Restore').count()).toBe(3)
   await app.button(/^Empty the archive \(\d.*B\)…$/).click()
   await expect.poll(() => dialogText(app)).toContain('Lost for good')
@@ -44,7 +43,7 @@ test('a kill closes the tab and can be undone, and the archive restores and empt
   await app.page.getByRole('listitem', { name: 'shop-2' }).getByRole('button', { name: 'Restore' }).click()
   await expect.poll(app.focused).toBe('shop-2')
 
-  await press(app, 'Archive')
+  await click(app, 'Archive')
   await app.button('Empty shop-3…').click()
   await app.button(/^Empty and free/).click()
   await expect.poll(() => app.button('Restore').count()).toBe(1)
@@ -74,7 +73,7 @@ test('a crashed program shows its status and last lines, and restarts in one cli
   await expect
     .poll(() => app.page.locator('.resume-banner').textContent())
     .toMatch(/status 3.*200\nError: port in use/s)
-  await press(app, 'Restart')
+  await click(app, 'Restart')
   await expect.poll(() => app.screen('shop-1')).toContain('Serving')
 
   await sandbox.json('project', 'set', 'shop', '--setup', 'exit 4')
@@ -87,7 +86,7 @@ test('a branch is adopted with progress shown, and its status, issue, PR and war
   const repo = await addShop(sandbox)
   sandbox.git(repo, 'branch', 'gift-cards')
   const app = await launchApp(sandbox)
-  await press(app, 'Adopt a branch, PR or worktree')
+  await click(app, 'Adopt a branch, PR or worktree')
   const target = app.page.getByLabel('Branch, PR or worktree', { exact: true })
   await target.fill('no-such-branch')
   await app.page.getByRole('textbox', { name: 'Prompt' }).fill('Carry on')
@@ -107,7 +106,7 @@ test('a branch is adopted with progress shown, and its status, issue, PR and war
   await progress.waitFor({ state: 'detached' })
   await expect.poll(app.focused).toBe('cards')
   expect(await waitFor(sandbox, 'idle', 'cards')).toMatchObject({ branch: 'gift-cards' })
-  expect(promptsReceived(sandbox)).toEqual(['Carry on'])
+  await expect.poll(() => promptsReceived(sandbox)).toEqual(['Carry on'])
 
   await sandbox.json(
     'update',
@@ -123,14 +122,14 @@ test('a branch is adopted with progress shown, and its status, issue, PR and war
     'other',
   )
   await expect.poll(() => app.pane('cards').locator('header').textContent()).toMatch(/In review.*87.*1121/)
-  await press(app, 'Details and warnings')
+  await click(app, 'Details and warnings')
   await app.page.getByText('It says that its branch is other').waitFor()
 })
 
 test('the doctor names a fault with its remedy, and checks again', async ({ sandbox }) => {
   await addShop(sandbox)
   const app = await launchApp(sandbox)
-  await press(app, 'Doctor')
+  await click(app, 'Doctor')
   const claude = app.page.getByRole('listitem', { name: 'claude' }).first()
   await claude.getByRole('img', { name: 'passed' }).waitFor()
   rmSync(join(sandbox.bin, 'claude'))
@@ -144,7 +143,7 @@ test('the orchestrator is pinned, and it and the fleet each have a model', async
   const folder = sandbox.folder('office')
   const app = await launchApp(sandbox)
   const model = app.page.getByLabel('Model')
-  await press(app, 'Settings of shop')
+  await click(app, 'Settings of shop')
   await model.fill('haiku')
   await app.button('Save').click()
   await model.waitFor({ state: 'detached' })
@@ -158,10 +157,10 @@ test('the orchestrator is pinned, and it and the fleet each have a model', async
   await expect.poll(app.focused).toBe('orchestrator')
   await expect.poll(() => stateOf(app, 'orchestrator')).toBe('idle')
   expect(await statusOf(sandbox, 'orchestrator')).toMatchObject({ model: 'opus', worktree: folder })
-  expect(await tabs(app)).toEqual(['orchestrator', 'shop-1'])
+  await expect.poll(() => tabs(app)).toEqual(['orchestrator', 'shop-1'])
 
-  await press(app, 'Settings of the orchestrator')
-  expect(await model.inputValue()).toBe('opus')
+  await click(app, 'Settings of the orchestrator')
+  await expect.poll(() => model.inputValue()).toBe('opus')
   await model.clear()
   await app.button('Archive it and start anew').click()
   await expect.poll(app.focused).toBe('orchestrator-1')
@@ -189,7 +188,7 @@ test('when its agent or project goes, a menu does nothing, a dialog closes and t
 
   await enter(app, 'shop-1')
   const opens = async (key: string, name: string) => {
-    await app.page.getByRole('dialog').waitFor({ state: 'detached' })
+    await dialogClosed(app)
     await app.page.keyboard.press(`Control+Shift+${key}`)
     await app.page.getByRole('dialog', { name }).waitFor()
   }

@@ -7,6 +7,7 @@ import { addShop, spawnOne, waitFor } from '../support/fleet'
 import { bash, hold, say, title } from '../support/script'
 import { enter, stateOf } from './agents'
 import { clickNotification, expectKeyboardIn, notificationCount, recordNotifications, xdotool } from './desktop'
+import { click } from './page'
 
 test('a click on the notification leads to the agent that asks, and all outlive kill -9', async ({ sandbox }) => {
   const { model } = sandbox
@@ -34,7 +35,7 @@ test('a click on the notification leads to the agent that asks, and all outlive 
   await expect.poll(() => app.row('shop-2').textContent()).toMatch(/New file.*Needs permission.*touch approved\.txt/)
   await clickNotification()
   await expectKeyboardIn(app, 'shop-2')
-  expect(await notifications()).toEqual([['shop-2', expect.stringContaining('touch approved.txt')]])
+  await expect.poll(notifications).toEqual([['shop-2', expect.stringContaining('touch approved.txt')]])
 
   await expect.poll(() => app.screen('shop-2')).toContain('Do you want to proceed?')
   // Claude Code ignores keys for a moment after it draws a dialog. The arrow shows when it listens.
@@ -51,9 +52,9 @@ test('a click on the notification leads to the agent that asks, and all outlive 
   await expect.poll(() => stateOf(app, 'shop-2')).toBe('idle')
   const folders = [repo, ...agents.map(({ worktree }) => worktree)]
   expect(folders.map((folder) => existsSync(join(folder, 'approved.txt')))).toEqual([false, false, true, false])
-  expect(await notificationCount()).toBe(0)
+  await expect.poll(notificationCount).toBe(0)
 
-  await app.page.getByRole('button', { name: '4', exact: true }).click()
+  await click(app, '4')
   const preferences = join(sandbox.musterHome, 'window', 'preferences.json')
   await expect.poll(() => JSON.parse(readFileSync(preferences, 'utf8')).layout.grid).toBe(4)
   await app.kill()
@@ -68,8 +69,8 @@ test('a click on the notification leads to the agent that asks, and all outlive 
   await expect
     .poll(() => Promise.all(agents.map(({ name }) => stateOf(again, name))))
     .toEqual(['idle', 'idle', 'working'])
-  expect(await again.row('shop-1').textContent()).toContain('Finished')
+  await expect.poll(() => again.row('shop-1').textContent()).toContain('Finished')
   const now = await sandbox.json('status', 'shop-1', 'shop-2', 'shop-3')
   expect(now.map(({ pid }) => pid)).toEqual(agents.map(({ pid }) => pid))
-  expect(await again.row('shop-3').textContent()).toContain(now[2]?.conversationId?.slice(0, 8))
+  await expect.poll(() => again.row('shop-3').textContent()).toContain(now[2]?.conversationId?.slice(0, 8))
 })

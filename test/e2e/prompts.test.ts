@@ -6,6 +6,7 @@ import { desktopTest as test } from '../support/fixtures'
 import { addShop, losePrompt, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
 import { ask, bash, hold, say } from '../support/script'
 import { appWithClaude, dialogText, enter, spawnRecorder, stateOf } from './agents'
+import { click } from './page'
 
 const box = ({ page }: App) => page.getByRole('dialog').getByRole('textbox')
 
@@ -75,10 +76,10 @@ test('a prompt goes to marked agents, a project, a state or all, with receipts a
   await app.page.keyboard.press('Escape')
   await expect.poll(app.focused).toBe('shop-1')
   sandbox.model.release()
-  await app.page.getByRole('button', { name: 'Show', exact: true }).click()
-  expect(await receipts(app)).toEqual(
-    ['shop-1', 'shop-2'].map((name) => `${name}deliveredTests pass. <b>One</b> file is left.`),
-  )
+  await click(app, 'Show')
+  await expect
+    .poll(() => receipts(app))
+    .toEqual(['shop-1', 'shop-2'].map((name) => `${name}deliveredTests pass. <b>One</b> file is left.`))
   expect(await dialogText(app)).toContain('Skipped shop-3')
   expect(await to.inputValue()).toBe('All running in shop')
 
@@ -150,7 +151,9 @@ test('an answer goes to the dialog that is on show, and to no other', async ({ s
   await allow.click()
   await expect.poll(app.focused).toBe('shop-1')
 
-  await expect.poll(() => app.row('shop-1').textContent()).toContain('touch c')
+  // Its row can name the command as a step, before there is a dialog to answer.
+  await expect.poll(() => app.row('shop-1').textContent()).toMatch(/Needs permission.*touch c/)
+  await app.pane('shop-1').getByRole('button', { name: 'Answer…' }).waitFor()
   await app.page.keyboard.press('Control+Shift+Y')
   await app.button('Deny').click()
   await expect.poll(() => stateOf(app, 'shop-1')).toBe('idle')

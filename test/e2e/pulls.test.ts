@@ -10,6 +10,7 @@ import { startLinear } from '../support/linear'
 import type { Sandbox } from '../support/sandbox'
 import { say } from '../support/scripted-model'
 import { dialogText, spawnRecorder } from './agents'
+import { dialogClosed } from './page'
 
 const HOSTILE = '<img src=x><b>bold</b> $(id) \u001b[31mred'
 
@@ -137,7 +138,7 @@ test('a missing login is a line in the panel, and once connected a PR can be cre
   await page.getByRole('dialog').getByRole('alert').waitFor()
   await page.getByLabel('Token', { exact: true }).fill(github.token)
   await app.button('Connect').click()
-  await page.getByRole('dialog').waitFor({ state: 'detached' })
+  await dialogClosed(app)
   await panel(app).getByText('No pull requests yet').waitFor()
   expect(readFileSync(join(sandbox.musterHome, 'secrets.json'), 'utf8')).toContain(github.token)
 
@@ -173,7 +174,7 @@ test('the picker starts an agent for each chosen issue, and marks it as taken', 
   }
   await app.button('Start 2 agents').waitFor()
   await page.keyboard.press('Enter')
-  await page.getByRole('dialog').waitFor({ state: 'detached' })
+  await dialogClosed(app)
   expect((await sandbox.json('status')).map(({ issue }) => issue)).toEqual(
     expect.arrayContaining([expect.stringContaining('2'), expect.stringContaining('INT-7')]),
   )
@@ -227,6 +228,8 @@ test('the steps of a row reach the core: fix, auto-merge on and off, push, and s
   await button('Enable auto-merge').click()
   const autoMerge = row(app, 1).getByRole('img', { name: 'auto-merge is on' })
   await autoMerge.waitFor()
+  // A row takes no step until its last one has had its reply.
+  await app.page.getByRole('progressbar').waitFor({ state: 'detached' })
   await button('More for PR 1').click()
   await app.page.getByRole('menuitem', { name: 'Cancel auto-merge' }).click()
   await autoMerge.waitFor({ state: 'detached' })
@@ -234,7 +237,7 @@ test('the steps of a row reach the core: fix, auto-merge on and off, push, and s
   const head = sandbox.commit(agent.worktree, { more: '' })
   await panel(app).getByRole('button', { name: 'Push…' }).click()
   await app.button('Push').click()
-  await app.page.getByRole('dialog').waitFor({ state: 'detached' })
+  await dialogClosed(app)
   expect(pull.head).toBe(head)
 
   await button('Start an agent on this', 2).click()
@@ -259,8 +262,7 @@ test('Linear is connected by a command and forgotten, and work off GitHub is rev
   const app = await launchApp(sandbox)
   const { page } = app
   const work = panel(app).getByRole('group', { name: 'Work of notes-1' })
-  await work.waitFor()
-  expect(await work.getByRole('button').allTextContents()).toEqual(['Land…', 'Changes', 'Get a review'])
+  await expect.poll(() => work.getByRole('button').allTextContents()).toEqual(['Land…', 'Changes', 'Get a review'])
   await work.getByRole('button', { name: 'Get a review' }).click()
   await page.getByText('The review of notes-1 passed.').waitFor()
 
@@ -290,7 +292,7 @@ test('settings, reactions, templates, landing and cleanup reach the core', async
   const config = () => readFileSync(join(sandbox.musterHome, 'config.yaml'), 'utf8')
   const finish = async (button: string) => {
     await app.button(button).click()
-    await page.getByRole('dialog').waitFor({ state: 'detached' })
+    await dialogClosed(app)
   }
 
   await page.getByRole('button', { name: 'Settings of shop' }).click()

@@ -7,6 +7,7 @@ import { desktopTest as test } from '../support/fixtures'
 import { addShop, promptsReceived, spawnScript } from '../support/fleet'
 import { writeFiles } from '../support/sandbox'
 import { appWithClaude, enter } from './agents'
+import { click } from './page'
 
 const code = (count: number, name = 'item') =>
   Array.from({ length: count }, (_, line) => `const ${name}${line + 1} = ${line + 1}\n`).join('')
@@ -41,7 +42,7 @@ test('comments are written by key and mouse, follow their code, outlive the page
   await write(app, 'Use SVG')
   await press(app, 'Escape')
   await app.page.locator('[data-line]', { hasText: '# shop' }).hover()
-  await app.page.getByRole('button', { name: 'Comment', exact: true }).click()
+  await click(app, 'Comment')
   await write(app, 'Keep the name')
   await shows(app, '# <b>store</b>')
   await app.page.locator('[data-line] [style*="token-keyword"]').first().waitFor()

@@ -10,6 +10,7 @@ import { writeFiles } from '../support/sandbox'
 import { say } from '../support/script'
 import { dialogText, notify } from './agents'
 import { expectKeyboardIn } from './desktop'
+import { dialogClosed, fromPalette } from './page'
 
 test('the first run finds the programs, and gets to a working agent in three steps', async ({ sandbox }) => {
   rmSync(join(sandbox.bin, 'claude'))
@@ -41,13 +42,8 @@ test('the palette reaches an agent by any of its names, every action and every c
   await prs()
   const app = await launchApp(sandbox)
   const { page } = app
-  const pick = async (text: string, first: string) => {
-    await page.keyboard.press('Control+Shift+P')
-    await page.locator('.picker input:focus').waitFor()
-    await page.keyboard.type(text)
-    await page.getByRole('option', { selected: true }).filter({ hasText: first }).waitFor()
-    await page.keyboard.press('Enter')
-  }
+  // The palette goes by the board as it was at the last key.
+  await app.row('shop-2').getByRole('img', { name: 'open PR' }).waitFor()
   for (const [text, agent] of [
     [`${pr.url}/files`, 'shop-2'],
     ['dark-mo', 'shop-1'],
@@ -56,17 +52,17 @@ test('the palette reaches an agent by any of its names, every action and every c
     ['https://github.com/acme/shop/issues/77', 'shop-3'],
     ['SHOP-1', 'shop-1'],
   ] as const) {
-    await pick(text, agent)
+    await fromPalette(app, text, agent)
     await expectKeyboardIn(app, agent)
   }
-  await pick('put to sleep', 'Put to sleep')
+  await fromPalette(app, 'put to sleep')
   await waitFor(sandbox, 'asleep')
-  await pick('muster project branches', 'muster project branches')
+  await fromPalette(app, 'muster project branches')
   await app.button('Run').click()
   expect(await page.getByRole('region', { name: 'Result' }).innerText()).toContain('feature/dark-mode')
   await expectAccessible(page)
   await page.keyboard.press('Escape')
-  await page.getByRole('dialog').waitFor({ state: 'detached' })
+  await dialogClosed(app)
   await page.keyboard.press('Control+Shift+P')
   await page.getByRole('option').first().waitFor()
   await expectAccessible(page)
@@ -120,7 +116,7 @@ test('the overview filters, groups and acts on several agents, and sums up an ab
   )
   const card = (name: string) => page.locator(`[data-card="${name}"]`)
   await expect.poll(() => card('shop-1').innerText()).toMatch(/idle.*The cart is in.*\+2 −0.*\$0/s)
-  expect(await card('alpha').innerText()).toContain('alpha says hello')
+  await expect.poll(() => card('alpha').innerText()).toContain('alpha says hello')
   const heights = await page.locator('[data-card]').evaluateAll((cards) => cards.map((each) => each.clientHeight))
   expect(new Set(heights).size).toBe(1)
   await expectAccessible(page)
@@ -142,7 +138,7 @@ test('the overview filters, groups and acts on several agents, and sums up an ab
   await keyboard.press('Control+Enter')
   await expect.poll(() => promptsReceived(sandbox)).toEqual(['Add a cart', 'Carry on'])
   await keyboard.press('Escape')
-  await page.getByRole('dialog').waitFor({ state: 'detached' })
+  await dialogClosed(app)
 
   await page.getByLabel('Filter').fill('says')
   for (const key of ['Enter', 'a']) await keyboard.press(key)

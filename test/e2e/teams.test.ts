@@ -8,6 +8,7 @@ import { addShop, spawnScript, statusOf } from '../support/fleet'
 import { mcp } from '../support/script'
 import { dialogText } from './agents'
 import { clickNotification, expectKeyboardIn, recordNotifications } from './desktop'
+import { armedEntry, dialogClosed, fromPalette } from './page'
 
 const handoff = (text: string, outcome?: string) => mcp('muster', 'handoff', { text, outcome })
 
@@ -31,6 +32,7 @@ test('a team opens as a grid, its board shows the task, and the inbox takes the 
   await page.getByRole('textbox', { name: 'Task', exact: true }).fill('Add a cart')
   await expectAccessible(page)
   await app.button('Add task').click()
+  await dialogClosed(app)
   const column = (name: string) => page.getByRole('region', { name, exact: true }).locator('[data-task]')
   await column('plan').filter({ hasText: 'Which <b>cart</b>?' }).waitFor()
   await expectAccessible(page)
@@ -40,9 +42,10 @@ test('a team opens as a grid, its board shows the task, and the inbox takes the 
   await page.getByLabel('Your answer').fill('The big one')
   await app.button('Answer').click()
   await column('plan').filter({ hasText: 'Needs approval' }).waitFor()
+  await dialogClosed(app)
 
   await keyboard.press('Control+Shift+I')
-  await page.locator('.inbox-entry[data-armed="true"]').filter({ hasText: '1. Add the cart' }).waitFor()
+  await armedEntry(app).filter({ hasText: '1. Add the cart' }).waitFor()
   await keyboard.press('a')
   await page.getByRole('button', { name: 'Teams' }).click()
   await column('Done').waitFor()
@@ -53,7 +56,7 @@ test('a team opens as a grid, its board shows the task, and the inbox takes the 
   await sandbox.json('task', 'add', 'shop', 'Add a basket')
   await page.locator('.status-bar').getByText('1 needs you').waitFor()
   await clickNotification()
-  await page.locator('.inbox-entry[data-armed="true"]').filter({ hasText: 'where no planner is running' }).waitFor()
+  await armedEntry(app).filter({ hasText: 'where no planner is running' }).waitFor()
   await keyboard.press('o')
   await column('plan').filter({ hasText: 'Add a basket' }).waitFor()
 })
@@ -64,12 +67,7 @@ test('roles are listed, created and edited in the window, and an agent shows wha
   await addShop(sandbox)
   const app = await launchApp(sandbox)
   const { page } = app
-  const run = async (action: string) => {
-    await page.keyboard.press('Control+Shift+P')
-    await page.locator('.picker input:focus').fill(action)
-    await page.getByRole('option', { selected: true }).filter({ hasText: action }).click()
-  }
-  await run('Roles…')
+  await fromPalette(app, 'Roles…')
   await page.getByRole('button', { name: /^tester/ }).click()
   await expect.poll(() => page.getByLabel('File').inputValue()).toContain('You are the tester.')
   await app.button('New role').click()
@@ -90,7 +88,7 @@ test('roles are listed, created and edited in the window, and an agent shows wha
   await app.button('Start agent').click()
   await expectKeyboardIn(app, 'shop-1')
   expect(await statusOf(sandbox)).toMatchObject({ role: 'poet' })
-  await run('Show what it was given…')
+  await fromPalette(app, 'Show what it was given…')
   await expect.poll(() => dialogText(app)).toMatch(/house rules.*Rhyme well\./s)
   await expectAccessible(page)
 })

@@ -8,6 +8,7 @@ import { APP_ROOT } from '../support/paths'
 import type { Sandbox } from '../support/sandbox'
 import { enter, notify, spawnRecorder } from './agents'
 import { dropOn, expectKeyboardIn, xdotool } from './desktop'
+import { click } from './page'
 
 const IMAGE = join(APP_ROOT, 'resources', 'icon.png')
 
@@ -63,7 +64,7 @@ test('composed text shows at the cursor and is sent once, without the Enter that
 test('only the focused pane sends mouse reports, and the click that focuses is not one', async ({ sandbox }) => {
   const { app } = await oneRecorder(sandbox)
   const { received } = await spawnRecorder(sandbox, '\\033[?1003;1006h')
-  await app.page.getByRole('button', { name: '2', exact: true }).click()
+  await click(app, '2')
   await expect.poll(() => app.screen('shop-2')).toContain('ready')
   const { mouse, keyboard } = app.page
   await mouse.move(...(await firstWord(app, 'shop-2')), { steps: 20 })
