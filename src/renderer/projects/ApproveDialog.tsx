@@ -1,12 +1,10 @@
 import { FileQuestion } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { ProjectView } from '../../shared/board'
+import { spellOut } from '../../shared/text'
 import { call } from '../bridge'
 import { openDialog } from '../state/store'
 import { FormDialog } from '../ui/FormDialog'
-
-// They would let the text read differently from how it runs.
-const INVISIBLE = /[^\P{Cc}\t\r\n]|\p{Cf}/gu
 
 export function ApproveDialog({ project }: { project: ProjectView }): ReactNode {
   // The approval is for the text that the user read, even if the file changes meanwhile.
@@ -19,7 +17,7 @@ export function ApproveDialog({ project }: { project: ProjectView }): ReactNode 
     >
       <p className="muted">Its commands will run as you. Muster asks again whenever the file changes.</p>
       <pre className="mono" tabIndex={0}>
-        {text.replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)}
+        {spellOut(text.replaceAll('\r\n', '\n'))}
       </pre>
     </FormDialog>
   )
