@@ -1,6 +1,7 @@
 import type { AgentView, FleetEvent } from '../shared/agent'
 import { valueOf, type Connection } from './call'
-import { print, render } from './print'
+import { print } from './print'
+import { render } from './render'
 
 // Ages and summaries change with no event.
 const REDRAW_SECONDS = 2

@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import type { PullView } from '../shared/pulls'
 import type { CommandCall } from './arguments'
 import { connect, openWindowFor, valueOf } from './call'
-import { complain, print, render } from './print'
+import { complain, print } from './print'
+import { render } from './render'
 
 const EXIT_STATUS = { failed: 1, usage: 2 }
 const TEXT_FIELDS = ['text', 'prompt', 'question', 'token', 'body']
