@@ -1,4 +1,4 @@
-import { agentsNeedingAttention, type Caller, type AttentionReason } from '../shared/agent'
+import { agentsNeedingAttention, attentionKey, type AttentionReason, type Caller } from '../shared/agent'
 import { notificationText } from './wording'
 
 export interface Notice {
@@ -30,7 +30,7 @@ export const BURST_MS = 1500
 
 /** Identifies each of an agent's attentions. */
 export function attentionKeys({ name, attention }: Caller): string[] {
-  return attention.map(({ reason, since }) => `${name} ${reason} ${since}`)
+  return attention.map((each) => `${name} ${attentionKey(each)}`)
 }
 
 /** Decides which notifications are on screen: one for each new attention, until it is dealt with. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { DEFAULT_LAYOUT, GRID_SIZES, MENUS, type PageMessages, type PageRequests } from '../shared/bridge'
+import { DEFAULT_LAYOUT, GRID_SIZES, IMAGE_TYPE, MENUS, type PageMessages, type PageRequests } from '../shared/bridge'
 
 // Compiling a parser for each object would cost the start more than it saves later.
 z.config({ jitless: true })
@@ -30,7 +30,7 @@ type Arguments<Api extends Record<keyof Api, (...args: never[]) => unknown>> = {
 export const REQUEST_ARGUMENTS: Arguments<PageRequests> = {
   call: z.tuple([z.string(), z.record(z.string(), z.unknown())]),
   pickFolder: z.tuple([z.string()]),
-  saveImage: z.tuple([z.instanceof(Uint8Array), z.string().regex(/^image\/(png|jpeg|gif|webp)$/)]),
+  saveImage: z.tuple([z.instanceof(Uint8Array), z.string().regex(IMAGE_TYPE)]),
 }
 
 export const MESSAGE_ARGUMENTS: Arguments<PageMessages> = {

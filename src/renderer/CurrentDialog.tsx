@@ -24,7 +24,7 @@ import { MergeDialog } from './pulls/MergeDialog'
 import { InstructionsDialog } from './roles/InstructionsDialog'
 import { LibraryDialog } from './roles/LibraryDialog'
 import { SettingsDialog } from './settings/SettingsDialog'
-import { useStore } from './state/store'
+import { useAgent, useStore } from './state/store'
 import { AddTaskDialog, StartTeamDialog } from './teams/StartDialogs'
 import { TaskDialog } from './teams/TaskDialog'
 
@@ -78,7 +78,7 @@ function AboutProject(dialog: { kind: keyof typeof ABOUT_PROJECT; project: strin
 }
 
 function AboutAgent(dialog: { kind: keyof typeof ABOUT_AGENT; agent: string }): ReactNode {
-  const agent = useStore(({ board }) => board.agents.find(({ name }) => name === dialog.agent))
+  const agent = useAgent(dialog.agent)
   const Dialog = ABOUT_AGENT[dialog.kind]
   return agent && <Dialog agent={agent} />
 }

@@ -26,6 +26,7 @@ import {
   paneInFront,
   report,
   selectedPane,
+  showNote,
   showsPulls,
   store,
   type State,
@@ -141,7 +142,7 @@ export function performChosen(action: Action, before = store.getState()): void {
     return targets || action === 'paste' ? [paneInFront(state)?.terminal, targets].join() : ''
   }
   if (aimOf(before) === aimOf(store.getState())) return perform(action)
-  report({ value: null, failure: null, notes: ['Nothing was done, since the selection has changed. Choose again.'] })
+  showNote('Nothing was done, since the selection has changed. Choose again.')
 }
 
 /** The agents that an action would apply to. Null for one that is about no agent. */

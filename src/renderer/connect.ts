@@ -4,7 +4,7 @@ import { bridge } from './bridge'
 import { leaveMenu } from './menu'
 import { showTeamGrid } from './panes/arrange'
 import { addProject } from './projects/add-project'
-import { focusSelected, goTo, isElsewhere, receiveAway, selectedPane, store, type State } from './state/store'
+import { focusSelected, goTo, isElsewhere, receiveAway, selectedPane, showNote, store, type State } from './state/store'
 
 const CLOCK_MS = 15_000
 
@@ -20,10 +20,7 @@ export function connect(): void {
     }
   store.setState({ ownProject: new URLSearchParams(location.search).get('project') })
   bridge.on('away', receiveAway)
-  bridge.on(
-    'note',
-    answered((text) => store.setState({ notice: { failure: null, notes: [text] } })),
-  )
+  bridge.on('note', answered(showNote))
   bridge.on('layout', (layout) => store.setState({ layout }))
   connectBoard()
   bridge.on('goTo', answered(goTo))

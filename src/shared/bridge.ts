@@ -46,6 +46,9 @@ export const DEFAULT_LAYOUT: Layout = {
 /** The colour behind terminals. The native window has it too, so that nothing flashes before the page paints. */
 export const BACKGROUND = { light: '#ffffff', dark: '#141518' }
 
+/** The images that can be pasted. */
+export const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp)$/
+
 /** What the page asks the main process, and waits for. */
 export interface PageRequests {
   call(command: string, input: unknown): Promise<Reply>

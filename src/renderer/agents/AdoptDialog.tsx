@@ -3,33 +3,27 @@ import type { ProjectView } from '../../shared/board'
 import type { Reply } from '../../shared/core-protocol'
 import { call } from '../bridge'
 import { ProjectField } from '../projects/ProjectField'
-import { FirstQuestions, saveFirstAnswers } from '../projects/TrustFields'
-import { setDraft } from '../state/drafts'
-import { goToStarted } from '../state/store'
+import { FirstQuestions } from '../projects/TrustFields'
 import { DraftBox } from '../ui/DraftBox'
 import { Field } from '../ui/Field'
 import { FormDialog, textOf } from '../ui/FormDialog'
 import { useQuery } from '../ui/use-query'
 import { ModelField, ProgramField } from './ProgramFields'
+import { startAgents } from './start'
 
 export function AdoptDialog({ project }: { project: ProjectView }): ReactNode {
   const branches = useQuery('project branches', { project: project.name })?.value ?? []
-  const adopt = async (form: FormData): Promise<Reply> => {
-    const refused = await saveFirstAnswers(project, form)
-    if (refused) return refused
-    const reply = await call('adopt', {
-      project: project.name,
-      target: textOf(form, 'target') ?? '',
-      name: textOf(form, 'name'),
-      program: textOf(form, 'program'),
-      model: textOf(form, 'model'),
-      prompt: textOf(form, 'prompt'),
-    })
-    const [adopted] = reply.value ?? []
-    if (adopted) setDraft('adopt', null)
-    goToStarted(adopted, 'adopt')
-    return reply
-  }
+  const adopt = (form: FormData): Promise<Reply> =>
+    startAgents('adopt', project, form, () =>
+      call('adopt', {
+        project: project.name,
+        target: textOf(form, 'target') ?? '',
+        name: textOf(form, 'name'),
+        program: textOf(form, 'program'),
+        model: textOf(form, 'model'),
+        prompt: textOf(form, 'prompt'),
+      }),
+    )
   return (
     <FormDialog title="Adopt existing work" submitLabel="Adopt" onSubmit={adopt}>
       <Field

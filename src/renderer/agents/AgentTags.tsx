@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { AgentView } from '../../shared/agent'
 import { bridge } from '../bridge'
 import { ProofBadge } from '../foresight/ProofBadge'
-import { PullGlyph } from '../pulls/PullGlyph'
+import { PullLabel } from '../pulls/PullGlyph'
 import { shortcutOf } from '../shortcuts'
 import { openDialog, openView } from '../state/store'
 import { canAnswer, describePrompts } from './describe'
@@ -34,9 +34,7 @@ export function AgentTags({ agent }: { agent: AgentView }): ReactNode {
           disabled={!url}
           onClick={() => url && bridge.openLink(url)}
         >
-          <PullGlyph state={pr.state} size={11} />
-          {pr.number}
-          {pr.state && pr.state !== 'open' && ` ${pr.state}`}
+          <PullLabel pr={pr} />
         </button>
       )}
       {pr?.state === 'open' && !agent.reactions && (

@@ -2,7 +2,7 @@ import { GitCommitHorizontal, GitPullRequest, Split, Zap, type LucideIcon } from
 import { useState, type ReactNode } from 'react'
 import type { TimelineEntry } from '../../shared/timeline'
 import { call } from '../bridge'
-import { goTo, report, useStore, type OpenDialog } from '../state/store'
+import { goTo, report, useAgent, type OpenDialog } from '../state/store'
 import { Button } from '../ui/Button'
 import { Check } from '../ui/Check'
 import { CloseButton, Dialog } from '../ui/Dialog'
@@ -27,7 +27,7 @@ function formatTime(at: Date): string {
 }
 
 export function LogDialog({ name, find }: Extract<OpenDialog, { kind: 'log' }>): ReactNode {
-  const agent = useStore(({ board }) => board.agents.find((each) => each.name === name))
+  const agent = useAgent(name)
   const [last, setLast] = useState(find ? MAX_ENTRIES : FIRST_ENTRIES)
   const [full, setFull] = useState(false)
   const reply = useQuery(

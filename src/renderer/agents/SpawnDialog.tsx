@@ -5,15 +5,15 @@ import { call } from '../bridge'
 import { shortcutOf, SUBMIT_KEY } from '../shortcuts'
 import { ApprovalLink } from '../projects/ApproveDialog'
 import { ProjectField } from '../projects/ProjectField'
-import { FirstQuestions, PermissionField, permissionModeOf, saveFirstAnswers } from '../projects/TrustFields'
+import { FirstQuestions, PermissionField, permissionModeOf } from '../projects/TrustFields'
 import { RoleField } from '../roles/RoleField'
-import { setDraft } from '../state/drafts'
-import { goToStarted, openDialog, useStore } from '../state/store'
+import { openDialog, useStore } from '../state/store'
 import { Button } from '../ui/Button'
 import { DraftBox } from '../ui/DraftBox'
 import { Field } from '../ui/Field'
 import { FormDialog, textOf } from '../ui/FormDialog'
 import { ModelField, ProgramOptions } from './ProgramFields'
+import { startAgents } from './start'
 
 // Not an agent's name, which has no spaces.
 const HERE = 'in place'
@@ -22,32 +22,27 @@ const OTHER_COMMAND = 'any command'
 export function SpawnDialog({ project }: { project: ProjectView }): ReactNode {
   const [count, setCount] = useState(1)
 
-  const spawn = async (form: FormData): Promise<Reply> => {
-    const refused = await saveFirstAnswers(project, form)
-    if (refused) return refused
-    const start = textOf(form, 'start')
-    const command = textOf(form, 'command')
-    const [program, mode] = [textOf(form, 'program'), permissionModeOf(form)]
-    const reply = await call('spawn', {
-      project: project.name,
-      count,
-      budget: Number(textOf(form, 'budget')) || undefined,
-      name: textOf(form, 'name'),
-      prompt: textOf(form, 'prompt'),
-      role: textOf(form, 'role'),
-      model: textOf(form, 'model'),
-      // What the user has left as it was gives way to the role.
-      permissionMode: mode === project.permissionMode ? undefined : mode,
-      ...(command
-        ? { command: ['sh', '-c', command] }
-        : { program: program === project.program ? undefined : program }),
-      ...(start === HERE ? { here: true } : { from: start }),
+  const spawn = (form: FormData): Promise<Reply> =>
+    startAgents('spawn', project, form, () => {
+      const start = textOf(form, 'start')
+      const command = textOf(form, 'command')
+      const [program, mode] = [textOf(form, 'program'), permissionModeOf(form)]
+      return call('spawn', {
+        project: project.name,
+        count,
+        budget: Number(textOf(form, 'budget')) || undefined,
+        name: textOf(form, 'name'),
+        prompt: textOf(form, 'prompt'),
+        role: textOf(form, 'role'),
+        model: textOf(form, 'model'),
+        // What the user has left as it was gives way to the role.
+        permissionMode: mode === project.permissionMode ? undefined : mode,
+        ...(command
+          ? { command: ['sh', '-c', command] }
+          : { program: program === project.program ? undefined : program }),
+        ...(start === HERE ? { here: true } : { from: start }),
+      })
     })
-    const [first] = reply.value ?? []
-    if (first) setDraft('spawn', null)
-    goToStarted(first, 'spawn')
-    return reply
-  }
 
   return (
     <FormDialog

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react'
 import { headingOf, type InboxEntry } from '../../shared/inbox'
 import { headlineOf, nameOrCount, namesOf, toneOf } from '../agents/describe'
-import { useStore } from '../state/store'
+import { useAgent } from '../state/store'
 import { Button } from '../ui/Button'
 import { needOf, useDecisions } from './decisions'
 import { EntryBody } from './EntryBody'
@@ -23,7 +23,7 @@ interface Props {
 /** The entry in front of the user. Its buttons are at the foot, where nothing above can move them. */
 export function EntryCard({ entry, live, isStale, isArmed, moves, take, children }: Props): ReactNode {
   const names = namesOf(entry.agents)
-  const agent = useStore(({ board }) => board.agents.find(({ name }) => name === names[0]))
+  const agent = useAgent(names[0])
   const failures = useDecisions((decisions) => decisions.failures)
   const joined = namesOf(live?.agents ?? []).filter((name) => !names.includes(name))
   const [hasMore, setHasMore] = useState(false)

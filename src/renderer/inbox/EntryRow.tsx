@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { ATTENTION_KINDS } from '../../shared/agent'
 import { StateGlyph } from '../agents/StateGlyph'
 import { ProofBadge } from '../foresight/ProofBadge'
-import { useStore } from '../state/store'
+import { useAgent } from '../state/store'
 import { Age } from '../ui/Age'
 import { useReveal } from '../ui/use-reveal'
 import { needOf, useDecisions } from './decisions'
@@ -19,7 +19,7 @@ export function EntryRow({
   onClick: () => void
 }): ReactNode {
   const { agents, reason, detail, since } = row.entry
-  const agent = useStore(({ board }) => board.agents.find(({ name }) => name === agents[0]?.name))
+  const agent = useAgent(agents[0]?.name)
   const hasFailed = useDecisions(({ failures }) => agents.some(({ name }) => failures[needOf(name)]))
   const element = useReveal<HTMLDivElement>(isCurrent)
   const isGroup = agents.length > 1

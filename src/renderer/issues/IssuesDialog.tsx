@@ -3,12 +3,12 @@ import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { ProjectView } from '../../shared/board'
 import type { Reply } from '../../shared/core-protocol'
 import { ModelField, ProgramField } from '../agents/ProgramFields'
+import { startAgents } from '../agents/start'
 import { call } from '../bridge'
 import { ApprovalLink } from '../projects/ApproveDialog'
 import { ProjectField } from '../projects/ProjectField'
-import { FirstQuestions, saveFirstAnswers } from '../projects/TrustFields'
-import { setDraft } from '../state/drafts'
-import { goToStarted, openDialog, useStore } from '../state/store'
+import { FirstQuestions } from '../projects/TrustFields'
+import { openDialog, useStore } from '../state/store'
 import { Button } from '../ui/Button'
 import { DraftBox } from '../ui/DraftBox'
 import { FormDialog, textOf } from '../ui/FormDialog'
@@ -49,21 +49,16 @@ function Picker({ project }: { project: ProjectView }): ReactNode {
     } else if (event.key !== 'Enter' || !event.repeat) return
     event.preventDefault()
   }
-  const spawn = async (form: FormData): Promise<Reply> => {
-    const refused = await saveFirstAnswers(project, form)
-    if (refused) return refused
-    const started = await call('spawn', {
-      project: project.name,
-      issues,
-      program: textOf(form, 'program'),
-      model: textOf(form, 'model'),
-      prompt: textOf(form, 'prompt'),
-    })
-    const [first] = started.value ?? []
-    if (first) setDraft('issues', null)
-    goToStarted(first, 'issues')
-    return started
-  }
+  const spawn = (form: FormData): Promise<Reply> =>
+    startAgents('issues', project, form, () =>
+      call('spawn', {
+        project: project.name,
+        issues,
+        program: textOf(form, 'program'),
+        model: textOf(form, 'model'),
+        prompt: textOf(form, 'prompt'),
+      }),
+    )
 
   return (
     <FormDialog

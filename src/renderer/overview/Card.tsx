@@ -5,7 +5,7 @@ import { headlineOf, reasonOf, toneOf } from '../agents/describe'
 import { StateGlyph } from '../agents/StateGlyph'
 import { QueueControls } from '../foresight/Queue'
 import { Vitals } from '../foresight/Vitals'
-import { PullGlyph } from '../pulls/PullGlyph'
+import { PullLabel } from '../pulls/PullGlyph'
 import { goTo, openDialog, openView, store, useStore } from '../state/store'
 import { Age } from '../ui/Age'
 
@@ -62,9 +62,7 @@ export const Card = memo(function Card({ agent, size, isFirst }: Props): ReactNo
           <span>{state !== 'queued' && size}</span>
           {pr && (
             <span className="card-line">
-              <PullGlyph state={pr.state} size={11} />
-              {pr.number}
-              {pr.state && pr.state !== 'open' && ` ${pr.state}`}
+              <PullLabel pr={pr} />
             </span>
           )}
           <span className="grow" />

@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import { summarizeDigest, type Digest } from '../../shared/history'
 import { call } from '../bridge'
-import { openView, store } from '../state/store'
+import { openView, showNote, store } from '../state/store'
 
 const AWAY_AFTER_MS = 15 * 60_000
 // Storage is synchronous, and must not be written for each key.
@@ -35,5 +35,5 @@ async function sumUp(leftAt: number): Promise<void> {
   const { value: digest } = await call('digest', { since: new Date(leftAt).toISOString() })
   const summary = digest && summarizeDigest(digest)
   useAbsence.setState({ digest })
-  if (summary) store.setState({ notice: { failure: null, notes: [`Since you left: ${summary}.`], offer } })
+  if (summary) showNote(`Since you left: ${summary}.`, offer)
 }

@@ -17,7 +17,7 @@ const MIN_WIDTH = 300
 export const PullPanel = memo(function PullPanel(): ReactNode {
   const width = useStore((state) => state.layout.pullsWidth)
   return (
-    <aside className="pulls" aria-label="Pull requests" style={{ width }} onKeyDown={moveFocus}>
+    <aside className="panel pulls" aria-label="Pull requests" style={{ width }} onKeyDown={moveFocus}>
       <Header />
       {/* A click leaves the keyboard in the terminal. */}
       <div className="pulls-body" onMouseDown={(event) => event.preventDefault()}>

@@ -1,6 +1,6 @@
 import type { AgentView } from '../../shared/agent'
 import { call } from '../bridge'
-import { announce, report, store } from '../state/store'
+import { announce, showNote, store } from '../state/store'
 
 const VERDICTS = { pass: 'passed', changes: 'asks for changes', skipped: 'was skipped', failed: 'failed' }
 
@@ -9,7 +9,7 @@ export function hasOwnBranch({ branch, inPlace, duty }: AgentView): boolean {
 }
 
 export async function reviewWork({ name }: AgentView): Promise<void> {
-  report({ value: null, failure: null, notes: [`A second program is reviewing the work of ${name}…`] })
+  showNote(`A second program is reviewing the work of ${name}…`)
   const reply = await call('review', { agent: name })
   const { verdict = 'failed', text = '' } = reply.value ?? {}
   announce(reply, `The review of ${name} ${VERDICTS[verdict]}.`, ...(text ? [text] : []))

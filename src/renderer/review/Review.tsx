@@ -5,7 +5,7 @@ import type { AgentView } from '../../shared/agent'
 import type { FileChange } from '../../shared/diff'
 import { Evidence } from '../foresight/Evidence'
 import { SUBMIT_KEY } from '../shortcuts'
-import { arrange, openView, store, useStore } from '../state/store'
+import { arrange, openView, store, useAgent } from '../state/store'
 import { Button } from '../ui/Button'
 import { Empty } from '../ui/Empty'
 import { Hints } from '../ui/Hints'
@@ -34,7 +34,7 @@ const HINTS = {
 }
 
 export function Review({ agent: name }: { agent: string }): ReactNode {
-  const agent = useStore(({ board }) => board.agents.find((each) => each.name === name))
+  const agent = useAgent(name)
   useEffect(() => forgetAllBut(store.getState().board.agents), [])
   if (agent) return <AgentReview agent={agent} />
   return (

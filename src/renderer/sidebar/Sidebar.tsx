@@ -20,7 +20,7 @@ export function Sidebar(): ReactNode {
   useStore((state) => state.board.settings.shortcuts)
   const width = useStore((state) => state.layout.sidebarWidth)
   return (
-    <nav className="sidebar" aria-label="Projects and agents" style={{ width }} onKeyDown={moveFocus}>
+    <nav className="panel sidebar" aria-label="Projects and agents" style={{ width }} onKeyDown={moveFocus}>
       <header className="bar">
         <h1>Muster</h1>
         <ActionButton icon={FolderPlus} action="addProject" />

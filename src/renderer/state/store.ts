@@ -89,6 +89,10 @@ export function useStore<Value>(select: (state: State) => Value): Value {
   return useZustand(store, select)
 }
 
+export function useAgent(name: string | undefined): AgentView | undefined {
+  return useStore(({ board }) => board.agents.find((agent) => agent.name === name))
+}
+
 export function selectedPane({ panes, layout }: State): Pane | undefined {
   return panes.find(({ terminal }) => terminal === layout.selected)
 }
@@ -226,6 +230,10 @@ export function leaveView(): void {
 
 export function openDialog(dialog: OpenDialog | null): void {
   store.setState({ dialog })
+}
+
+export function showNote(text: string, offer?: Notice['offer']): void {
+  store.setState({ notice: { failure: null, notes: [text], offer } })
 }
 
 /** Shows what a reply has to say, and gives its value. */

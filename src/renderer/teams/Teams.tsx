@@ -5,7 +5,7 @@ import type { TaskView, TeamView } from '../../shared/teams'
 import { StateGlyph } from '../agents/StateGlyph'
 import { call } from '../bridge'
 import { showTeamGrid } from '../panes/arrange'
-import { goTo, openDialog, report, useStore } from '../state/store'
+import { goTo, openDialog, report, useAgent, useStore } from '../state/store'
 import { Button } from '../ui/Button'
 import { IconButton } from '../ui/IconButton'
 import { stepThroughRows } from '../ui/rows'
@@ -109,7 +109,7 @@ function Team({ team }: { team: TeamView }): ReactNode {
 }
 
 function Member({ name }: { name: string }): ReactNode {
-  const agent = useStore(({ board }) => board.agents.find((each) => each.name === name))
+  const agent = useAgent(name)
   return (
     agent && (
       <button className="link" onClick={() => goTo(name)}>

@@ -1,8 +1,8 @@
 import type { Terminal } from '@xterm/xterm'
+import { IMAGE_TYPE } from '../../shared/bridge'
 import { bridge } from '../bridge'
 import { pastable, pathWord } from './paste-text'
 
-const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp)$/
 // A program may fill the clipboard only in answer to the user, never from replayed history or on its own.
 const COPY_AFTER_GESTURE_MS = 2000
 
