@@ -10,7 +10,9 @@ const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: 
 const lean = { comments: false, charset: 'ascii' } as const
 
 // Each file that the CLI loads adds a hundredth to its start, so what it shares with the other entries is one.
-const codeSplitting = { groups: [{ name: 'shared', test: /src[\\/]shared[\\/](node|agent|history|pulls|text)|birpc/ }] }
+const codeSplitting = {
+  groups: [{ name: 'shared', test: /src[\\/]shared[\\/](node(?![\\/]ssh)|agent|history|pulls|remote|text)|birpc/ }],
+}
 
 const input = {
   app: 'src/main/index.ts',

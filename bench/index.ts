@@ -12,6 +12,7 @@ import { memoryWindow } from './rows/memory-window'
 import { peek } from './rows/peek'
 import { poll } from './rows/poll'
 import { radar } from './rows/radar'
+import { remote } from './rows/remote'
 import { spawnOne } from './rows/spawn-1'
 import { spawnTwenty } from './rows/spawn-20'
 import { start } from './rows/start'
@@ -41,6 +42,7 @@ const ROWS: Record<string, Row> = {
   'memory-headless': memoryHeadless,
   'idle-cpu': idleCpu,
   features,
+  remote,
   // Last, since they leave this process so large that starting any other takes 28 ms more, which flatters a ratio.
   'status-50mb': status({ agents: 20, megabytes: 50 }),
   'status-200': status({ agents: 200, megabytes: 5 }),

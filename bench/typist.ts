@@ -8,13 +8,17 @@ export const KEYS = 60
 const TYPIST = `stty -echo; echo ready; while read -rn1; do printf '\\rkey-%d.' $((++count)); done`
 
 /** Starts the agent `typist`. The function presses a key, and gives the time until its echo is painted. */
-export async function startTypist(sandbox: Sandbox, { page, pane }: App): Promise<() => Promise<number>> {
-  await sandbox.json('spawn', 'shop', '--name', 'typist', '--', 'bash', '-c', TYPIST)
+export async function startTypist(
+  sandbox: Sandbox,
+  { page, pane }: App,
+  host = 'local',
+): Promise<() => Promise<number>> {
+  const [typist] = await sandbox.json('spawn', 'shop', '--host', host, '--name', 'typist', '--', 'bash', '-c', TYPIST)
   let keys = 0
   return async () => {
     // Uneven, so that the keys fall at every point of a frame.
     await sleep(30 + Math.random() * 40)
-    const rows = pane('typist').locator('.xterm-rows')
+    const rows = pane(typist?.name ?? '').locator('.xterm-rows')
     return (await paintAfter(rows, `key-${++keys}.`, () => page.keyboard.press('x'))).sinceKeyMs
   }
 }

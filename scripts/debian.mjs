@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { run } from './setup.mjs'
 
 // `a | b` takes either: Debian 13 and Ubuntu 24.04 renamed some libraries.
@@ -10,7 +11,7 @@ export const ELECTRON_LIBRARIES = [
 
 export const TEST_DESKTOP = [
   ...ELECTRON_LIBRARIES,
-  ...'git xvfb xauth openbox dbus-x11 dunst trayer xdotool xdg-utils x11-utils imagemagick'.split(' '),
+  ...'git xvfb xauth openbox dbus-x11 dunst trayer xdotool xdg-utils x11-utils imagemagick openssh-server'.split(' '),
   ...'fonts-dejavu-core fonts-wqy-microhei fonts-noto-color-emoji'.split(' '),
 ]
 
@@ -31,11 +32,18 @@ export function installDebianPackages(packages) {
   if (missing.length === 0) return true
 
   const satisfy = ['satisfy', '--yes', '--no-install-recommends']
+  // The tests start an sshd of their own, on loopback. This file keeps the system's from listening.
+  const idleMarker = missing.includes('openssh-server') && '/etc/ssh/sshd_not_to_be_run'
   if (process.getuid?.() !== 0) {
+    const first = idleMarker ? `sudo install -D /dev/null ${idleMarker}\n  ` : ''
     console.error(
-      `Some system packages are missing. Install them with:\n\n  sudo apt-get ${satisfy.join(' ')} '${missing.join(', ')}'\n`,
+      `Some system packages are missing. Install them with:\n\n  ${first}sudo apt-get ${satisfy.join(' ')} '${missing.join(', ')}'\n`,
     )
     return false
+  }
+  if (idleMarker) {
+    mkdirSync('/etc/ssh', { recursive: true })
+    writeFileSync(idleMarker, '')
   }
   process.env.DEBIAN_FRONTEND = 'noninteractive'
   run('apt-get', 'update')

@@ -12,7 +12,12 @@ export interface CommandCall {
   html: string | boolean
 }
 
-type Invocation = CommandCall | { kind: 'window' } | { kind: 'serve' } | { kind: 'mcp'; manager: boolean }
+type Invocation =
+  | CommandCall
+  | { kind: 'window' }
+  | { kind: 'serve' }
+  | { kind: 'mcp'; manager: boolean }
+  | { kind: 'link'; to: 'core' | 'host' }
 
 /** Throws a CommanderError after it has printed help, or why the call is wrong. */
 export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation {
@@ -60,6 +65,9 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
       .description("Serve Muster's commands as MCP tools, on stdin and stdout")
       .addOption(new Option('--manager', "Also list the orchestrator's tools").hideHelp())
       .action(({ manager = false }: { manager?: boolean }) => void (invocation = { kind: 'mcp', manager }))
+    root
+      .command('link <to>', { hidden: true })
+      .action((to: string) => void (invocation = { kind: 'link', to: to === 'host' ? to : 'core' }))
   }
   const takesRest = named.some(({ parameters }) => parameters.some(({ form }) => form === 'rest'))
   root.parse(takesRest ? argv.slice(0, dashes) : argv, { from: 'user' })

@@ -1,8 +1,11 @@
 import { once } from 'node:events'
+import type { Duplex } from 'node:stream'
 import type { Frame, ViewerApi } from '../shared/host-protocol'
 import { socketPath } from '../shared/node/home'
 import { rpc, tryConnect } from '../shared/node/rpc'
-import type { Connection } from './call'
+import { openLink } from '../shared/node/ssh'
+import { splitName, type RemoteView } from '../shared/remote'
+import { valueOf, type Connection } from './call'
 import { complain } from './print'
 
 const DETACH = '\x1c'
@@ -22,12 +25,18 @@ const WITHHELD = new RegExp(
 // oxlint-disable-next-line no-control-regex
 const UNFINISHED = /\x1b(\[[ -?]*|[\]P][^\x07\x1b]*\x1b?)?$/
 
+async function linkTo(core: Connection, machine: string): Promise<Duplex | undefined> {
+  const remote = (await valueOf<RemoteView[]>(core.call('host list', {}))).find(({ name }) => name === machine)
+  return remote && (await openLink(remote.destination, 'host', remote.sshEnv)).stream
+}
+
 /** Makes this terminal a viewer of an agent's, until the detach key or the end of its program. */
-export async function attach(core: Connection, terminal: string): Promise<number> {
+export async function attach(core: Connection, name: string): Promise<number> {
+  const { own: terminal, host: machine } = splitName(name)
   const { stdin, stdout } = process
   if (!stdin.isTTY || !stdout.isTTY)
     throw new Error('"attach" needs a terminal. Scripts can use "peek", "tell" and "keys".')
-  const socket = await tryConnect(socketPath(core.home, 'host'))
+  const socket = machine ? await linkTo(core, machine) : await tryConnect(socketPath(core.home, 'host'))
   if (!socket) throw new Error('The pty host has gone.')
   let unfinished = ''
   const host = rpc<ViewerApi>(socket, {
@@ -51,7 +60,7 @@ export async function attach(core: Connection, terminal: string): Promise<number
   // Typing nothing makes this the viewer whose size counts.
   void host.$callEvent('input', terminal, '', false)
   void host.$callEvent('watch', terminal, null)
-  const ended = core.call('wait', { agents: [terminal], state: ['exited', 'asleep'] }).catch(() => null)
+  const ended = core.call('wait', { agents: [name], state: ['exited', 'asleep'] }).catch(() => null)
   const outcome = await Promise.race([
     once(socket, 'close').then(() => 'Detached from'),
     ended.then(() => 'Nothing runs any more in'),
@@ -60,6 +69,6 @@ export async function attach(core: Connection, terminal: string): Promise<number
   socket.destroy()
   core.close()
   stdout.write(RESTORE)
-  complain(`${outcome} ${terminal}.`)
+  complain(`${outcome} ${name}.`)
   return 0
 }

@@ -38,8 +38,8 @@ export async function valueOf<Value>(replying: Promise<Reply>): Promise<Value> {
 }
 
 /** `open` finds no window when the app is not running. Returns what to tell the caller, if anything. */
-export async function openWindowFor({ value }: Reply): Promise<string[]> {
-  if (typeof value !== 'object' || value === null || !('shown' in value) || value.shown) return []
+export async function openWindowFor(command: string, { value }: Reply): Promise<string[]> {
+  if (command !== 'open' || (value as { shown: boolean } | null)?.shown !== false) return []
   const { hasDisplay, openWindow } = await import('./window')
   if (!hasDisplay()) return ['There is no display. The next window will open on that agent.']
   await openWindow()

@@ -23,6 +23,9 @@ async function main(): Promise<number> {
     case 'mcp':
       await (await import('./mcp')).serveMcp(specs, invocation.manager || !process.env.MUSTER_AGENT)
       return 0
+    case 'link':
+      await (await import('./link')).serveLink(invocation.to)
+      return 0
     case 'serve':
       if (!(await (await import('../core/serve')).serve('serve'))) throw new Error('"muster serve" is running already.')
       complain('Muster is serving. Ctrl+C leaves the agents running; "muster stop" puts them to sleep.')

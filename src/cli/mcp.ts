@@ -37,7 +37,7 @@ export async function serveMcp(specs: CommandSpec[], isManager: boolean): Promis
       const parts = [
         value === null ? [] : compact(spec, value),
         notes,
-        await openWindowFor(reply),
+        await openWindowFor(spec.name, reply),
         failure?.message ?? [],
       ].flat()
       return { content: [{ type: 'text', text: parts.join('\n') }], isError: failure !== null }

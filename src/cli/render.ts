@@ -15,6 +15,7 @@ import { PROOF_LABELS, type ConflictInFull, type Evidence, type Landing, type Us
 import { DIGEST_PARTS, summarizeDigest, type Digest, type Hit } from '../shared/history'
 import { headingOf, type InboxEntry } from '../shared/inbox'
 import { describePull, groupPulls, PULL_GROUP_LABELS, type IssueView, type PullView } from '../shared/pulls'
+import { describeOutage, type RemoteView } from '../shared/remote'
 import type { Definition, TaskView } from '../shared/teams'
 import { formatAge, formatBytes, formatUsd, oneLine } from '../shared/text'
 import type { TimelineEntry } from '../shared/timeline'
@@ -33,6 +34,8 @@ export async function render(prints: CommandSpec['prints'] | 'csv', value: unkno
       return items.length > 0
         ? table((items as ProjectView[]).map(({ name, base, path }) => [name, base ?? '(in place)', path]))
         : 'No projects.'
+    case 'hosts':
+      return items.length > 0 ? table((items as RemoteView[]).map(hostRow)) : 'No other machines.'
     case 'receipts':
       return harmless((items as Receipt[]).map(receiptLines).join('\n'))
     case 'killed':
@@ -236,4 +239,8 @@ function agentRow(agent: AgentView): string[] {
     oneLine(branch ?? '-', MAX_BRANCH_WIDTH),
     remarks.filter(Boolean).join(' · '),
   ]
+}
+
+function hostRow(remote: RemoteView): string[] {
+  return [remote.name, remote.destination, describeOutage(remote, Date.now()) ?? 'connected', remote.problem ?? '']
 }

@@ -31,7 +31,7 @@ export async function runCommand({ spec, input, json, watch, html }: CommandCall
     if (file) writeFileSync(file, page)
     print(json ? JSON.stringify(value) : file || page)
   } else if (value !== null) print(json ? JSON.stringify(value) : await render(input.csv ? 'csv' : spec.prints, value))
-  for (const note of [...notes, ...(await openWindowFor(reply))]) complain(note)
+  for (const note of [...notes, ...(await openWindowFor(spec.name, reply))]) complain(note)
   if (failure) complain(failure.message)
   return failure ? EXIT_STATUS[failure.kind] : 0
 }

@@ -7,22 +7,29 @@ import { programNames } from './programs/registry'
 import { listProjects, projectView } from './projects/project'
 import { pullViews } from './pulls/view'
 import { conflictOf } from './radar/radar'
+import { distinctPulls } from './remote/remotes'
 import { teamViews } from './teams/view'
 
-export function describeBoard(core: Core): Omit<Board, 'agents'> & { all: Agent[] } {
-  const { config, fleet, shells, runs, pulls } = core
+/** `agents` holds those of the other machines. This one's are in `all`, and are described only when they change. */
+export function describeBoard(core: Core): Board & { all: Agent[] } {
+  const { config, fleet, shells, runs, pulls, remotes } = core
   const { current, problem } = config
   const { theme, font, notifications, shortcuts, globalShortcut } = current
   return {
     label: current.label ?? null,
-    projects: listProjects(current).map((project) => projectView(current, project)),
+    projects: [...listProjects(current).map((project) => projectView(current, project)), ...remotes.each('projects')],
     all: fleet.all,
-    shells: [...shells.keys()].flatMap((terminal) => shellOf(terminal) ?? []),
-    pulls: pullViews(core),
-    hosts: [...pulls.hosts.values()],
-    teams: teamViews(core),
-    conflicts: [...core.radars.values()].flatMap(({ meetings }) => meetings.map(conflictOf)),
-    queue: inOrder(fleet.all).map(({ name }) => name),
+    agents: remotes.each('agents'),
+    shells: [...[...shells.keys()].flatMap((terminal) => shellOf(terminal) ?? []), ...remotes.each('shells')],
+    pulls: distinctPulls([...pullViews(core), ...remotes.each('pulls')]),
+    hosts: [...pulls.hosts.values(), ...remotes.each('hosts')],
+    remotes: remotes.all.map(({ view }) => view),
+    teams: [...teamViews(core), ...remotes.each('teams')],
+    conflicts: [
+      ...[...core.radars.values()].flatMap(({ meetings }) => meetings.map(conflictOf)),
+      ...remotes.each('conflicts'),
+    ],
+    queue: [...inOrder(fleet.all).map(({ name }) => name), ...remotes.each('queue')],
     programs: programNames(current),
     orchestrator: current.orchestrator,
     settings: { theme, font, notifications, shortcuts, globalShortcut },

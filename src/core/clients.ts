@@ -1,8 +1,10 @@
-import type { Board } from '../shared/board'
-import type { CoreEvents } from '../shared/core-protocol'
+import type { AgentView } from '../shared/agent'
+import type { Board, BoardUpdate } from '../shared/board'
+import type { CoreEvents, Subscription } from '../shared/core-protocol'
 import type { Peer } from '../shared/node/rpc'
 import type { Agent } from './agents/agent'
 import { agentView } from './agents/view'
+import { ownPart } from './remote/names'
 
 // A change of attention goes out at once. So does one of state, but a burst of them, as in a large spawn, would keep the
 // window from drawing the user's typing. The rest, such as an agent's last line, is gathered.
@@ -14,17 +16,17 @@ const NO_ATTENTION = JSON.stringify([[], null, null])
 
 export interface Client {
   peer: Peer<CoreEvents>
-  subscription: { window: boolean } | null
+  subscription: Subscription | null
 }
 
-/** Everything on the board but the agents, and those. */
-type Describe = () => Omit<Board, 'agents'> & { all: Agent[] }
+type Describe = () => Board & { all: Agent[] }
 
 /** Those connected to the core, and what they have been told. */
 export class Clients {
   readonly all = new Set<Client>()
   private readonly dirty = new Set<Agent>()
   private readonly told = new WeakMap<Agent, ReturnType<typeof gistOf> & { view: string }>()
+  private toldRemote = new Set<AgentView>()
   /** When each agent's latest changes of attention went out. */
   private readonly calledAt = new WeakMap<Agent, number[]>()
   /** Each other part of the board, as JSON. */
@@ -36,16 +38,13 @@ export class Clients {
 
   constructor(private readonly describe: Describe) {}
 
-  subscribe(client: Client, subscription: { window: boolean }): void {
+  subscribe(client: Client, subscription: Subscription): void {
     this.publish()
     client.subscription = subscription
     const { all, ...rest } = this.describe()
     this.toldParts.clear()
-    void client.peer.$callEvent('board', {
-      ...rest,
-      names: all.map(({ name }) => name),
-      agents: all.map(agentView),
-    })
+    const agents = [...all.map(agentView), ...rest.agents]
+    send(client, { ...rest, names: agents.map(({ name }) => name), agents })
     if (this.wanted) this.focus(this.wanted)
   }
 
@@ -90,7 +89,7 @@ export class Clients {
     this.dueAt = Infinity
     this.publishedAt = performance.now()
     if (this.subscribers.length === 0) return
-    const { all, ...rest } = this.describe()
+    const { all, agents: remote, ...rest } = this.describe()
     const agents = all.flatMap((agent) => {
       if (!this.dirty.has(agent)) return []
       const view = agentView(agent)
@@ -101,20 +100,25 @@ export class Clients {
       return now.view === before?.view ? [] : view
     })
     this.dirty.clear()
-    const names = all.map(({ name }) => name)
+    agents.push(...remote.filter((view) => !this.toldRemote.has(view)))
+    this.toldRemote = new Set(remote)
+    const names = [...all, ...remote].map(({ name }) => name)
     const parts = Object.entries({ ...rest, names }).filter(([key, part]) => {
       const [before, text] = [this.toldParts.get(key), JSON.stringify(part)]
       this.toldParts.set(key, text)
       return text !== before
     })
     if (agents.length === 0 && parts.length === 0) return
-    for (const { peer } of this.subscribers)
-      void peer.$callEvent('board', { ...Object.fromEntries(parts), names, agents })
+    for (const client of this.subscribers) send(client, { ...Object.fromEntries(parts), names, agents })
   }
 
   private get subscribers(): Client[] {
     return [...this.all].filter(({ subscription }) => subscription)
   }
+}
+
+function send({ peer, subscription }: Client, update: BoardUpdate): void {
+  void peer.$callEvent('board', subscription?.relayed ? ownPart(update) : update)
 }
 
 function gistOf(agent: Agent): { attention: string; state: string } {

@@ -10,6 +10,7 @@ import type { Courier } from './prompts/courier'
 import type { Poller } from './pulls/poller'
 import type { Pulls } from './pulls/pulls'
 import type { Radar } from './radar/radar'
+import type { Remotes } from './remote/remotes'
 import type { Services } from './services/services'
 import type { FileWatches } from './system/watch'
 import type { Runs } from './teams/run'
@@ -28,6 +29,7 @@ export interface Core {
   services: Services
   pulls: Pulls
   poller: Poller
+  remotes: Remotes
   runs: Runs
   /** By project. */
   radars: Map<string, Radar>

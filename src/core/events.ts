@@ -1,8 +1,8 @@
+import { EventEmitter, once } from 'node:events'
 import PQueue from 'p-queue'
-import type { AgentState, FleetEvent } from '../shared/agent'
+import { attentionKey, type AgentState, type AgentView, type FleetEvent } from '../shared/agent'
 import type { Agent } from './agents/agent'
 import type { Fleet } from './agents/fleet'
-import { until } from './agents/wait'
 import type { Config } from './config/schema'
 import { loginEnvironment } from './system/login-shell'
 import { run } from './system/run'
@@ -23,7 +23,10 @@ export class Events {
   /** From the clock, so that a cursor still means something to the next core. */
   cursor = Date.now()
   private readonly recent: FleetEvent[] = []
-  private readonly known = new Map<Agent, { state: AgentState | null; attention: string[] }>()
+  /** An agent of another machine is known by its name. */
+  private readonly known = new Map<Agent | string, { state: AgentState; attention: string[] }>()
+  private remote: AgentView[] | null = null
+  private readonly news = new EventEmitter().setMaxListeners(0)
 
   constructor(
     private readonly fleet: Fleet,
@@ -32,42 +35,48 @@ export class Events {
 
   /** What the agents' logs say at this point was announced by an earlier core. */
   start(): void {
-    for (const agent of this.fleet.all) this.changesOf(agent)
+    for (const agent of this.fleet.all) this.changesOf(agent, agent.assess())
     this.fleet.on('change', (agent) => {
-      for (const change of this.changesOf(agent)) {
-        this.cursor = Math.max(this.cursor + 1, Date.now())
-        const event = {
-          ...change,
-          agent: agent.name,
-          project: agent.record.project,
-          at: new Date().toISOString(),
-          cursor: this.cursor,
-        }
-        if (this.recent.push(event) > KEPT_EVENTS) this.recent.shift()
-        this.onEvent(event)
-      }
+      for (const change of this.changesOf(agent, this.fleet.has(agent) ? agent.assess() : null))
+        this.onEvent(this.announce(change, agent.record))
     })
+  }
+
+  /** These run no handler, since nothing that another machine sends may start a command here. */
+  noteRemote(agents: AgentView[]): void {
+    const [before, names] = [this.remote, new Set(agents.map(({ name }) => name))]
+    this.remote = agents
+    for (const agent of [...agents, ...(before ?? []).filter(({ name }) => !names.has(name))])
+      for (const change of this.changesOf(agent.name, names.has(agent.name) ? agent : null))
+        if (before) this.announce(change, agent)
   }
 
   /** Waits for at least one, unless `signal` aborts first. */
   async after(cursor: number, isWanted: (event: FleetEvent) => boolean, signal: AbortSignal): Promise<FleetEvent[]> {
     const found = (): FleetEvent[] =>
       this.recent.slice(this.recent.findLastIndex((event) => event.cursor <= cursor) + 1).filter(isWanted)
-    await until(this.fleet, () => found().length > 0, signal)
+    while (found().length === 0 && !signal.aborted) await once(this.news, 'event', { signal }).catch(() => {})
     return found()
   }
 
-  private changesOf(agent: Agent): Change[] {
+  private announce(change: Change, { name, project }: Pick<AgentView, 'name' | 'project'>): FleetEvent {
+    this.cursor = Math.max(this.cursor + 1, Date.now())
+    const event = { ...change, agent: name, project, at: new Date().toISOString(), cursor: this.cursor }
+    if (this.recent.push(event) > KEPT_EVENTS) this.recent.shift()
+    this.news.emit('event')
+    return event
+  }
+
+  private changesOf(agent: Agent | string, now: Pick<AgentView, 'state' | 'attention'> | null): Change[] {
     const before = this.known.get(agent)
-    if (!this.fleet.has(agent)) return this.known.delete(agent) ? [{ event: 'removed' }] : []
-    const { state, attention } = agent.assess()
-    const keyOf = ({ reason, since }: (typeof attention)[number]): string => reason + since
-    this.known.set(agent, { state, attention: attention.map(keyOf) })
+    if (!now) return this.known.delete(agent) ? [{ event: 'removed' }] : []
+    const { state, attention } = now
+    this.known.set(agent, { state, attention: attention.map(attentionKey) })
     return [
       ...(before ? [] : [{ event: 'added' as const }]),
       ...(state === before?.state ? [] : [{ event: 'state' as const, state, from: before?.state ?? null }]),
       ...attention
-        .filter((each) => !before?.attention.includes(keyOf(each)))
+        .filter((each) => !before?.attention.includes(attentionKey(each)))
         .map(({ reason, detail }) => ({ event: 'attention' as const, reason, detail })),
     ]
   }

@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs'
 import type { Server, Socket } from 'node:net'
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
-import type { CoreApi, CoreEvents } from '../shared/core-protocol'
 import { HOST_PROTOCOL, type CoreKind, type OwnerApi, type OwnerEvents } from '../shared/host-protocol'
 import { musterHome, socketPath } from '../shared/node/home'
 import { backgroundLaunch, entryFile, startDetached, withoutMarkers } from '../shared/node/processes'
@@ -10,9 +9,10 @@ import { installLauncher } from './agents/environment'
 import { Fleet } from './agents/fleet'
 import { expireRebuildable } from './archive/upkeep'
 import { describeBoard } from './board'
-import { Clients, type Client } from './clients'
-import { dispatch, mustFinish } from './commands/dispatch'
+import { Clients } from './clients'
+import { mustFinish } from './commands/dispatch'
 import { ConfigFile } from './config/config-file'
+import { dispatchOnce, serveClient } from './connection'
 import type { Core } from './core'
 import { Accounts } from './cost/accounts'
 import { Budgets } from './cost/budgets'
@@ -23,6 +23,7 @@ import { Courier } from './prompts/courier'
 import { Poller } from './pulls/poller'
 import { Pulls } from './pulls/pulls'
 import { applyHostEvent, recover } from './recover'
+import { Remotes } from './remote/remotes'
 import { Services } from './services/services'
 import { Children } from './system/children'
 import { loginEnvironment } from './system/login-shell'
@@ -56,6 +57,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   const children = new Children(home)
   let server: Server | undefined
   let hostId = ''
+  let isOwner = false
   let leaving = false
 
   const drain = async (): Promise<void> => {
@@ -64,6 +66,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   }
   const exit = (): never => {
     server?.close()
+    core.remotes.close()
     process.exit()
   }
   const yieldHome = (): void =>
@@ -95,10 +98,12 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     for (const agent of fleet.all) core.clients.changed(agent)
     core.clients.changed()
     core.poller.reconfigured()
+    core.remotes.reconfigured()
     refreshGuards(core)
     core.budgets.review()
   })
-  const host = rpc<OwnerApi>(hostSocket, events)
+  // Without the host there is no lock, and a call that failed for want of it must not be logged as anyone's fault.
+  const host = rpc<OwnerApi>(hostSocket, events, () => isOwner && exit())
   const fleet = new Fleet(home, config)
   const services = new Services(home, config)
   const pulls = new Pulls(home, fleet)
@@ -114,6 +119,10 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     services,
     pulls,
     poller: new Poller({ config, fleet, pulls, services }, async () => (leaving ? undefined : followUpOnPoll(core))),
+    remotes: new Remotes(home, config, () => {
+      core.events.noteRemote(core.remotes.each('agents'))
+      core.clients.changed()
+    }),
     runs: new Runs(home),
     radars: new Map(),
     accounts,
@@ -129,7 +138,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
       await drain()
       await lastStep()
       for (const { peer } of core.clients.all) void peer.$callEvent('stopped')
-      hostSocket.off('close', exit)
+      isOwner = false
       await core.host.shutDown().catch(() => {})
       // Lets the reply go out.
       setTimeout(() => {
@@ -144,8 +153,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     hostSocket.destroy()
     return false
   }
-  // Without the host there is no lock. The next call starts both afresh.
-  hostSocket.on('close', exit)
+  isOwner = true
   process.on('unhandledRejection', console.error)
   await children.takeOver()
   if (kind === 'app') void loginEnvironment()
@@ -163,6 +171,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   await recovering
   core.fleet.on('change', (agent) => leaving || followUpOn(core, agent))
   core.poller.start()
+  core.remotes.start()
   for (const run of core.runs.all) watchOver(core, run)
   for (const agent of core.fleet.all) {
     followUpOn(core, agent)
@@ -187,31 +196,18 @@ export async function serve(kind: CoreKind): Promise<boolean> {
 
   const accept = (socket: Socket): void => {
     clearTimeout(uncalled)
-    const gone = new AbortController()
-    const api: CoreApi = {
-      subscribe: ({ window }) => core.clients.subscribe(client, { window }),
-      async call(request) {
-        // This core could no longer load the rest of its code, and the caller will start the new one.
-        if (kind === 'background' && !leaving && request.command !== 'stop' && installedBuild() !== build) yieldHome()
-        // Left unanswered, it is sent again to the next core.
-        if (leaving && request.command !== 'stop') return new Promise(() => {})
-        const reply = dispatch(core, request, gone.signal)
-        if (mustFinish(request.command)) inHand.add(reply)
-        await reply
-        inHand.delete(reply)
-        // It may have failed only for want of the host. This core is about to exit, and the next will answer.
-        if (hostSocket.destroyed && request.command !== 'stop') return new Promise(() => {})
-        // A window must know of what a command made before it hears the answer.
-        if (client.subscription) core.clients.publish()
-        return reply
-      },
-    }
-    const client: Client = { peer: rpc<CoreEvents>(socket, api), subscription: null }
-    core.clients.all.add(client)
-    socket.on('close', () => {
-      core.clients.all.delete(client)
-      gone.abort('the caller has gone')
-      idle.refresh()
+    socket.on('close', () => idle.refresh())
+    serveClient(core, socket, async (request, gone) => {
+      const isStop = request.command === 'stop'
+      // This core could no longer load the rest of its code, and the caller will start the new one.
+      if (kind === 'background' && !leaving && !isStop && installedBuild() !== build) yieldHome()
+      // Left unanswered, it is sent again to the next core.
+      if (leaving && !isStop) return new Promise(() => {})
+      const reply = dispatchOnce(core, request, gone)
+      if (mustFinish(request.command)) inHand.add(reply)
+      await reply
+      inHand.delete(reply)
+      return reply
     })
   }
   removeSocket(socketPath(home, 'core'))

@@ -2,13 +2,13 @@ import { app, clipboard, dialog, shell, type BrowserWindow, type Menu } from 'el
 import { mkdtemp, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { Action } from '../shared/actions'
-import type { Board } from '../shared/board'
+import type { Board, BoardUpdate } from '../shared/board'
 import type { MenuName, PageEvents, PageMessages, PageRequests } from '../shared/bridge'
 import { typedAt } from '../shared/node/typing'
-import { HostLink } from './host-link'
 import { openNativeWindow } from './native-window'
 import { servePage } from './page-ipc'
 import type { Preferences } from './preferences'
+import { TerminalLinks } from './terminal-links'
 
 export interface WindowServices extends Pick<PageRequests & PageMessages, 'call' | 'goTo' | 'openProject'> {
   home: string
@@ -23,7 +23,7 @@ export interface WindowServices extends Pick<PageRequests & PageMessages, 'call'
 /** One window, and everything that its page may ask for. */
 export class AppWindow {
   readonly native: BrowserWindow
-  private host: HostLink | null = null
+  private terminals: TerminalLinks | null = null
   private showing: string | null = null
   /** What the user asked for before the page listened. Null once it does. */
   private held: (() => void)[] | null = []
@@ -35,7 +35,7 @@ export class AppWindow {
   ) {
     const { preferences, onWatchedChange } = options
     const window = (this.native = openNativeWindow(project, preferences))
-    window.on('closed', () => this.host?.close())
+    window.on('closed', () => this.terminals?.close())
     window.on('focus', onWatchedChange).on('restore', onWatchedChange).on('show', onWatchedChange)
     window.webContents.on('render-process-gone', () => {
       this.showing = null
@@ -63,15 +63,15 @@ export class AppWindow {
       copy: (text) => void clipboard.writeText(text),
       paste: () => window.webContents.paste(),
       showMenu: (name) => options.menu(name, (action) => this.perform(action)).popup({ window }),
-      watch: (...args) => this.host?.send('watch', ...args),
-      unwatch: (...args) => this.host?.send('unwatch', ...args),
-      drawn: (...args) => this.host?.send('drawn', ...args),
+      watch: (...args) => this.terminals?.send('watch', ...args),
+      unwatch: (...args) => this.terminals?.send('unwatch', ...args),
+      drawn: (...args) => this.terminals?.send('drawn', ...args),
       input: (...args) => {
-        this.host?.send('input', ...args)
+        this.terminals?.send('input', ...args)
         typedAt[0] = Date.now()
       },
-      resize: (...args) => this.host?.send('resize', ...args),
-      setColors: (...args) => this.host?.send('setColors', ...args),
+      resize: (...args) => this.terminals?.send('resize', ...args),
+      setColors: (...args) => this.terminals?.setColors(...args),
     })
   }
 
@@ -103,6 +103,11 @@ export class AppWindow {
     this.raiseWith(() => this.send('action', action))
   }
 
+  showBoard(update: BoardUpdate): void {
+    this.send('board', update)
+    if (update.remotes) this.terminals?.follow(update.remotes)
+  }
+
   send<Name extends keyof PageEvents>(name: Name, ...args: Parameters<PageEvents[Name]>): void {
     if (!this.held && !this.native.isDestroyed()) this.native.webContents.send(name, ...args)
   }
@@ -118,14 +123,16 @@ export class AppWindow {
   private greetPage(): void {
     const held = this.held ?? []
     this.held = null
-    this.host?.close()
-    this.host = new HostLink(this.options.home, { frame: (frame) => this.send('frame', frame) }, () =>
-      this.send('hostConnected'),
+    this.terminals?.close()
+    this.terminals = new TerminalLinks(
+      this.options.home,
+      (frame) => this.send('frame', frame),
+      () => this.send('hostConnected'),
     )
     this.send('layout', this.options.preferences.of(this.project).layout)
     this.send('away', this.options.away())
     const board = this.options.board()
-    if (board) this.send('board', { ...board, names: board.agents.map((agent) => agent.name) })
+    if (board) this.showBoard({ ...board, names: board.agents.map((agent) => agent.name) })
     for (const request of held) request()
   }
 }

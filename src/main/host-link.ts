@@ -1,18 +1,17 @@
-import type { Socket } from 'node:net'
+import type { Duplex } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ViewerApi, ViewerEvents } from '../shared/host-protocol'
-import { socketPath } from '../shared/node/home'
-import { rpc, tryConnect, type Peer } from '../shared/node/rpc'
+import { rpc, type Peer } from '../shared/node/rpc'
 
-const RETRY_MS = 50
+type Connect = () => Promise<Duplex | null>
 
-/** One page's connection to the pty host. The core starts the host, so this only waits for it. */
+/** One page's connection to a pty host. A core starts the host, so this only waits for it. */
 export class HostLink {
-  private link: { host: Peer<ViewerApi>; socket: Socket } | null = null
+  private link: { host: Peer<ViewerApi>; socket: Duplex } | null = null
   private closed = false
 
-  constructor(home: string, events: ViewerEvents, onConnected: () => void) {
-    void this.stayConnected(socketPath(home, 'host'), events, onConnected)
+  constructor(connect: Connect, retryMs: number, events: ViewerEvents, onConnected: () => void) {
+    void this.stayConnected(connect, retryMs, events, onConnected)
   }
 
   /** Dropped while there is no host: keys must not arrive late, at a screen that the user has not seen. */
@@ -25,9 +24,14 @@ export class HostLink {
     this.link?.socket.destroy()
   }
 
-  private async stayConnected(path: string, events: ViewerEvents, onConnected: () => void): Promise<void> {
+  private async stayConnected(
+    connect: Connect,
+    retryMs: number,
+    events: ViewerEvents,
+    onConnected: () => void,
+  ): Promise<void> {
     while (!this.closed) {
-      const socket = await tryConnect(path)
+      const socket = await connect()
       if (this.closed) socket?.destroy()
       else if (socket) {
         this.link = { host: rpc<ViewerApi>(socket, events), socket }
@@ -35,7 +39,7 @@ export class HostLink {
         await new Promise((resolve) => socket.once('close', resolve))
         this.link = null
       }
-      await sleep(RETRY_MS)
+      await sleep(retryMs)
     }
   }
 }

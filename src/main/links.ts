@@ -13,7 +13,7 @@ export function findLink(argv: string[]): string | undefined {
 
 /** Any web page can hold a link, so it names an agent and carries nothing else. */
 export function agentOfLink(link: string): string | null {
-  return /^muster:\/\/agent\/([\w.-]{1,200})\/?$/i.exec(link)?.[1] ?? null
+  return /^muster:\/\/agent\/([\w.@-]{1,200})\/?$/i.exec(link)?.[1] ?? null
 }
 
 export function desktopEntry(command: string[], icon: string): string {

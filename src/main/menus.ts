@@ -46,7 +46,7 @@ const GROUPS = {
   fleet: [
     ['broadcast', 'resumeAll'],
     ['cleanup', 'archive'],
-    ['orchestratorSettings', 'roles', 'templates', 'connect'],
+    ['orchestratorSettings', 'roles', 'templates', 'connect', 'hosts'],
   ],
   window: [['moveTabLeft', 'moveTabRight', 'projectWindow']],
   settings: [['settings']],

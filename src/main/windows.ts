@@ -42,7 +42,7 @@ export class Windows {
   }
 
   showBoard({ projects }: Board, update: BoardUpdate): void {
-    for (const window of this.all) window.send('board', update)
+    for (const window of this.all) window.showBoard(update)
     for (const [project, { native }] of this.ofProject) {
       if (!projects.some(({ name }) => name === project)) native.close()
     }

@@ -4,6 +4,7 @@ import { LogDialog } from './agents/LogDialog'
 import { SpawnDialog } from './agents/SpawnDialog'
 import { ArchiveDialog } from './archive/ArchiveDialog'
 import { DoctorDialog } from './doctor/DoctorDialog'
+import { HostsDialog } from './hosts/HostsDialog'
 import { IssuesDialog } from './issues/IssuesDialog'
 import { OrchestratorDialog } from './orchestrator/OrchestratorDialog'
 import { CommandDialog } from './palette/CommandDialog'
@@ -51,6 +52,7 @@ const ABOUT_FLEET = {
   library: LibraryDialog,
   archive: ArchiveDialog,
   doctor: DoctorDialog,
+  hosts: HostsDialog,
   orchestrator: OrchestratorDialog,
   cleanup: CleanupDialog,
   templates: TemplatesDialog,

@@ -2,6 +2,7 @@ import type { Action } from '../shared/actions'
 import type { AgentView } from '../shared/agent'
 import { GRID_SIZES, type GridSize } from '../shared/bridge'
 import { callersOf } from '../shared/teams'
+import { splitName } from '../shared/remote'
 import { killAgents } from './archive/kill'
 import { canAnswer, isQueued, isStopped, namesOf } from './agents/describe'
 import { bridge, call } from './bridge'
@@ -120,8 +121,9 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   toggleReactions: (_state, pane) => pane && toggleReactions(pane.agent),
   cleanup: () => openDialog({ kind: 'cleanup' }),
   templates: () => openDialog({ kind: 'templates' }),
-  connect: ({ board }) => openDialog({ kind: 'connect', service: board.hosts[0]?.host ?? 'github.com' }),
+  connect: ({ board }) => openDialog({ kind: 'connect', service: splitName(board.hosts[0]?.host ?? 'github.com').own }),
   archive: () => openDialog({ kind: 'archive' }),
+  hosts: () => openDialog({ kind: 'hosts' }),
   doctor: () => openDialog({ kind: 'doctor' }),
   orchestrator: (state) => {
     const orchestrator = orchestratorOf(state)

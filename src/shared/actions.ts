@@ -55,6 +55,7 @@ export const ACTIONS = {
   cleanup: { label: 'Clean up merged agents…', key: null },
   templates: { label: 'Prompt templates…', key: null },
   connect: { label: 'Connect to GitHub or Linear…', key: null },
+  hosts: { label: 'Other machines…', key: null },
   resume: { label: 'Resume or restart', key: 'R' },
   queueFirst: { label: 'Move to the front of the queue', key: null },
   queueLast: { label: 'Move to the end of the queue', key: null },

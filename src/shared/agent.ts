@@ -102,6 +102,8 @@ export type FleetEvent = { cursor: number; at: string; agent: string; project: s
 export interface AgentView {
   /** Also the id of its terminal. */
   name: string
+  /** Null on this machine. */
+  host: string | null
   /** Null for the orchestrator. */
   project: string | null
   duty: 'orchestrator' | 'planner' | 'reviewer' | null

@@ -1,6 +1,7 @@
 import type { AgentView } from './agent'
 import type { Conflict } from './foresight'
 import type { HostStatus, PullView } from './pulls'
+import type { RemoteView } from './remote'
 import { DEFAULT_SETTINGS, type Settings } from './settings'
 import type { TeamView } from './teams'
 
@@ -59,6 +60,8 @@ export interface Board {
   pulls: PullView[]
   /** The GitHub hosts of the projects. */
   hosts: HostStatus[]
+  /** The other machines, whose projects and agents are among the rest. */
+  remotes: RemoteView[]
   teams: TeamView[]
   conflicts: Conflict[]
   /** The names of the queued agents, first in line first. */
@@ -86,6 +89,7 @@ export const EMPTY_BOARD: Board = {
   shells: [],
   pulls: [],
   hosts: [],
+  remotes: [],
   teams: [],
   conflicts: [],
   queue: [],

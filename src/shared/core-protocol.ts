@@ -15,6 +15,21 @@ export interface Request {
   mcp?: boolean
   /** Where a CLI call was made. Null from the window, which stands for the login shell. */
   shell: { cwd: string; env: Environment } | null
+  /** It comes from the core of another machine, and goes no further. */
+  relayed?: { claims: Claim[] }
+}
+
+/** An issue's key or a PR's URL that an agent on another machine has. */
+export interface Claim {
+  agent: string
+  project: string
+  work: string
+}
+
+export interface Subscription {
+  window: boolean
+  /** It is the core of another machine. */
+  relayed?: boolean
 }
 
 /** A command can fail in part: it then has both a value and a failure. */
@@ -27,7 +42,10 @@ export interface Reply<Value = unknown> {
 export interface CoreApi {
   call(request: Request): Promise<Reply>
   /** Starts `board` events. A window also gets `focus`. */
-  subscribe(options: { window: boolean }): void
+  subscribe(subscription: Subscription): void
+  /** Ends the waiting of a call whose own caller has gone. */
+  cancel(id: string, reason: string): void
+  ping(): void
 }
 
 export interface CoreEvents {
@@ -50,6 +68,7 @@ export interface CommandSpec {
   prints:
     | 'agents'
     | 'projects'
+    | 'hosts'
     | 'receipts'
     | 'killed'
     | 'archive'

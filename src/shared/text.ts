@@ -47,3 +47,7 @@ export function formatUsd(usd: number): string {
 export function formatWeekdayTime(at: string): string {
   return new Date(at).toLocaleString([], { weekday: 'short', hour: 'numeric', minute: '2-digit' })
 }
+
+export function shellQuote(text: string): string {
+  return `'${text.replaceAll("'", String.raw`'\''`)}'`
+}

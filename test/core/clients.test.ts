@@ -14,7 +14,7 @@ test("one agent's flood of calls reaches the window a few times a second, and an
   vi.useFakeTimers()
   onTestFinished(() => void vi.useRealTimers())
   const [loud, quiet] = [caller('loud'), caller('quiet')]
-  const clients = new Clients(() => ({ all: [loud.agent, quiet.agent] }) as never)
+  const clients = new Clients(() => ({ all: [loud.agent, quiet.agent], agents: [] }) as never)
   const send = vi.fn()
   const client = { peer: { $callEvent: send }, subscription: null } as unknown as Client
   clients.all.add(client)

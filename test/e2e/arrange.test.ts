@@ -63,8 +63,10 @@ test('tabs and dividers move by pointer and by key, and stay so after a restart'
 
   await click(app, '2')
   await expect.poll(() => onScreen(app)).toEqual(['shop-3', 'api-1'])
-  await expect.poll(() => app.screen('shop-3')).toContain('size')
-  const sizesTold = async () => (await app.screen('shop-3')).split('size').length - 1
+  // Half the width. It may have been told of the whole before.
+  const HALF = /size \d+ \d\d\b/g
+  await expect.poll(() => app.screen('shop-3')).toMatch(HALF)
+  const sizesTold = async () => (await app.screen('shop-3')).match(HALF)?.length
   const divider = page.getByRole('separator', { name: 'Between columns 1 and 2' })
   const { x, y } = await boxOf(divider)
   await page.mouse.move(x + 3, y + 200)

@@ -1,6 +1,5 @@
 import fc from 'fast-check'
 import { once } from 'node:events'
-import type { Socket } from 'node:net'
 import { Duplex } from 'node:stream'
 import { expect, test } from 'vitest'
 import { lineSplitter } from '../../src/shared/node/lines'
@@ -21,8 +20,8 @@ function link(places: number[] = []) {
     })
   const near: Duplex = end(() => far)
   const far: Duplex = end(() => near)
-  rpc(far as Socket, api)
-  return { client: rpc<typeof api>(near as Socket, {}), near }
+  rpc(far, api)
+  return { client: rpc<typeof api>(near, {}), near }
 }
 
 test('lines and their offsets are the same wherever the bytes are cut, and a long line costs only itself', () => {
@@ -85,4 +84,14 @@ test('a call or an answer that is too large is refused, and the connection goes 
   await expect(client.echo('日'.repeat(count))).rejects.toThrow('at most 64 MiB')
   await expect(client.repeat('日', count)).rejects.toThrow('at most 64 MiB')
   expect(await client.echo('fine')).toBe('fine')
+})
+
+test('the end of a socket is told before a call fails for it', async () => {
+  const { near } = link()
+  const heard: unknown[] = []
+  const client = rpc<typeof api>(near, {}, () => heard.push('gone'))
+  near.destroy()
+  await client.echo(1).catch((error: unknown) => heard.push(error))
+  expect(heard.slice(0, 1)).toEqual(['gone'])
+  expect(heard).toContainEqual(expect.any(Disconnected))
 })

@@ -4,6 +4,7 @@ import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
 import { entryFile, withoutPushGuard } from '../../shared/node/processes'
 import type { Core } from '../core'
+import { shellQuote } from '../../shared/text'
 import { readText } from '../system/files'
 import { loginEnvironment } from '../system/login-shell'
 import type { Agent } from './agent'
@@ -47,10 +48,6 @@ export function onSameAccount({ name, record, program }: Agent, base: Environmen
 /** For what Muster runs on an agent's behalf: the environment of its spawn, or after a reboot the login shell's. */
 export async function environmentOf({ host }: Core, { name }: Agent): Promise<Environment> {
   return (await host.environment(name)) ?? loginEnvironment()
-}
-
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`
 }
 
 /** Writes the one path that agents and hooks call, which stays right when the app moves. A hook needs no core. */

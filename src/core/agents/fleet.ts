@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events'
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
+import { splitName } from '../../shared/remote'
 import { messageOf } from '../../shared/text'
 import { findShelf } from '../archive/entry'
 import type { ConfigFile } from '../config/config-file'
@@ -70,6 +71,7 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
   }
 
   whyMissing(name: string): string {
+    if (splitName(name).host) return `This machine has no agent ${name}, and this command works on no other.`
     const state = this.find(name) ? 'is being archived' : findShelf(this.home, name) && 'is archived'
     return state
       ? `${name} ${state}. "muster restore ${name}" brings it back.`

@@ -8,6 +8,7 @@ import { checkBudgets } from '../cost/admission'
 import { UsageError } from '../errors'
 import { programNames } from '../programs/registry'
 import { findProject, projectFile, worktreeSettingsOf, type Project } from '../projects/project'
+import { claimant } from '../remote/claims'
 import { cast } from '../roles/casting'
 import { findAdoption, type Adoption } from '../worktrees/adoption'
 import { planWorktrees, type WorktreePlan } from '../worktrees/plan'
@@ -38,14 +39,15 @@ export interface SpawnRequest extends ProgramRequest {
   facts?: Fact[]
 }
 
-/** The agent that has an issue, apart from those of one request. */
-export function holderOf(fleet: Fleet, project: string, issue: string, request?: string): Agent | undefined {
-  return fleet.all.find(
+/** The name of the agent that has an issue, on any machine, apart from those of this call. */
+export function holderOf(fleet: Fleet, project: string, issue: string, call: Call): string | undefined {
+  const holder = fleet.all.find(
     ({ record, knowledge: { latest } }) =>
       record.project === project &&
-      record.request !== request &&
+      record.request !== call.id &&
       [latest.ticket?.key, latest.said?.issue].some((key) => key?.toLowerCase() === issue.toLowerCase()),
   )
+  return holder?.name ?? claimant(call.claims(), project, issue)
 }
 
 /** Starts what it can. An agent that fails is reported through `call`, and leaves nothing behind. */
@@ -104,9 +106,9 @@ export async function spawnAgents(
   if (project.trust) await passOnTrust(config, choice, project.path, env, call)
 
   // From here to the last `create` nothing waits, so spawns that race cannot take the same name or ports.
-  const holder = request.issue && holderOf(core.fleet, project.name, request.issue, call.id)
+  const holder = request.issue && holderOf(core.fleet, project.name, request.issue, call)
   if (holder) {
-    call.note(`Skipped issue ${request.issue}, which ${holder.name} has.`)
+    call.note(`Skipped issue ${request.issue}, which ${holder} has.`)
     return []
   }
   if (found) assertIsUnclaimed(core, project, found)

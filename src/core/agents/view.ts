@@ -27,6 +27,7 @@ export function agentView(agent: Agent): AgentView {
     `It says that its branch is ${said.branch}, but its worktree is on ${agent.branch ?? 'no branch'}.`
   return {
     name: record.name,
+    host: null,
     project: record.project,
     duty: record.duty,
     role: record.role?.name ?? null,

@@ -1,6 +1,7 @@
 import type { Environment } from '../../shared/core-protocol'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
+import { programFor } from '../programs/registry'
 import { readMachine, shortageFor, takesRoom } from './room'
 import { accountOf, limitOf } from './usage-limit'
 
@@ -41,6 +42,15 @@ export function gauge({ fleet: { all }, config }: Core): (agent: Agent) => Wait 
     if (!byProgram.has(program)) byProgram.set(program, shortageFor(config.current, machine, running, agent))
     return byProgram.get(program) ?? null
   }
+}
+
+/** How many agents of a program would start at once, if that many were asked for. */
+export function roomFor({ fleet: { all }, config: { current } }: Core, program: string, wanted: number): number {
+  const [machine, running] = [readMachine(), all.filter(takesRoom)]
+  const kind = { record: { program }, program: programFor(current, { program, command: null }) }
+  let room = 0
+  if (inOrder(all).length === 0) while (room < wanted && !shortageFor(current, machine, running, kind, room + 1)) room++
+  return room
 }
 
 type Place = Wait & { rank: number }

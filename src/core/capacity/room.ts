@@ -58,7 +58,13 @@ function grownSize(agent: Agent): number | undefined {
 /** By program. It outlasts the agents that it was measured on, which may all have made room. */
 const lastUsual = new Map<string, number>()
 
-function usualSize({ record, program }: Agent, running: Agent[]): number {
+/** An agent, or one that is yet to be made. */
+interface Kind {
+  record: Pick<Agent['record'], 'program'>
+  program: Agent['program']
+}
+
+function usualSize({ record, program }: Kind, running: Agent[]): number {
   const sizes = running.flatMap((other) => (other.record.program === record.program && grownSize(other)) || [])
   const median = sizes.sort((a, b) => a - b)[sizes.length >> 1]
   if (median) lastUsual.set(record.program, HEADROOM * median)
@@ -71,15 +77,16 @@ export interface Shortage {
   isOfRoom: boolean
 }
 
-/** Why one more agent, or with none the present ones, do not fit. */
+/** Why `count` more agents, or with none the present ones, do not fit. */
 export function shortageFor(
   { capacity }: Config,
   machine: Machine,
   running: Agent[],
-  next: Agent | null,
+  next: Kind | null,
+  count = 1,
 ): Shortage | null {
   const usual = new Map<string, number>()
-  const expected = (agent: Agent): number => {
+  const expected = (agent: Kind): number => {
     const bytes = usual.get(agent.record.program) ?? usualSize(agent, running)
     usual.set(agent.record.program, bytes)
     return bytes
@@ -88,7 +95,7 @@ export function shortageFor(
   const isYoung = (agent: Agent): boolean =>
     Date.now() - (agent.knowledge.latest.started?.at ?? Date.now()) < GROWN_AFTER_MS
   const sum = (bytes: (agent: Agent) => number): number =>
-    running.reduce((total, agent) => total + bytes(agent), next ? expected(next) : 0)
+    running.reduce((total, agent) => total + bytes(agent), next ? count * expected(next) : 0)
   const room = (reason: string): Shortage => ({ reason, isOfRoom: true })
   const allowance = capacity.memory
     ? capacity.memory * MB
@@ -96,8 +103,8 @@ export function shortageFor(
       ? SHARE_ELSEWHERE * machine.total
       : Infinity
   // One always runs, however tight things are.
-  if (running.length === 0) return null
-  if (next && running.length >= (capacity.maxAgents ?? Infinity))
+  if (running.length === 0 && count === 1) return null
+  if (next && running.length + count > (capacity.maxAgents ?? Infinity))
     return room(`the cap of ${capacity.maxAgents} is reached`)
   if (sum((agent) => Math.max(sizeOf(agent), next ? expected(agent) : 0)) > allowance)
     return room(`the agents' ${formatBytes(allowance)} of memory is taken`)

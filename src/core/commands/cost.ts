@@ -22,6 +22,7 @@ export const costCommands = {
       project: field.project.optional().describe('Only this project'),
       days: z.int().min(1).max(MAX_DAYS).optional().describe('Only this many days, ending with today'),
       csv: z.boolean().optional().describe('Print the rows as CSV'),
+      host: field.host,
     }),
     callers: 'anyone',
     readOnly: true,

@@ -22,6 +22,7 @@ export const diffCommands = {
     positional: ['agents'],
     callers: 'anyone',
     readOnly: true,
+    hosts: {},
     prints: 'fields',
     async run(core, { agents }, call) {
       return changesOf(core, core.fleet.namedOrAll(agents), await call.environment())
@@ -104,6 +105,7 @@ export const diffCommands = {
     }),
     positional: ['agent', 'file'],
     callers: 'user',
+    hosts: 'here',
     prints: 'nothing',
     async run({ fleet, config }, { agent, ...target }, call) {
       const { worktree } = fleet.get(agent).record
@@ -117,6 +119,7 @@ export const diffCommands = {
     positional: ['agent'],
     callers: 'anyone',
     readOnly: true,
+    hosts: 'here',
     prints: 'text',
     run: ({ fleet }, { agent }) => findDevServer(agentView(fleet.get(agent))),
   }),

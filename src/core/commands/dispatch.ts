@@ -4,11 +4,15 @@ import { z } from 'zod'
 import type { Reply } from '../../shared/core-protocol'
 import { whyUnwritable } from '../../shared/node/home'
 import { withoutMarkers } from '../../shared/node/processes'
+import { LOCAL } from '../../shared/remote'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import { until } from '../agents/wait'
 import type { Core } from '../core'
 import { UsageError } from '../errors'
+import { claimsBeyond } from '../remote/claims'
+import { placeSpawn } from '../remote/placement'
+import { mayLeave, runShares, sharesOf, type Input, type Share } from '../remote/route'
 import { loginEnvironment } from '../system/login-shell'
 import type { Call, Command } from './command'
 import { commands } from './table'
@@ -17,10 +21,13 @@ const requestSchema = z.object({
   id: z.string(),
   waitedMs: z.number().default(0),
   command: z.string(),
-  input: z.unknown(),
+  input: z.record(z.string(), z.unknown()).default({}),
   agent: z.string().nullable(),
   mcp: z.boolean().default(false),
   shell: z.object({ cwd: z.string(), env: z.record(z.string(), z.string()) }).nullable(),
+  relayed: z
+    .object({ claims: z.array(z.object({ agent: z.string(), project: z.string(), work: z.string() })) })
+    .optional(),
 })
 
 const table = new Map<string, Command>(Object.entries(commands))
@@ -58,7 +65,8 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
   let kind: 'usage' | 'failed' = 'failed'
   let value: unknown = null
   try {
-    const { id, waitedMs, command: name, input, agent, mcp, shell } = parse(requestSchema, message)
+    const request = parse(requestSchema, message)
+    const { id, waitedMs, command: name, input, agent, mcp, shell, relayed } = request
     const command = table.get(name)
     if (!command) throw new UsageError(`The core that is running has no command "${name}".`)
     const caller = agent ? core.fleet.find(agent) : undefined
@@ -69,9 +77,10 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
         `Only ${who} may run "${name}", and this call comes from ${agent ? `the agent ${agent}` : 'an MCP client'}.`,
       )
     }
-    if (role === 'user' && shell) core.services.tokens.offer(shell.env)
+    if (role === 'user' && shell) for (const taker of [core.services.tokens, core.remotes]) taker.offer(shell.env)
     core.config.reload()
     if (core.config.problem) notes.add(`${core.config.problem}. The last good settings are in force.`)
+    let claims = relayed?.claims
     const call: Call = {
       id,
       agent,
@@ -96,10 +105,18 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
           )
         return signal
       },
+      claims: () => (claims ??= claimsBeyond(core, LOCAL)),
+      ask: (other, its, part) => dispatch(core, { ...request, id: `${id}/${part}`, command: other, input: its }, gone),
       note: (text) => notes.add(text),
       fail: (text) => failures.push(text),
     }
-    value = await command.run(core, parse(command.input, input ?? {}), call)
+    const parsed = parse(command.input, input)
+    if (relayed || command.hosts === 'here' || !mayLeave(core, input)) value = await command.run(core, parsed, call)
+    else {
+      const runHere = async (own: Input): Promise<unknown> => command.run(core, parse(command.input, own), call)
+      const run = (shares: Share[]): Promise<unknown> => runShares({ core, command, request, call, runHere }, shares)
+      value = await ((name === 'spawn' && placeSpawn(core, input, call, run)) || run(sharesOf(core, command, input)))
+    }
   } catch (error) {
     if (error instanceof UsageError) kind = 'usage'
     failures.push(messageOf(error))

@@ -4,11 +4,12 @@ import { checkLeftovers } from '../doctor/leftovers'
 import { checkLimits } from '../doctor/limits'
 import { checkGit, checkNotifications, checkPrograms } from '../doctor/tools'
 import { command } from './command'
+import * as field from './fields'
 
 export const doctorCommands = {
   doctor: command({
     description: 'Check git, the programs and their log-ins, notifications, limits and leftovers',
-    input: z.strictObject({}),
+    input: z.strictObject({ host: field.host }),
     callers: 'user',
     readOnly: true,
     prints: 'findings',

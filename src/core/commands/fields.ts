@@ -44,3 +44,5 @@ export const issueFilter = {
   label: z.array(z.string().min(1)).min(1).optional().describe('The open issues with any of these labels'),
   assignee: z.string().trim().min(1).optional().describe('The open issues of this person; "@me" for yours'),
 }
+
+export const host = z.string().optional().describe('Run it on this host; "local" is this machine')

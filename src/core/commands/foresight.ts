@@ -5,7 +5,7 @@ import { resume } from '../agents/launch'
 import { agentView } from '../agents/view'
 import { until } from '../agents/wait'
 import { interruptTurn, windDown } from '../archive/wind-down'
-import { inOrder } from '../capacity/admit'
+import { inOrder, roomFor } from '../capacity/admit'
 import { measure, measured } from '../capacity/measure'
 import { snapshotOf } from '../diff/snapshots'
 import { UsageError } from '../errors'
@@ -38,6 +38,7 @@ export const foresightCommands = {
     positional: ['agents'],
     callers: 'anyone',
     readOnly: true,
+    hosts: {},
     prints: 'conflicts',
     async run(core, { agents, all }, call): Promise<ConflictInFull[]> {
       await fetchAndSweep(core, core.fleet.namedOrAll(agents), call)
@@ -62,6 +63,7 @@ export const foresightCommands = {
     input: z.strictObject({}),
     callers: 'anyone',
     readOnly: true,
+    hosts: {},
     prints: 'landings',
     async run(core, _, call) {
       await fetchAndSweep(core, core.fleet.all, call)
@@ -199,6 +201,7 @@ export const foresightCommands = {
       last: field.agents.optional().describe('Move these to the end'),
     }),
     callers: 'managers',
+    hosts: {},
     prints: 'queue',
     run({ fleet }, { first = [], last = [] }) {
       const ranks = inOrder(fleet.all).map(({ knowledge }) => knowledge.latest.queued?.rank ?? 0)
@@ -216,11 +219,29 @@ export const foresightCommands = {
     },
   }),
 
+  room: command({
+    description: "Count how many more of a project's agents would start at once, on its machine",
+    input: z.strictObject({
+      project: field.project,
+      program: z.string().optional().describe("By default the project's"),
+      upTo: z.int().min(1).max(1000).default(200).describe('Count no further'),
+    }),
+    positional: ['project'],
+    callers: 'managers',
+    readOnly: true,
+    prints: 'text',
+    run(core, { project, program, upTo }) {
+      const { current } = core.config
+      return roomFor(core, program ?? findProject(current, project).program ?? current.program, upTo)
+    },
+  }),
+
   top: command({
     description: "Show each running agent's memory and CPU, with all that it has started",
     input: z.strictObject({}),
     callers: 'anyone',
     readOnly: true,
+    hosts: {},
     prints: 'usage',
     async run({ fleet }) {
       if (fleet.all.some((agent) => agent.pid && Date.now() - (measured(agent)?.at ?? 0) > SAMPLE_LASTS_MS)) {

@@ -40,6 +40,7 @@ export const historyCommands = {
     positional: ['text'],
     callers: 'managers',
     readOnly: true,
+    hosts: {},
     prints: 'hits',
     async run(core, query, call) {
       const signal = call.within(SEARCH_LIMIT_S)

@@ -1,14 +1,10 @@
 import { z } from 'zod'
-import { allAttention, attentionKey } from '../../shared/agent'
+import { allAttention, attentionKey, type AgentView } from '../../shared/agent'
 import { inboxOf, type InboxEntry } from '../../shared/inbox'
-import { messageOf } from '../../shared/text'
 import { agentView } from '../agents/view'
-import { answerDialog } from '../prompts/answer'
-import { pullViews } from '../pulls/view'
-import { teamViews } from '../teams/view'
+import { describeBoard } from '../board'
 import { command } from './command'
 import * as field from './fields'
-import { freshViews } from './observe'
 
 const REMEMBERED = 500
 const WEEK_IN_MINUTES = 10_080
@@ -24,7 +20,11 @@ export const inboxCommands = {
     readOnly: true,
     prints: 'inbox',
     async run(core, _input, call) {
-      const entries = inboxOf(await freshViews(core, core.fleet.all, call), pullViews(core), teamViews(core))
+      const { value: agents, notes, failure } = await call.ask('status', {}, 'status')
+      if (failure) call.fail(failure.message)
+      for (const note of notes) call.note(note)
+      const { pulls, teams } = describeBoard(core)
+      const entries = inboxOf((agents ?? []) as AgentView[], pulls, teams)
       for (const entry of entries) {
         if (entry.agents[0]?.dialog) listed.set(entry.id, entry)
         if (entry.pull && call.role === 'user') core.pulls.shown.set(entry.pull.url, entry.pull.head)
@@ -44,18 +44,15 @@ export const inboxCommands = {
     callers: 'user',
     prints: 'agents',
     async run(core, { entry: id, answer }, call) {
-      const entry = listed.get(id) ?? inboxOf(core.fleet.all.map(agentView), []).find((each) => each.id === id)
+      const agents = [...core.fleet.all.map(agentView), ...core.remotes.each('agents')]
+      const entry = listed.get(id) ?? inboxOf(agents, []).find((each) => each.id === id)
       if (!entry) throw new Error(`No entry ${id} has a dialog to answer. "muster inbox" lists them.`)
       const answered = entry.agents.map(async ({ name, dialog }) => {
-        try {
-          if (!dialog) throw new Error(`${name} had no dialog open. Nothing was answered.`)
-          const agent = core.fleet.get(name)
-          await answerDialog(core, agent, answer, { dialog, request: entry.request?.id }, call)
-          return [agentView(agent)]
-        } catch (error) {
-          call.fail(messageOf(error))
-          return []
-        }
+        const { value, failure } = dialog
+          ? await call.ask('answer', { agent: name, answer, dialog, request: entry.request?.id }, name)
+          : { value: null, failure: { message: `${name} had no dialog open. Nothing was answered.` } }
+        if (failure) call.fail(failure.message)
+        return (value ?? []) as AgentView | []
       })
       return (await Promise.all(answered)).flat()
     },

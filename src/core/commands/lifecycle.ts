@@ -54,6 +54,7 @@ export const lifecycleCommands = {
         issue: field.issue
           .optional()
           .describe('An issue to record, with no lookup. The spawn is skipped if another agent has it'),
+        host: field.host.describe('Start them on this host, or "local"; by default, where there is room'),
         command: z.array(field.argument).optional().describe('Any command line, in place of a program'),
       })
       .refine(
@@ -107,6 +108,7 @@ export const lifecycleCommands = {
       .refine(({ agents, all }) => agents.length > 0 !== Boolean(all), 'Name agents, or ask for all'),
     positional: ['agents'],
     callers: 'user',
+    hosts: {},
     prints: 'agents',
     async run(core, { agents: names, all }, call) {
       const agents = all

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { AGENT_STATES, allAttention, type AgentView } from '../../shared/agent'
 import { SCROLLBACK_LINES } from '../../shared/host-protocol'
+import { splitName } from '../../shared/remote'
 import type { Agent } from '../agents/agent'
 import { waitForStates } from '../agents/wait'
 import { conversationLog } from '../agents/conversation-log'
@@ -30,12 +31,12 @@ export async function freshViews(core: Core, agents: Agent[], call: Call): Promi
   return agents.map(agentView)
 }
 
-function agentOnPullRequest({ fleet, pulls }: Core, pr: string): { name: string } | undefined {
+function agentOnPullRequest({ fleet, pulls, remotes }: Core, pr: string): { name: string } | undefined {
   const owner = pulls.owners().get(pulls.find(pr)?.pull.id ?? '')
   if (owner) return owner
-  const matches = fleet.all
-    .map(agentView)
-    .filter((view) => view.pr && [view.pr.url, `#${view.pr.number}`, `${view.pr.number}`].includes(pr))
+  const matches = [...fleet.all.map(agentView), ...remotes.each('agents')].filter(
+    (view) => view.pr && [view.pr.url, `#${view.pr.number}`, `${view.pr.number}`].includes(pr),
+  )
   if (matches.length > 1)
     throw new Error(`${matches.map(({ name }) => name).join(' and ')} each have a PR ${pr}. Name one.`)
   return matches[0]
@@ -48,6 +49,7 @@ export const observeCommands = {
     positional: ['agents'],
     callers: 'anyone',
     readOnly: true,
+    hosts: { known: ({ agents }) => agents },
     prints: 'agents',
     run(core, { agents }, call) {
       for (const problem of core.fleet.problems) call.note(problem)
@@ -119,10 +121,11 @@ export const observeCommands = {
     }),
     callers: 'anyone',
     readOnly: true,
+    hosts: 'here',
     prints: 'nothing',
-    async run({ events, fleet, home }, { after = events.cursor, agents, timeout }, call) {
+    async run({ events, fleet, home, remotes }, { after = events.cursor, agents, timeout }, call) {
       // One that is archived may come back, and its removal may be yet to be read.
-      const unknown = agents?.find((name) => !fleet.find(name) && !findShelf(home, name))
+      const unknown = agents?.find((name) => !fleet.find(name) && !remotes.find(name) && !findShelf(home, name))
       if (unknown !== undefined) throw new Error(fleet.whyMissing(unknown))
       const names = agents?.map((name) => name.toLowerCase())
       const signal = call.within(timeout)
@@ -155,10 +158,14 @@ export const observeCommands = {
     input: z.strictObject({ agent: field.agent.describe("The agent's name, or its PR as a URL or #number") }),
     positional: ['agent'],
     callers: 'managers',
+    hosts: 'here',
     prints: 'nothing',
     async run(core, input) {
-      const { fleet, clients } = core
-      const find = (): { name: string } | undefined => fleet.find(input.agent) ?? agentOnPullRequest(core, input.agent)
+      const { fleet, clients, remotes } = core
+      const { host } = splitName(input.agent)
+      if (host) await remotes.get(host).isPrompt()
+      const find = (): { name: string } | undefined =>
+        fleet.find(input.agent) ?? remotes.find(input.agent) ?? agentOnPullRequest(core, input.agent)
       if (!find() && /^#?\d+$|\/pull\//.test(input.agent)) {
         await core.poller.refresh()
         if (!find()) throw new Error(`No agent has the PR ${input.agent}. "muster prs" lists them.`)

@@ -74,6 +74,7 @@ export const projectCommands = {
     input: z.strictObject({
       path: z.string().min(1).describe("The project's folder"),
       name: name.optional().describe("Its name; by default the folder's"),
+      host: field.host,
       ...settings.shape,
     }),
     positional: ['path'],
@@ -151,6 +152,7 @@ export const projectCommands = {
     input: z.strictObject({}),
     callers: 'anyone',
     readOnly: true,
+    hosts: { known: ({ projects }) => projects },
     prints: 'projects',
     run: ({ config: { current } }) => listProjects(current).map((project) => projectView(current, project)),
   }),

@@ -15,6 +15,7 @@ import { cancelAutoMerge, merge } from '../pulls/merge'
 import type { Tracked } from '../pulls/pulls'
 import { review } from '../pulls/review-loop'
 import { pullView, pullViews } from '../pulls/view'
+import { distinctPulls } from '../remote/remotes'
 import { command, type Call } from './command'
 import * as field from './fields'
 
@@ -53,6 +54,7 @@ export const pullCommands = {
     input: z.strictObject({ refresh: z.boolean().optional().describe('Ask GitHub first') }),
     callers: 'anyone',
     readOnly: true,
+    hosts: { known: ({ pulls }) => pulls, join: (pulls) => distinctPulls(pulls as PullView[]) },
     prints: 'pulls',
     async run(core, input, call) {
       await (input.refresh ? core.poller.refresh() : core.poller.catchUp())
@@ -147,6 +149,7 @@ export const pullCommands = {
     description: 'Archive each idle agent whose work is all merged',
     input: z.strictObject({ dryRun: z.boolean().optional().describe('Only list them') }),
     callers: 'managers',
+    hosts: {},
     prints: 'agents',
     async run(core, { dryRun }, call) {
       await refresh(core, call)
@@ -167,6 +170,7 @@ export const pullCommands = {
     positional: ['agents'],
     callers: 'managers',
     patient: true,
+    hosts: {},
     prints: 'receipts',
     async run(core, { agents }, call) {
       const named = agents.map((name) => core.fleet.get(name))

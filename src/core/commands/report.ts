@@ -41,6 +41,7 @@ export const reportCommands = {
     input: z.strictObject({ text: z.string().trim().min(1).describe('What to tell the user'), agent: about }),
     positional: ['text'],
     callers: 'anyone',
+    hosts: 'here',
     prints: 'nothing',
     run(core, input, call) {
       const agent = speaker(core, input.agent, call)
@@ -70,6 +71,7 @@ export const reportCommands = {
         'Give at least one of summary, status, issue, pr and branch',
       ),
     callers: 'anyone',
+    hosts: 'here',
     prints: 'nothing',
     async run(core, { agent: named, ...said }, call) {
       const agent = speaker(core, named, call)

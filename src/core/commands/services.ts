@@ -25,6 +25,7 @@ export const serviceCommands = {
     description: 'Check the token for GitHub or Linear, or give Muster one',
     input: z
       .strictObject({
+        host: field.host,
         service: z
           .string()
           .trim()
@@ -85,7 +86,7 @@ export const serviceCommands = {
         core,
         findProject(core.config.current, project),
         { ...filter, search: search || undefined },
-        { browsing: true, report: call.note },
+        { browsing: true, report: call.note, call },
       )
       if (found.length > MAX_ISSUES)
         call.note(`These are the ${MAX_ISSUES} that changed last. A search finds the others.`)

@@ -7,7 +7,7 @@ import { command } from './command'
 import * as field from './fields'
 
 // The names under these may hold dots themselves.
-const NAMED = /^(programs|projects|services|prices)\.(.+?)(?:\.((?:env|templates)\.\w+|\w+))?$/
+const NAMED = /^(programs|projects|services|prices|hosts)\.(.+?)(?:\.((?:env|templates)\.\w+|\w+))?$/
 
 function pathOf(key: string): string[] {
   const [, map, name, rest] = NAMED.exec(key) ?? []
@@ -25,7 +25,7 @@ function valueOf(text: string): unknown {
 export const settingsCommands = {
   'config get': command({
     description: 'Print the settings in force, with their defaults',
-    input: z.strictObject({}),
+    input: z.strictObject({ host: field.host }),
     callers: 'user',
     readOnly: true,
     prints: 'json',
@@ -37,6 +37,7 @@ export const settingsCommands = {
     input: z.strictObject({
       key: z.string().min(1).describe('Such as theme, or notifications.sound'),
       value: field.argument.describe('As YAML; "" restores the default'),
+      host: field.host,
     }),
     positional: ['key', 'value'],
     callers: 'user',
@@ -50,7 +51,7 @@ export const settingsCommands = {
 
   programs: command({
     description: 'List the programs, where each is installed, and whether it is logged in',
-    input: z.strictObject({}),
+    input: z.strictObject({ host: field.host }),
     callers: 'user',
     readOnly: true,
     prints: 'fields',

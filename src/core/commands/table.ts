@@ -5,6 +5,7 @@ import { diffCommands } from './diff'
 import { doctorCommands } from './doctor'
 import { foresightCommands } from './foresight'
 import { historyCommands } from './history'
+import { hostCommands } from './hosts'
 import { inboxCommands } from './inbox'
 import { lifecycleCommands } from './lifecycle'
 import { observeCommands } from './observe'
@@ -21,6 +22,7 @@ import { teamCommands } from './teams'
 /** Everything that Muster can do. The CLI and the window add no logic of their own. */
 export const commands = {
   ...projectCommands,
+  ...hostCommands,
   ...lifecycleCommands,
   ...archiveCommands,
   ...observeCommands,

@@ -1,6 +1,10 @@
+import { mkdtemp, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { AGENT_STATES, type Receipt } from '../../shared/agent'
+import { MAX_UPLOAD_BYTES } from '../../shared/remote'
 import type { Agent } from '../agents/agent'
 import { agentView } from '../agents/view'
 import type { Core } from '../core'
@@ -74,6 +78,7 @@ export const talkCommands = {
     positional: ['text'],
     callers: 'managers',
     patient: true,
+    hosts: {},
     prints: 'receipts',
     run(core, { project, state, agents: names, ...input }, call) {
       const inProject = project && findProject(core.config.current, project).name
@@ -87,7 +92,7 @@ export const talkCommands = {
         call.note(`Skipped ${agent.name}, which ${skipped === 'exited' ? 'has' : 'is'} ${skipped}.`)
         return false
       })
-      if (chosen.length === 0) call.note('No agent was told.')
+      if (chosen.length === 0) call.note(`No agent${core.remotes.all.length > 0 ? ' on this machine' : ''} was told.`)
       return tellAll(core, chosen, input, call)
     },
   }),
@@ -142,6 +147,30 @@ export const talkCommands = {
       const agent = core.fleet.get(name)
       await answerDialog(core, agent, answer, shown, call)
       return agentView(agent)
+    },
+  }),
+
+  upload: command({
+    description: "Put a file on an agent's machine, outside its worktree, and give the path there",
+    input: z.strictObject({
+      agent: field.agent,
+      file: z
+        .string()
+        .regex(/^(?!\.\.?$)[^/\0]{1,200}$/, "Must be a file's name")
+        .describe("The file's name"),
+      text: z
+        .base64()
+        .max(MAX_UPLOAD_BYTES * (4 / 3), 'Must be at most 30 MB')
+        .describe('Its content, in base64; "-" reads stdin'),
+    }),
+    positional: ['agent', 'file', 'text'],
+    callers: 'user',
+    prints: 'text',
+    async run({ fleet }, input) {
+      fleet.get(input.agent)
+      const path = join(await mkdtemp(join(tmpdir(), 'muster-')), input.file)
+      await writeFile(path, input.text, 'base64')
+      return path
     },
   }),
 

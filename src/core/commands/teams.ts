@@ -121,6 +121,7 @@ export const teamCommands = {
     positional: ['project'],
     callers: 'anyone',
     readOnly: true,
+    hosts: {},
     prints: 'tasks',
     run: (core, { project, team: name }, call) =>
       runsOf(core, project, name).flatMap((run) => {
@@ -283,6 +284,7 @@ export const teamCommands = {
     positional: ['text'],
     callers: 'anyone',
     patient: true,
+    hosts: 'here',
     prints: 'text',
     run(core, input, call) {
       if (!call.agent) throw new UsageError("MUSTER_AGENT is not set. Run this in an agent's terminal.")
@@ -297,6 +299,7 @@ export const teamCommands = {
     positional: ['to', 'text'],
     callers: 'anyone',
     patient: true,
+    hosts: 'here',
     prints: 'receipts',
     async run(core, { to, text }, call) {
       const { name, record } = core.fleet.get(call.agent ?? '')

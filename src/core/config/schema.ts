@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { ACTIONS, KEY_AT, type Action } from '../../shared/actions'
 import { AGENT_STATES, ATTENTION_REASONS } from '../../shared/agent'
 import { PERMISSION_MODES } from '../../shared/board'
+import { LOCAL } from '../../shared/remote'
 import { DEFAULT_SETTINGS, THEMES } from '../../shared/settings'
 import { guardLists, guardSettings } from '../guards/settings'
 import { TEMPLATE_NAMES } from './template-names'
@@ -15,6 +16,14 @@ export const name = z
     /^[\p{L}\p{N}](?!.*\.(\.|lock$|$))[\p{L}\p{N}._-]*$/u,
     'Use letters, digits, ".", "_" and "-", starting with a letter or digit',
   )
+
+export const hostName = name.toLowerCase().refine((text) => text !== LOCAL, `"${LOCAL}" stands for this machine`)
+
+export const sshDestination = z
+  .string()
+  .trim()
+  .max(300)
+  .regex(/^[\w[][\w.@:/%+[\]-]*$/, 'Must be a destination for ssh, such as me@big.example.com')
 
 const insideProject = z
   .string()
@@ -229,6 +238,7 @@ export const configSchema = z.strictObject({
       }),
     )
     .default([]),
+  hosts: z.record(hostName, z.strictObject({ ssh: sshDestination })).default({}),
   programs: z.record(name, programSettings).default({}),
   projects: z.record(name, projectSettings).default({}),
 })

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import { PUSH_GUARD_FILE } from '../../shared/node/processes'
-import { shellQuote } from '../agents/environment'
+import { shellQuote } from '../../shared/text'
 import { commonFolder, gitFolder } from '../git/head'
 import type { Project } from '../projects/project'
 import { listFolder, readText } from '../system/files'

@@ -1,6 +1,7 @@
 import type { IssueView } from '../../shared/pulls'
 import { messageOf } from '../../shared/text'
 import { holderOf } from '../agents/spawn'
+import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { listIssues } from '../github/issues'
 import { forgeOf } from '../github/remotes'
@@ -19,7 +20,7 @@ export async function findIssues(
   core: Core,
   project: Project,
   filter: IssueFilter,
-  { browsing, report }: { browsing: boolean; report: (problem: string) => void },
+  { browsing, report, call }: { browsing: boolean; report: (problem: string) => void; call: Call },
 ): Promise<IssueView[]> {
   const { services, fleet } = core
   const forge = await forgeOf(project)
@@ -39,6 +40,6 @@ export async function findIssues(
   )
   return (await Promise.all(sources))
     .flat()
-    .map((issue) => ({ ...issue, takenBy: holderOf(fleet, project.name, issue.key)?.name ?? issue.takenBy }))
+    .map((issue) => ({ ...issue, takenBy: holderOf(fleet, project.name, issue.key, call) ?? issue.takenBy }))
     .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt))
 }

@@ -14,6 +14,7 @@ import { isShell } from '../prompts/hold'
 import { quote } from '../prompts/quote'
 import { fillTemplate } from '../prompts/templates'
 import { linkFact } from '../pulls/links'
+import { claimant } from '../remote/claims'
 import { planWorktrees } from '../worktrees/plan'
 import { sharedFolder } from '../worktrees/registration'
 import { branchFor, getReference, parseReference, type Issue, type IssueFilter, type Reference } from './issue'
@@ -39,7 +40,9 @@ interface Batch {
 export async function spawnFromIssues(core: Core, request: IssuesRequest, call: Call): Promise<Agent[]> {
   const project = findProject(core.config.current, request.project)
   const isFiltered = request.label !== undefined || request.assignee !== undefined
-  const listed = isFiltered ? await findIssues(core, project, request, { browsing: false, report: call.fail }) : []
+  const listed = isFiltered
+    ? await findIssues(core, project, request, { browsing: false, report: call.fail, call })
+    : []
   const given = [...new Set([...request.issues, ...listed.map(({ key }) => key)])]
   if (given.length > 0 && !given.some(parseReference))
     throw new UsageError(`"${oneLine(given[0] ?? '', 100)}" is no issue, ticket or PR. A command goes after "--".`)
@@ -77,7 +80,7 @@ async function plan(batch: Batch, text: string): Promise<SpawnRequest[]> {
   // A retry finds the agent that the first try started.
   if (core.fleet.all.some(({ record }) => record.request === partOf(call, text))) return [request]
   const found = await find(core, project, getReference(text))
-  const obstacle = 'head' in found ? whyNotPull(core, found) : whyNotIssue(batch, found)
+  const obstacle = 'head' in found ? whyNotPull(batch, found) : whyNotIssue(batch, found)
   if (obstacle) {
     call.note(`Skipped ${'head' in found ? `PR ${found.number}` : `issue ${found.key}`}, which ${obstacle}.`)
     return []
@@ -117,17 +120,17 @@ async function openPullAmong(core: Core, forge: Forge | null, links: string[]): 
   return (await Promise.all(open)).flat()[0] ?? null
 }
 
-function whyNotIssue({ core, project, request }: Batch, { key, isOpen, openPull }: Issue): string | null {
-  const holder = holderOf(core.fleet, project.name, key)
-  if (holder) return `${holder.name} has`
+function whyNotIssue({ core, project, request, call }: Batch, { key, isOpen, openPull }: Issue): string | null {
+  const holder = holderOf(core.fleet, project.name, key, call)
+  if (holder) return `${holder} has`
   if (request.force) return null
   if (openPull) return `has the open PR #${openPull}. "force" starts it anyway`
   return isOpen ? null : 'is closed. "force" starts it anyway'
 }
 
-function whyNotPull({ pulls }: Core, { id, state }: Pull): string | null {
-  const holder = pulls.owners().get(id)
-  return state !== 'open' ? `is ${state}` : holder ? `${holder.name} has` : null
+function whyNotPull({ core, project, call }: Batch, { id, url, state }: Pull): string | null {
+  const holder = core.pulls.owners().get(id)?.name ?? claimant(call.claims(), project.name, url)
+  return state !== 'open' ? `is ${state}` : holder ? `${holder} has` : null
 }
 
 type Wish = Partial<SpawnRequest> & { prompt: string }

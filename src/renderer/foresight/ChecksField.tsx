@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react'
 import type { ProjectView } from '../../shared/board'
 import type { Reply } from '../../shared/core-protocol'
+import { splitName } from '../../shared/remote'
 import { call } from '../bridge'
 import { Button } from '../ui/Button'
 import { Field } from '../ui/Field'
@@ -63,5 +64,7 @@ export function ChecksField({ project }: { project: ProjectView }): ReactNode {
 export async function saveChecks({ name, base, checks }: ProjectView, form: FormData): Promise<Reply | null> {
   const text = textOf(form, 'checks') ?? ''
   if (!base || text === asText(checks).trim()) return null
-  return call('config set', { key: `projects.${name}.checks`, value: text && JSON.stringify(fromText(text)) })
+  const { own, host } = splitName(name)
+  const value = text && JSON.stringify(fromText(text))
+  return call('config set', { key: `projects.${own}.checks`, value, host: host ?? undefined })
 }

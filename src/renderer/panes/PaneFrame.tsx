@@ -7,6 +7,7 @@ import { headlineOf, isQueued, isStopped, reasonOf, toneOf } from '../agents/des
 import { StateGlyph } from '../agents/StateGlyph'
 import { showMenu } from '../menu'
 import { QueueBanner } from '../foresight/Queue'
+import { OutageBanner } from '../hosts/Outage'
 import type { Pane } from '../state/panes'
 import { arrange, goTo, useStore } from '../state/store'
 import { TerminalSlot } from '../terminals/TerminalSlot'
@@ -57,6 +58,7 @@ export const PaneFrame = memo(function PaneFrame({ pane, span }: { pane: Pane; s
         )}
       </header>
       <TerminalSlot terminal={terminal} />
+      {agent.host && <OutageBanner host={agent.host} />}
       {!isShell && isStopped(agent) && <ResumeBanner agent={agent} />}
       {!isShell && isQueued(agent) && <QueueBanner agent={agent} />}
     </section>

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react'
 import type { Reply } from '../../shared/core-protocol'
+import { splitName } from '../../shared/remote'
 import { call } from '../bridge'
 import { useStore, withValueAsNote } from '../state/store'
 import { Field } from '../ui/Field'
@@ -26,7 +27,14 @@ export function ConnectDialog({ service: first }: { service: string }): ReactNod
     >
       <Field label="Service">
         <select value={service} onChange={({ target }) => setService(target.value)}>
-          {[...new Set(['github.com', ...hosts.map(({ host }) => host), 'linear', first])].map((each) => (
+          {[
+            ...new Set([
+              'github.com',
+              ...hosts.flatMap(({ host }) => (splitName(host).host ? [] : host)),
+              'linear',
+              first,
+            ]),
+          ].map((each) => (
             <option key={each} value={each}>
               {each === 'linear' ? 'Linear' : each}
             </option>

@@ -1,6 +1,7 @@
 import './roles.css'
 import { useState, type ReactNode } from 'react'
 import type { Definition } from '../../shared/teams'
+import { spellOut } from '../../shared/text'
 import { call } from '../bridge'
 import { setDraft, useDrafts } from '../state/drafts'
 import { selectedPane, store, useStore } from '../state/store'
@@ -113,9 +114,21 @@ export function LibraryDialog({ typed }: { typed?: string }): ReactNode {
               <Button onClick={() => approve(shown)}>Approve this text</Button>
             </div>
           )}
+          {shown?.unapproved && draft === undefined && <Unseen text={shown.text} />}
           <Outcome reply={failed} />
         </div>
       </div>
     </Dialog>
+  )
+}
+
+/** The lines of a text that hold what its box cannot show. */
+function Unseen({ text }: { text: string }): ReactNode {
+  const lines = text.split(/\r?\n/).flatMap((line) => (spellOut(line) === line ? [] : spellOut(line)))
+  if (lines.length === 0) return null
+  return (
+    <Field label="These lines hold invisible characters">
+      <textarea readOnly className="mono" rows={3} value={lines.join('\n')} />
+    </Field>
   )
 }

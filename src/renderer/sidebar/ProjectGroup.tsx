@@ -4,6 +4,7 @@ import { useShallow } from 'zustand/react/shallow'
 import type { ProjectView } from '../../shared/board'
 import { needYou } from '../agents/describe'
 import { Subagents } from '../cost/Subagents'
+import { OutageLink } from '../hosts/Outage'
 import { moveProjectToWindow, showProjectGrid } from '../panes/arrange'
 import { ApprovalLink } from '../projects/ApproveDialog'
 import { arrange, openDialog, useStore } from '../state/store'
@@ -58,6 +59,7 @@ export function ProjectGroup({ project }: { project: ProjectView }): ReactNode {
         )}
       </header>
       <ApprovalLink project={project} />
+      <OutageLink project={name} />
       {open &&
         agents.map((agent) => (
           <Fragment key={agent.name}>

@@ -18,7 +18,7 @@ export type OpenDialog =
   | { kind: 'connect'; service: string }
   /** `to` picks among the recipients. By default they are the named agents, or all if there are none. */
   | { kind: 'tell'; named: string[]; to?: string }
-  | { kind: 'archive' | 'doctor' | 'orchestrator' | 'cleanup' | 'templates' }
+  | { kind: 'archive' | 'doctor' | 'hosts' | 'orchestrator' | 'cleanup' | 'templates' }
   | { kind: 'palette' | 'search' | 'settings' | 'command' | 'library'; typed?: string }
   /** The agent may be an archived one. */
   | { kind: 'log'; name: string; find?: { text: string; at: string | null } }
@@ -106,7 +106,7 @@ export function paneInFront(state: State): Pane | undefined {
 }
 
 export function orchestratorOf({ board }: State): AgentView | undefined {
-  return board.agents.find(({ duty }) => duty === 'orchestrator')
+  return board.agents.find(({ duty, host }) => duty === 'orchestrator' && !host)
 }
 
 export function usesGitHub({ board }: State): boolean {

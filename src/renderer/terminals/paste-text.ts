@@ -1,3 +1,5 @@
+import { shellQuote } from '../../shared/text'
+
 /** Drops control characters other than tabs and line breaks: an ESC could end the paste and type the rest as keys. */
 export function pastable(text: string): string {
   return text.replace(/[^\P{Cc}\t\r\n]/gu, '')
@@ -5,5 +7,5 @@ export function pastable(text: string): string {
 
 /** A path as a native terminal types it when a file is dropped. */
 export function pathWord(path: string): string {
-  return `${/^[\p{L}\p{N}_./:@%+,=-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`} `
+  return `${/^[\p{L}\p{N}_./:@%+,=-]+$/u.test(path) ? path : shellQuote(path)} `
 }

@@ -64,7 +64,7 @@ export class TerminalView {
     xterm.onBinary((data) => bridge.input(this.id, data, true))
     attachKeys(xterm, element)
     attachMouse(xterm, element)
-    attachClipboard(xterm, element)
+    attachClipboard(xterm, element, () => this.id)
   }
 
   /** It measures its font as it opens, for which it must be in the page. Until then it only takes frames. */

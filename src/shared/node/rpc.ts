@@ -1,6 +1,7 @@
 import { createBirpc, type BirpcReturn } from 'birpc'
 import { chmodSync, rmSync } from 'node:fs'
 import { connect, createServer, type Server, type Socket } from 'node:net'
+import type { Duplex } from 'node:stream'
 import { lineSplitter } from './lines'
 
 const MAX_FRAME_MIB = 64
@@ -21,8 +22,8 @@ function serialize({ e: error, ...message }: { e?: unknown }): string {
   return `${line}\n`
 }
 
-/** Two-way calls over a socket, one JSON message a line. */
-export function rpc<Remote extends object>(socket: Socket, local: object): Peer<Remote> {
+/** Two-way calls over a socket, one JSON message a line. `onGone` runs before any call learns that it has closed. */
+export function rpc<Remote extends object>(socket: Duplex, local: object, onGone = (): void => {}): Peer<Remote> {
   const peer = createBirpc<Remote, object>(local, {
     timeout: -1,
     post: (line: string) => {
@@ -49,11 +50,16 @@ export function rpc<Remote extends object>(socket: Socket, local: object): Peer<
         return {}
       }
     },
-    onRequest: (request, send) => (socket.destroyed ? Promise.reject(new Disconnected()) : send(request)),
+    onRequest: (request, send) => {
+      if (!socket.destroyed) return send(request)
+      onGone()
+      return Promise.reject(new Disconnected())
+    },
     // An answer that cannot be sent is replaced by its error. Every other error is the caller's, and true would hide it.
     onGeneralError: (_error, answering) => answering !== undefined,
   })
   socket.on('error', () => socket.destroy())
+  socket.on('close', onGone)
   socket.on('close', () => peer.$rejectPendingCalls(({ reject }) => reject(new Disconnected())))
   return peer
 }

@@ -1,0 +1,52 @@
+import type { Socket } from 'node:net'
+import type { CoreApi, CoreEvents, Reply, Request } from '../shared/core-protocol'
+import { rpc } from '../shared/node/rpc'
+import type { Client } from './clients'
+import { dispatch, mustFinish } from './commands/dispatch'
+import type { Core } from './core'
+
+// Longer than another machine goes on trying.
+const REPLY_KEPT_MS = 120_000
+
+const relayedReplies = new Map<string, Promise<Reply>>()
+
+/** A link can break while this core lives on, and the call then comes again. It gets the first one's reply. */
+export function dispatchOnce(core: Core, request: Request, gone: AbortSignal): Promise<Reply> {
+  const { id, command, relayed } = request
+  if (!relayed || !mustFinish(command)) return dispatch(core, request, gone)
+  const known = relayedReplies.get(id)
+  if (known) return known
+  const reply = dispatch(core, request, gone)
+  relayedReplies.set(id, reply)
+  void reply.then(() => setTimeout(() => relayedReplies.delete(id), REPLY_KEPT_MS))
+  return reply
+}
+
+/** Serves one connection until it closes. */
+export function serveClient(
+  core: Core,
+  socket: Socket,
+  answer: (request: Request, gone: AbortSignal) => Promise<Reply>,
+): void {
+  const underWay = new Map<string, AbortController>()
+  const api: CoreApi = {
+    subscribe: (subscription) => core.clients.subscribe(client, subscription),
+    ping: () => {},
+    cancel: (id, reason) => underWay.get(id)?.abort(reason),
+    async call(request) {
+      const gone = new AbortController()
+      underWay.set(request.id, gone)
+      const reply = await answer(request, gone.signal)
+      underWay.delete(request.id)
+      // A window must know of what a command made before it hears the answer.
+      if (client.subscription) core.clients.publish()
+      return reply
+    },
+  }
+  const client: Client = { peer: rpc<CoreEvents>(socket, api), subscription: null }
+  core.clients.all.add(client)
+  socket.on('close', () => {
+    core.clients.all.delete(client)
+    for (const call of underWay.values()) call.abort('the caller has gone')
+  })
+}

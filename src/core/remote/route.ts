@@ -1,0 +1,128 @@
+import { hostname } from 'node:os'
+import type { Request } from '../../shared/core-protocol'
+import { groupBy } from '../../shared/group'
+import { LOCAL, onHost, splitName } from '../../shared/remote'
+import { messageOf } from '../../shared/text'
+import type { Call, Command } from '../commands/command'
+import type { Core } from '../core'
+import { UsageError } from '../errors'
+import { pullViews } from '../pulls/view'
+import { claimsBeyond } from './claims'
+import type { Remote } from './remote'
+import { distinctPulls } from './remotes'
+
+export type Input = Record<string, unknown>
+
+/** What one machine does of a call. */
+export interface Share {
+  host: string
+  input: Input
+}
+
+const NAME_FIELDS = ['agent', 'project', 'terminal', 'other', 'follow', 'from', 'pr']
+const LIST_FIELDS = ['agents', 'first', 'last']
+
+function namesIn(input: Input, fields: string[]): string[] {
+  return fields.flatMap((field) => input[field]).filter((value) => typeof value === 'string')
+}
+
+/** Whether a call may concern another machine. */
+export function mayLeave({ remotes }: Core, input: Input): boolean {
+  const names = namesIn(input, [...NAME_FIELDS, ...LIST_FIELDS])
+  return remotes.all.length > 0 || input.host !== undefined || names.some((name) => splitName(name).host)
+}
+
+/** A PR's URL or number belongs to the host that follows it. */
+function hostOfPull(core: Core, pr: string): string | null {
+  const pulls = distinctPulls([...pullViews(core), ...core.remotes.each('pulls')])
+  const fitting = pulls.filter(({ url, number }) =>
+    [url.toLowerCase(), `#${number}`, `${number}`].includes(pr.toLowerCase()),
+  )
+  const hosts = new Set(fitting.map(({ project }) => splitName(project).host))
+  if (hosts.size > 1) throw new Error(`${pr} could be ${fitting.map(({ url }) => url).join(' or ')}. Give the URL.`)
+  return [...hosts][0] ?? null
+}
+
+/** Divides a call by the hosts in its names. With none to go by, it is for this machine or, if it says so, for all. */
+export function sharesOf(core: Core, command: Command, { host: given, ...input }: Input): Share[] {
+  const pinned = typeof given === 'string' ? given.toLowerCase() : null
+  const hostOf = (name: string): string =>
+    splitName(name).host ?? pinned ?? (name === input.pr ? hostOfPull(core, name) : null) ?? LOCAL
+  const [singles, listed] = [namesIn(input, NAME_FIELDS), namesIn(input, LIST_FIELDS)]
+  const named = [...new Set([pinned ?? [], singles.map(hostOf), listed.map(hostOf)].flat())]
+  if (named.length > 1 && (pinned ?? singles[0]))
+    throw new UsageError(
+      `This call is for one machine, but names ${named.join(' and ')}. Write each name as name@host.`,
+    )
+  const all = [LOCAL, ...core.remotes.all.map(({ name }) => name)]
+  const hosts = named.length > 0 ? named : typeof command.hosts === 'object' ? all : [LOCAL]
+  return hosts.map((host) => ({
+    host,
+    input: Object.fromEntries(
+      Object.entries(input).map(([field, value]) => {
+        if (NAME_FIELDS.includes(field) && typeof value === 'string') return [field, splitName(value).own]
+        if (!LIST_FIELDS.includes(field) || !Array.isArray(value)) return [field, value]
+        return [field, (groupBy(namesIn(input, [field]), hostOf).get(host) ?? []).map((name) => splitName(name).own)]
+      }),
+    ),
+  }))
+}
+
+interface Routing {
+  core: Core
+  command: Command
+  request: Request
+  call: Call
+  runHere(input: Input): Promise<unknown>
+}
+
+/** Runs the shares side by side, and joins their lists. One host's failure costs only its own share. */
+export async function runShares(routing: Routing, shares: Share[]): Promise<unknown> {
+  const { core, command, call } = routing
+  const remotes = shares.map(({ host }) => (host === LOCAL ? null : core.remotes.get(host)))
+  const runs = shares.map(({ input }, index) => {
+    const remote = remotes[index]
+    if (!remote) return routing.runHere(input)
+    const isNamed = namesIn(input, [...NAME_FIELDS, ...LIST_FIELDS]).length > 0
+    const isOneOfMany = typeof command.hosts === 'object' && (command.readOnly ?? !isNamed)
+    return isOneOfMany ? relayIfPrompt(routing, remote, input, isNamed) : relay(routing, remote, input)
+  })
+  if (runs.length === 1) return runs[0]
+  const values = await Promise.all(runs.map((run) => run.catch((error: unknown) => call.fail(messageOf(error)))))
+  const items = values.flatMap((value) => value ?? [])
+  return (typeof command.hosts === 'object' && command.hosts.join?.(items)) || items
+}
+
+/** For a call to the whole fleet, which no slow host may hold up. */
+async function relayIfPrompt(routing: Routing, remote: Remote, input: Input, isNamed: boolean): Promise<unknown> {
+  const { command, call } = routing
+  const isPrompt = remote.isPrompt()
+  // A question goes out beside the ping, so a good link costs one round trip.
+  const early = command.readOnly && remote.isConnected ? relay(routing, remote, input) : null
+  if (await Promise.race([isPrompt, ...(early ? [early.then(() => true)] : [])]))
+    return early ?? relay(routing, remote, input)
+  const known = typeof command.hosts === 'object' ? command.hosts.known?.(remote.mirror.unlinked) : undefined
+  if (!command.readOnly) throw new Error(`${remote.outage} Nothing was sent to it.`)
+  if (isNamed && !known) throw new Error(remote.outage)
+  call.note(remote.outage)
+  const wanted = namesIn(input, LIST_FIELDS).map((name) => onHost(name, remote.name).toLowerCase())
+  return (known ?? []).filter(
+    (item) => !isNamed || ('name' in item && wanted.includes(String(item.name).toLowerCase())),
+  )
+}
+
+async function relay({ core, request, call }: Routing, remote: Remote, input: Input): Promise<unknown> {
+  // Neither the caller's environment nor its tokens leave this machine.
+  const caller = {
+    agent: call.role === 'agent' && call.agent ? onHost(call.agent, hostname()) : null,
+    mcp: call.role === 'manager',
+    shell: null,
+  }
+  const claims = input.project === undefined ? [] : claimsBeyond(core, remote.name)
+  const relayed = { ...request, ...caller, input, relayed: { claims } }
+  const { value, notes, failure } = await remote.call(relayed, call.within(undefined))
+  for (const note of notes) call.note(`${remote.name}: ${note}`)
+  if (failure?.kind === 'usage') throw new UsageError(`${remote.name}: ${failure.message}`)
+  if (failure) call.fail(`${remote.name}: ${failure.message}`)
+  return value
+}

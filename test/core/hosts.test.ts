@@ -1,0 +1,185 @@
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished } from 'vitest'
+import type { Receipt } from '../../src/shared/agent'
+import type { InboxEntry } from '../../src/shared/inbox'
+import type { RemoteView } from '../../src/shared/remote'
+import { test } from '../support/fixtures'
+import { addShop, crash, processesOf, promptsReceived, spawnScript, statusOf, waitFor } from '../support/fleet'
+import type { Sandbox } from '../support/sandbox'
+import { askToRun, hold, say, script } from '../support/scripted-model'
+import { startSshHost } from '../support/ssh-host'
+
+async function machine(sandbox: Sandbox, name: string, options = {}) {
+  const host = await startSshHost(sandbox, name, options)
+  onTestFinished(host.dispose)
+  return host
+}
+
+async function hostWithShop(sandbox: Sandbox, name: string) {
+  const host = await machine(sandbox, name)
+  await host.add()
+  await host.addShop()
+  return host
+}
+
+const refusal = (text: string | RegExp) => ({ status: 1, stderr: expect.stringMatching(text) })
+const namesOf = (agents: { name: string }[]) => agents.map(({ name }) => name).sort()
+const stateOf = async (sandbox: Sandbox) => (await sandbox.json<RemoteView[]>('host', 'list'))[0]?.state
+const STAY = ['--', 'sleep', '600']
+
+test('a host is checked, and gets Muster only with consent, also as an upgrade', async ({ sandbox }) => {
+  await machine(sandbox, 'stranger', { isKnown: false })
+  expect(await sandbox.muster('host', 'add', 'stranger', '--install')).toMatchObject(refusal('Host key verification'))
+  expect((await sandbox.muster('host', 'add', '--', '-oProxyCommand=id')).status).toBe(2)
+
+  const big = await machine(sandbox, 'big')
+  expect(await sandbox.json('host', 'check', 'big')).toMatchObject({
+    node: process.versions.node,
+    programs: ['claude', 'codex', 'gemini', 'opencode'],
+    muster: 'missing',
+  })
+  expect(await sandbox.muster('host', 'add', 'big')).toMatchObject(refusal('no Muster.*--install'))
+  expect(existsSync(big.sandbox.musterHome)).toBe(false)
+  await big.add()
+  await big.addShop()
+  sandbox.env.LAPTOP_SECRET = 'stays here'
+  const [agent] = await sandbox.json('spawn', 'shop', ...STAY)
+  expect(agent).toMatchObject({ name: 'shop-1@big', host: 'big', project: 'shop@big' })
+  expect(readFileSync(`/proc/${agent?.pid}/environ`, 'utf8')).not.toContain('LAPTOP_SECRET')
+
+  const app = join(big.sandbox.musterHome, 'app')
+  writeFileSync(join(app, 'link'), '#!/bin/sh\necho muster-link older; exec cat\n')
+  writeFileSync(join(app, 'build'), 'older')
+  big.cut()
+  big.mend()
+  await expect.poll(() => stateOf(sandbox)).toBe('outdated')
+  expect(await sandbox.muster('peek', 'shop-1@big')).toMatchObject(refusal('needs an upgrade.*--install'))
+  await big.add()
+  expect(await sandbox.json('status')).toMatchObject([{ name: 'shop-1@big', pid: agent?.pid, warnings: [] }])
+
+  await big.sandbox.json('stop')
+  await expect.poll(() => stateOf(sandbox)).toBe('stopped')
+  await sandbox.json('status')
+  await expect.poll(() => processesOf(big.sandbox, 'core.cjs')).toEqual([])
+  expect(await sandbox.json('resume', 'shop-1@big')).toMatchObject([{ pid: expect.any(Number) }])
+  await sandbox.json('host', 'remove', 'big')
+  expect([await sandbox.json('status'), namesOf(await big.sandbox.json('status'))]).toEqual([[], ['shop-1']])
+})
+
+test('a link that is cut in mid-turn, or under a call, loses nothing and repeats nothing', async ({ sandbox }) => {
+  const big = await hostWithShop(sandbox, 'big')
+  const { model } = big.sandbox
+  const name = 'shop-1@big'
+  await sandbox.json('spawn', 'shop@big', '--prompt', model.on('Begin', hold(), say('Begun.')))
+  await model.held()
+  expect(await sandbox.json<Receipt>('tell', name, 'Second')).toMatchObject({ agent: name, delivery: 'queued' })
+
+  big.cut()
+  await expect.poll(() => stateOf(sandbox)).toBe('unreachable')
+  expect(await sandbox.muster('tell', name, 'Refused')).toMatchObject(refusal('unreachable.*Nothing was sent'))
+  await crash(sandbox, 'core')
+  expect(await statusOf(sandbox, name)).toMatchObject({
+    state: 'unknown',
+    warnings: [expect.stringContaining('last heard')],
+  })
+  model.release()
+  await expect.poll(() => promptsReceived(big.sandbox)).toEqual(['Begin', 'Second'])
+  big.mend()
+  expect(await waitFor(sandbox, 'idle', name)).toMatchObject({ attention: [{ reason: 'finished' }], warnings: [] })
+
+  // These arrive, and their replies do not.
+  big.network.drops.back = true
+  const steps = script(askToRun('touch allowed'))
+  const calls = [sandbox.json('tell', name, steps), sandbox.json('spawn', 'shop@big', ...STAY)] as const
+  await expect
+    .poll(async () => [(await statusOf(big.sandbox)).state, (await big.sandbox.json('status')).length])
+    .toEqual(['blocked', 2])
+  big.cut()
+  big.mend()
+  expect(await Promise.all(calls)).toMatchObject([{ delivery: 'delivered' }, [{ name: 'shop-2@big' }]])
+
+  const [entry] = await sandbox.json<InboxEntry[]>('inbox')
+  expect(entry).toMatchObject({ reason: 'permission', agents: [{ name }] })
+  await sandbox.json('decide', entry?.id ?? '', 'allow')
+  await waitFor(sandbox, 'idle', name)
+  expect((await sandbox.muster('diff', name, '--stat')).stdout).toContain('allowed')
+  expect([promptsReceived(big.sandbox), namesOf(await sandbox.json('status'))]).toEqual([
+    ['Begin', 'Second', steps],
+    [name, 'shop-2@big'],
+  ])
+})
+
+test('a spawn goes where there is room, an issue is taken once, and a silent host holds up nobody', async ({
+  sandbox,
+}) => {
+  sandbox.configure({ capacity: { maxAgents: 1 } })
+  await addShop(sandbox)
+  const [big, small] = [await hostWithShop(sandbox, 'big'), await hostWithShop(sandbox, 'small')]
+  await sandbox.json('config', 'set', 'capacity.maxAgents', '3', '--host', 'big')
+  await sandbox.json('config', 'set', 'capacity.maxAgents', '1', '--host', 'small')
+  expect(await spawnScript(sandbox, '', '--issue', '7')).toMatchObject({ name: 'shop-1', host: null })
+  expect(await spawnScript(sandbox, '', '--issue', '8')).toMatchObject({ name: 'shop-1@big' })
+  for (const [issue, host, holder] of [
+    ['7', 'big', 'shop-1@local'],
+    ['8', 'small', 'shop-1@big'],
+    ['8', 'local', 'shop-1@big'],
+  ] as const)
+    expect((await sandbox.muster('spawn', 'shop', '--issue', issue, '--host', host, ...STAY)).stderr).toContain(
+      `which ${holder} has`,
+    )
+  const spread = await sandbox.json('spawn', 'shop', '--count', '4', ...STAY)
+  expect(namesOf(spread)).toEqual(['shop-1@small', 'shop-2', 'shop-2@big', 'shop-3@big'])
+  expect(namesOf(await sandbox.json('queue'))).toEqual(['shop-2'])
+
+  const asAgent = (...args: string[]) => sandbox.musterWith({ env: { MUSTER_AGENT: 'shop-1' } }, ...args)
+  expect(await asAgent('tell', 'shop-1@big', 'Stop', '--interrupt')).toMatchObject(refusal('Only the user and'))
+  expect(await sandbox.muster('edit', 'shop-1@big')).toMatchObject(refusal('works on no other'))
+  expect(await sandbox.muster('peek', 'shop-1@nowhere')).toMatchObject(refusal('no host "nowhere"'))
+  expect(namesOf(await sandbox.json('kill', 'shop-2', 'shop-3@big'))).toEqual(['shop-2', 'shop-3@big'])
+  expect(namesOf(await sandbox.json('archive', 'list'))).toEqual(['shop-2', 'shop-3@big'])
+  const path = await sandbox.json<string>('upload', 'shop-1@big', 'a.png', btoa('picture'))
+  expect([path.startsWith(big.sandbox.root), readFileSync(path, 'utf8')]).toEqual([true, 'picture'])
+
+  small.network.drops.back = true
+  const { status, stdout, stderr } = await sandbox.muster('status')
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/small is (slow|unreachable)/)])
+  expect(stdout).toContain('shop-1@small')
+})
+
+test('a host gives its own state and nothing else: it can call nothing here, nor speak for another', async ({
+  sandbox,
+}) => {
+  sandbox.configure({ on: [{ event: 'added', run: 'touch ran' }] })
+  const big = await hostWithShop(sandbox, 'big')
+  const [agent] = await sandbox.json('spawn', 'shop', ...STAY)
+  const app = join(big.sandbox.musterHome, 'app')
+  const greeting = `echo muster-link ${readFileSync(join(app, 'build'), 'utf8')}`
+  const board = (name: string) => ({
+    m: 'board',
+    a: [{ names: [name], agents: [{ ...agent, name, host: null, project: 'shop' }] }],
+  })
+  const [heard, said] = [join(app, 'heard'), join(app, 'said')]
+  const send = (message: object) => appendFileSync(said, `${JSON.stringify({ t: 'q', ...message })}\n`)
+  writeFileSync(
+    join(app, 'link'),
+    `#!/bin/sh\n${greeting}; read -r _; tail --pid=$$ -s 0.05 -f ${said} & exec cat >>${heard}\n`,
+  )
+  const request = { id: 'x', command: 'config set', input: { key: 'label', value: 'theirs' }, agent: null, shell: null }
+  send({ m: 'call', i: 'asked', a: [request] })
+  send(board('made-up'))
+  const { cursor } = (await sandbox.poll('events', { timeout: 0 })) as { cursor: number }
+  big.cut()
+  big.mend()
+  expect(await sandbox.poll('events', { after: cursor, timeout: 30 })).toMatchObject({
+    events: expect.arrayContaining([expect.objectContaining({ event: 'removed', agent: 'shop-1@big' })]),
+  })
+  await expect.poll(() => sandbox.poll('open', { agent: 'made-up@big' })).toMatchObject({ agent: 'made-up@big' })
+  await expect.poll(() => readFileSync(heard, 'utf8')).toMatch(/"asked".*not found/)
+  send(board('shop-1@other'))
+  await expect
+    .poll(async () => (await sandbox.json<RemoteView[]>('host', 'list'))[0]?.problem)
+    .toContain('another version')
+  expect(readFileSync(join(sandbox.musterHome, 'config.yaml'), 'utf8')).not.toContain('theirs')
+  expect(existsSync(join(sandbox.musterHome, 'ran'))).toBe(false)
+})
