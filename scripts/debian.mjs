@@ -11,7 +11,9 @@ export const ELECTRON_LIBRARIES = [
 
 export const TEST_DESKTOP = [
   ...ELECTRON_LIBRARIES,
-  ...'git xvfb xauth openbox dbus-x11 dunst trayer xdotool xdg-utils x11-utils imagemagick openssh-server'.split(' '),
+  ...'git xvfb xauth openbox dbus-x11 dunst trayer xdotool xdg-utils x11-utils imagemagick openssh-server zsh fish'.split(
+    ' ',
+  ),
   ...'fonts-dejavu-core fonts-wqy-microhei fonts-noto-color-emoji'.split(' '),
 ]
 

@@ -15,6 +15,7 @@ const FLEET_SCREENS = ['Inbox', 'Overview', 'Costs', 'Conflict radar', 'Teams', 
 const AGENT_SCREENS = ['Review its changes', 'Show its timeline', 'Send a prompt…', 'Search all conversations']
 // Programs redraw after a change of size, and views fetch what they show.
 const SETTLE_MS = 700
+const MANUAL_SIZE = { width: 1680, height: 1000 }
 const WORK_MS = 20_000
 
 async function shoot(page: Page, name: string): Promise<void> {
@@ -67,6 +68,10 @@ await cleaningUp(
     await page.keyboard.press('Control+Shift+G')
     await page.keyboard.press('Control+Shift+G')
     await shoot(page, '20 grid')
+    await page.setViewportSize(MANUAL_SIZE)
+    await page.emulateMedia({ colorScheme: 'light' })
+    await page.waitForTimeout(SETTLE_MS)
+    await page.screenshot({ path: 'docs/screenshot.png', animations: 'disabled' })
     console.log(`The screenshots are in ${FOLDER}.`)
   },
 )

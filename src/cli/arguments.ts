@@ -1,6 +1,22 @@
-import { Command, InvalidArgumentError, Option } from 'commander'
+import { Argument, Command, InvalidArgumentError, Option } from 'commander'
 import { version } from '../../package.json'
 import type { CommandSpec, ParameterSpec } from '../shared/core-protocol'
+import { examplesOf } from './examples'
+
+const SHELLS = ['bash', 'zsh', 'fish'] as const
+export type Shell = (typeof SHELLS)[number]
+
+/** Those that are not in the command table, since they need no core or outlast one. */
+export const OWN_COMMANDS = ['serve', 'mcp', ...SHELLS.map((shell) => `completion ${shell}`)]
+
+export function dashed(name: string): string {
+  return name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)
+}
+
+function helpWithExamples(command?: string): string {
+  const lines = examplesOf(command)
+  return lines.length > 0 ? ['\nExamples:', ...lines].join('\n  ') : ''
+}
 
 export interface CommandCall {
   kind: 'command'
@@ -18,15 +34,19 @@ type Invocation =
   | { kind: 'serve' }
   | { kind: 'mcp'; manager: boolean }
   | { kind: 'link'; to: 'core' | 'host' }
+  | { kind: 'completion'; shell: Shell }
+  | { kind: 'complete'; words: string[] }
 
 /** Throws a CommanderError after it has printed help, or why the call is wrong. */
 export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation {
   let invocation: Invocation = { kind: 'window' }
   if (argv.length === 0) return invocation
+  if (argv[0] === 'complete') return { kind: 'complete', words: argv.slice(2) }
   const root = new Command('muster')
     .description('Run a fleet of coding agents. With no command, opens the window.')
     .version(version)
     .option('--json', 'Print the result as JSON')
+    .addHelpText('after', () => helpWithExamples())
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })
   root.enablePositionalOptions()
@@ -66,6 +86,11 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
       .addOption(new Option('--manager', "Also list the orchestrator's tools").hideHelp())
       .action(({ manager = false }: { manager?: boolean }) => void (invocation = { kind: 'mcp', manager }))
     root
+      .command('completion')
+      .description("Print the script that completes Muster's commands and names in a shell")
+      .addArgument(new Argument('<shell>').choices(SHELLS))
+      .action((shell: Shell) => void (invocation = { kind: 'completion', shell }))
+    root
       .command('link <to>', { hidden: true })
       .action((to: string) => void (invocation = { kind: 'link', to: to === 'host' ? to : 'core' }))
   }
@@ -77,17 +102,19 @@ export function parseArguments(specs: CommandSpec[], argv: string[]): Invocation
 function declare(root: Command, { name, description, parameters }: CommandSpec): Command {
   const [first = '', second] = name.split(' ')
   const parent = second
-    ? (root.commands.find((group) => group.name() === first) ?? root.command(first).description(`Work with ${first}s`))
+    ? (root.commands.find((group) => group.name() === first) ??
+      root.command(first).description(`See "muster ${first} --help"`))
     : root
   const command = parent
     .command(second ?? first)
     .description(description)
+    .addHelpText('after', () => helpWithExamples(name))
     .option('--json', 'Print the result as JSON')
   if (name === 'status') command.option('--watch', 'Keep it up to date')
   if (name === 'prs')
     command.option('--html [file]', 'Write them as a page: to that file, a pipe, or prs.html in the home')
   for (const parameter of parameters) {
-    const word = parameter.name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)
+    const word = dashed(parameter.name)
     if (parameter.form === 'rest') {
       command.usage(`${command.usage()} [-- ${word}...]`).addHelpText('after', `\nAfter --: ${parameter.description}`)
     } else if (parameter.form === 'argument') {

@@ -3,7 +3,7 @@ import { CommanderError } from 'commander'
 import type { CommandSpec } from '../shared/core-protocol'
 import { messageOf } from '../shared/text'
 import { parseArguments } from './arguments'
-import { complain } from './print'
+import { complain, print } from './print'
 import { runCommand } from './run-command'
 
 /** Put here by the build, from the command table. JSON loads faster than the same data as code. */
@@ -23,6 +23,14 @@ async function main(): Promise<number> {
     case 'mcp':
       await (await import('./mcp')).serveMcp(specs, invocation.manager || !process.env.MUSTER_AGENT)
       return 0
+    case 'completion':
+      print((await import('./completion')).COMPLETION_SCRIPTS[invocation.shell])
+      return 0
+    case 'complete': {
+      const words = await (await import('./completion')).complete(specs, invocation.words)
+      print(words.join('\n'))
+      return words.length > 0 ? 0 : 1
+    }
     case 'link':
       await (await import('./link')).serveLink(invocation.to)
       return 0

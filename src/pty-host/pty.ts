@@ -2,6 +2,7 @@ import { spawn, type IPty } from 'node-pty'
 import { readSync } from 'node:fs'
 import { StringDecoder } from 'node:string_decoder'
 import type { Launch, Size } from '../shared/host-protocol'
+import { IS_POSIX } from '../shared/node/platform'
 
 /** Members of node-pty's Unix terminal that its typings leave out. */
 interface UnixPty extends IPty {
@@ -32,7 +33,7 @@ function open({ file, args, cwd, env }: Launch, size: Size): UnixPty {
 /** Starts a process in a PTY. All of its output reaches `onOutput` before it is reported to have exited. */
 export function startPty(launch: Launch, size: Size, onOutput: (data: string) => void): IPty {
   const pty = open(launch, size)
-  if (process.platform === 'win32') {
+  if (!IS_POSIX) {
     pty.onData(onOutput)
     return pty
   }

@@ -50,7 +50,9 @@ test('a low limit gets advice', async ({ sandbox }) => {
   expect([status, stdout]).toEqual([0, expect.stringMatching(/note +descriptors: The limit is 256.*\n.*ulimit -Hn/)])
 })
 
-test('a window on a desktop with no notification service is a fault', async ({ sandbox }) => {
+test('a window on a desktop with no notification service is a fault, and clicks, focus and the tray get advice', async ({
+  sandbox,
+}) => {
   await sandbox.json('status')
   const socket = createConnection(socketPath(sandbox.musterHome, 'core'))
   await rpc<CoreApi>(socket, { board: () => {}, stopped: () => {} }).subscribe({ window: true })
@@ -60,6 +62,16 @@ test('a window on a desktop with no notification service is a fault', async ({ s
   writeScript(join(sandbox.bin, 'dbus-send'), 'exit 0')
   expect((await doctor(sandbox, env)).faults).toEqual([])
   socket.destroy()
+  const desktop = async (more: object) => {
+    const { findings } = await doctor(sandbox, { ...env, DISPLAY: ':0', ...more })
+    return findings.filter(({ check }) => /notifications|focus|tray/.test(check)).map(({ remedy }) => remedy)
+  }
+  expect(await desktop({ WAYLAND_DISPLAY: 'wayland-0', XDG_CURRENT_DESKTOP: 'ubuntu:GNOME' })).toEqual(
+    ['status bar', 'by hand', 'AppIndicator'].map((words) => expect.stringContaining(words)),
+  )
+  writeScript(join(sandbox.bin, 'dbus-send'), `echo 'string "actions"'; echo boolean true`)
+  writeScript(join(sandbox.bin, 'xprop'), 'echo _NET_ACTIVE_WINDOW')
+  expect(await desktop({})).toEqual([null, null, null])
 })
 
 test('leftovers are named, are no fault, and go with their remedies', async ({ sandbox }) => {

@@ -132,6 +132,8 @@ test('the doctor names a fault with its remedy, and checks again', async ({ sand
   await click(app, 'Doctor')
   const claude = app.page.getByRole('listitem', { name: 'claude' }).first()
   await claude.getByRole('img', { name: 'passed' }).waitFor()
+  for (const name of ['notifications', 'focus'])
+    await app.page.getByRole('listitem', { name }).getByRole('img', { name: 'passed' }).waitFor()
   rmSync(join(sandbox.bin, 'claude'))
   await app.button('Check again').click()
   await claude.getByRole('img', { name: 'failed' }).waitFor()

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
+import { UTF8_LOCALE } from '../../shared/node/platform'
 import { entryFile, withoutPushGuard } from '../../shared/node/processes'
 import type { Core } from '../core'
 import { shellQuote } from '../../shared/text'
@@ -10,8 +11,6 @@ import { loginEnvironment } from '../system/login-shell'
 import type { Agent } from './agent'
 import { PORTS_PER_AGENT } from './allocate'
 import type { AgentRecord } from './record'
-
-const UTF8_LOCALE = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8'
 
 /** For any terminal in an agent's worktree. It does not say whose it is: the user's own shells get it too. */
 export function terminalEnvironment(home: string, record: AgentRecord, base: Environment): Environment {

@@ -6,7 +6,7 @@ import { splitName } from '../../shared/remote'
 import { messageOf } from '../../shared/text'
 import { findShelf } from '../archive/entry'
 import type { ConfigFile } from '../config/config-file'
-import { nullIfMissing } from '../errors'
+import { didYouMean, nullIfMissing } from '../errors'
 import { programFor } from '../programs/registry'
 import { listFolder, parseJson, readText } from '../system/files'
 import { Turns } from '../system/turns'
@@ -75,7 +75,10 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
     const state = this.find(name) ? 'is being archived' : findShelf(this.home, name) && 'is archived'
     return state
       ? `${name} ${state}. "muster restore ${name}" brings it back.`
-      : `There is no agent "${name}". "muster status" lists them.`
+      : `There is no agent "${name}".${didYouMean(
+          name,
+          this.all.map((agent) => agent.name),
+        )} "muster status" lists them.`
   }
 
   /** While an agent is being killed, `get` refuses it, so that nothing starts it or speaks to it. */

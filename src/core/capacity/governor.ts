@@ -1,4 +1,5 @@
 import { allAttention } from '../../shared/agent'
+import { KNOWS_FREE_MEMORY } from '../../shared/node/platform'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import { resume } from '../agents/launch'
@@ -94,7 +95,7 @@ async function startWhatFits(core: Core): Promise<void> {
   const { fleet, config } = core
   const queued = inOrder(fleet.all)
   const isTight = (): boolean => shortageFor(config.current, readMachine(), fleet.all.filter(takesRoom), null) !== null
-  if (queued.length > 0 || config.current.capacity.memory || process.platform !== 'linux') await measure(fleet.all)
+  if (queued.length > 0 || config.current.capacity.memory || !KNOWS_FREE_MEMORY) await measure(fleet.all)
   let whyWait = gauge(core)
   let lackingRoom = 0
   for (const agent of queued) {

@@ -1,4 +1,5 @@
 import { availableParallelism, freemem, loadavg, totalmem } from 'node:os'
+import { KNOWS_FREE_MEMORY } from '../../shared/node/platform'
 import { formatBytes } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Config } from '../config/schema'
@@ -30,7 +31,7 @@ export function readMachine(): Machine {
   return {
     total,
     // A container counts its cached files as used.
-    available: process.platform === 'linux' && total === totalmem() ? freemem() : null,
+    available: KNOWS_FREE_MEMORY && total === totalmem() ? freemem() : null,
     loadPerCore: (loadavg()[0] ?? 0) / availableParallelism(),
   }
 }

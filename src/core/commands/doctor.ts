@@ -1,14 +1,15 @@
 import { z } from 'zod'
+import { checkDesktop } from '../doctor/desktop'
 import { fault } from '../doctor/finding'
 import { checkLeftovers } from '../doctor/leftovers'
 import { checkLimits } from '../doctor/limits'
-import { checkGit, checkNotifications, checkPrograms } from '../doctor/tools'
+import { checkGit, checkPrograms } from '../doctor/tools'
 import { command } from './command'
 import * as field from './fields'
 
 export const doctorCommands = {
   doctor: command({
-    description: 'Check git, the programs and their log-ins, notifications, limits and leftovers',
+    description: 'Check git, the programs and their log-ins, notifications, focus, the tray, limits and leftovers',
     input: z.strictObject({ host: field.host }),
     callers: 'user',
     readOnly: true,
@@ -20,7 +21,7 @@ export const doctorCommands = {
         await Promise.all([
           checkGit(env),
           checkPrograms(core, env),
-          checkNotifications(core, env),
+          checkDesktop(core, env),
           checkLimits(core, env),
           checkLeftovers(core, env),
         ]),

@@ -1,6 +1,7 @@
 import { statfsSync } from 'node:fs'
 import type { Environment } from '../../shared/core-protocol'
 import type { Finding } from '../../shared/doctor'
+import { IS_MAC } from '../../shared/node/platform'
 import { formatBytes } from '../../shared/text'
 import type { Core } from '../core'
 import { listFolder, readText } from '../system/files'
@@ -35,14 +36,13 @@ export async function checkLimits({ fleet, home }: Core, env: Environment): Prom
   const kernel = (path: string): number => Number.parseInt(readText(`/proc/sys/${path}`) ?? '')
   const asked = async (file: string, ...args: string[]): Promise<number> =>
     Number.parseInt((await ask(file, args, env))?.stdout ?? '')
-  const isMac = process.platform === 'darwin'
   const limits: Limit[] = [
     {
       check: 'terminals',
-      most: isMac ? await asked('sysctl', '-n', 'kern.tty.ptmx_max') : kernel('kernel/pty/max'),
+      most: IS_MAC ? await asked('sysctl', '-n', 'kern.tty.ptmx_max') : kernel('kernel/pty/max'),
       used: kernel('kernel/pty/nr') || running,
       perAgent: 1,
-      remedy: `Raise it: "sudo sysctl -w ${isMac ? 'kern.tty.ptmx_max=999' : 'kernel.pty.max=4096'}".`,
+      remedy: `Raise it: "sudo sysctl -w ${IS_MAC ? 'kern.tty.ptmx_max=999' : 'kernel.pty.max=4096'}".`,
     },
     {
       check: 'file watches',

@@ -68,22 +68,3 @@ export async function checkPrograms(core: Core, env: Environment): Promise<Findi
     return path ? advice(name, status, remedy) : fine(name, 'Not installed')
   })
 }
-
-export async function checkNotifications({ clients }: Core, env: Environment): Promise<Finding> {
-  const check = 'notifications'
-  const hasWindow = [...clients.all].some(({ subscription }) => subscription?.window)
-  if (!hasWindow) {
-    const remedy = 'Run "muster" to open it, or have a command run on events, under "on" in config.yaml.'
-    return advice(check, 'The window shows them, and it is not running.', remedy)
-  }
-  if (process.platform !== 'linux') return fine(check, "The window posts them, if the system's settings allow it")
-  const service = 'org.freedesktop.Notifications'
-  const call = [`--dest=${service}`, '/org/freedesktop/Notifications', `${service}.GetServerInformation`]
-  const answer = env.DBUS_SESSION_BUS_ADDRESS
-    ? await ask('dbus-send', ['--session', '--print-reply', ...call], env)
-    : null
-  if (!answer) return advice(check, 'They could not be checked.', 'Run this on the desktop, with dbus-send installed.')
-  return answer.exit === 0
-    ? fine(check, 'The desktop has a notification service')
-    : fault(check, 'The desktop has no notification service.', 'Install and start one, such as dunst or mako.')
-}

@@ -1,11 +1,9 @@
+import { MAX_LINE_BYTES } from '../../shared/node/platform'
 import type { ProgramSettings } from '../config/schema'
 import { UsageError } from '../errors'
 import { bracketed } from '../prompts/text'
 import { readMenu } from './menu'
 import type { Input, Program } from './program'
-
-// A terminal that is read line by line drops whatever a line has beyond this.
-const MAX_LINE_BYTES = process.platform === 'darwin' ? 1023 : 4095
 
 // A menu further up than this, with its frame and hints, has been answered.
 const MENU_ROWS = 12

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path'
 import type { ProjectView } from '../../shared/board'
 import { committedSettings, type Config, type ProjectSettings, type WorktreeSettings } from '../config/schema'
 import { parseYaml } from '../config/yaml'
+import { didYouMean } from '../errors'
 import type { GuardSettings } from '../guards/settings'
 import { readText } from '../system/files'
 import type { CarryLists } from '../worktrees/carry'
@@ -31,9 +32,9 @@ export function findProject(config: Config, name: string): Project {
   const projects = listProjects(config)
   const project = projects.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase())
   if (project) return project
-  const names = projects.map((candidate) => candidate.name).join(', ')
+  const names = projects.map((candidate) => candidate.name)
   throw new Error(
-    `There is no project "${name}". ${names ? `Projects: ${names}.` : 'Add one with "muster project add <path>".'}`,
+    `There is no project "${name}".${didYouMean(name, names)} ${names.length > 0 ? `Projects: ${names.join(', ')}.` : 'Add one with "muster project add <path>".'}`,
   )
 }
 

@@ -7,7 +7,7 @@ import type { Definition } from '../../shared/teams'
 import { messageOf, oneLine } from '../../shared/text'
 import type { ConfigFile } from '../config/config-file'
 import { name as safeName } from '../config/schema'
-import { UsageError } from '../errors'
+import { didYouMean, UsageError } from '../errors'
 import { claudeFolder } from '../programs/claude/own-settings'
 import { programNames } from '../programs/registry'
 import { fingerprint, type Project } from '../projects/project'
@@ -104,7 +104,8 @@ export function findDefinition<Value extends Named>(kind: Kind<Value>, place: Pl
   const all = listDefinitions(kind, place)
   const found = all.find((each) => each.name.toLowerCase() === name.toLowerCase())
   if (found) return found
-  throw new Error(`There is no ${kind.noun} "${name}". There are: ${all.map((each) => each.name).join(', ')}.`)
+  const names = all.map((each) => each.name)
+  throw new Error(`There is no ${kind.noun} "${name}".${didYouMean(name, names)} There are: ${names.join(', ')}.`)
 }
 
 /** One that is fit for use. */

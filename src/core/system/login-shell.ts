@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { delimiter } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
+import { IS_POSIX } from '../../shared/node/platform'
 import { withoutMarkers } from '../../shared/node/processes'
 import { run } from './run'
 
@@ -20,7 +21,7 @@ export function loginEnvironment(): Promise<Environment> {
 
 async function readLoginEnvironment(): Promise<Environment> {
   const own = withoutMarkers(process.env)
-  if (process.platform === 'win32') return own
+  if (!IS_POSIX) return own
   const script = `printf ${MARK}; /usr/bin/env -0; printf ${MARK}`
   const ran = await run(userShell(own), ['-ilc', script], { cwd: homedir(), env: own, timeoutMs: TIME_LIMIT_MS }).catch(
     () => null,

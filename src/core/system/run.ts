@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { EventEmitter } from 'node:events'
 import { getPriority, setPriority } from 'node:os'
 import type { Environment } from '../../shared/core-protocol'
+import { IS_POSIX } from '../../shared/node/platform'
 
 export interface RunOptions {
   cwd: string
@@ -37,7 +38,7 @@ export function run(file: string, args: string[], options: RunOptions): Promise<
   const { cwd, env, input, timeoutMs, maxOutput = Infinity, yields } = options
   return new Promise((resolve, reject) => {
     // Linux may share the processor out by session, and niceness then counts only within one.
-    const child = spawn(file, args, { cwd, env, detached: !yields && process.platform !== 'win32', windowsHide: true })
+    const child = spawn(file, args, { cwd, env, detached: !yields && IS_POSIX, windowsHide: true })
     if (yields && child.pid) setPriority(child.pid, Math.max(getPriority(), YIELDING_NICENESS))
     if (child.pid) launches.emit('start', child.pid, file, new Promise((ended) => child.once('exit', ended)))
     const ran: Ran = { exit: null, stdout: '', stderr: '' }

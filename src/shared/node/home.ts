@@ -1,5 +1,6 @@
 import { accessSync, chmodSync, constants, lstatSync, mkdirSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { IS_POSIX } from './platform'
 
 /** Where Muster keeps everything. */
 export function musterHome(env: NodeJS.ProcessEnv = process.env): string {
@@ -37,7 +38,7 @@ const SOCKET_PATH_BYTES = 100
 
 /** Creates the socket's folder, which only this user can enter. */
 export function socketPath(home: string, name: 'core' | 'host'): string {
-  if (process.platform === 'win32') return `\\\\.\\pipe\\muster-${digest(home)}-${name}`
+  if (!IS_POSIX) return `\\\\.\\pipe\\muster-${digest(home)}-${name}`
   makePrivateHome(home)
   const fits = Buffer.byteLength(join(home, 'run', `${name}.sock`)) <= SOCKET_PATH_BYTES
   const folder = fits ? join(home, 'run') : `/tmp/muster-${process.getuid?.()}-${digest(home)}`

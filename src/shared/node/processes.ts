@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import type { Environment } from '../core-protocol'
 import type { Launch } from '../host-protocol'
 import { whyUnwritable } from './home'
+import { IS_POSIX } from './platform'
 
 // They describe the agent, terminal or runtime that Muster happened to be started from. One is a secret.
 const INHERITED_MARKER = new RegExp(
@@ -77,7 +78,7 @@ export function startDetached({ file, args, cwd, env }: Launch, onCannotStart?: 
   const path = join(cwd, 'muster.log')
   const log = openSync(path, 'a', 0o600)
   const [command, ...rest]: [string, ...string[]] =
-    process.versions.electron && process.platform !== 'win32'
+    process.versions.electron && IS_POSIX
       ? ['bash', '--norc', '-c', CLOSE_DESCRIPTORS, 'muster', file, ...args]
       : [file, ...args]
   spawn(command, rest, { cwd, env, detached: true, stdio: ['ignore', log, log] })

@@ -3,6 +3,7 @@ import { chmodSync, rmSync } from 'node:fs'
 import { connect, createServer, type Server, type Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { lineSplitter } from './lines'
+import { IS_POSIX } from './platform'
 
 const MAX_FRAME_MIB = 64
 const MAX_FRAME_BYTES = MAX_FRAME_MIB * 1024 * 1024
@@ -97,18 +98,16 @@ export async function connectOrStart(path: string, start: Start): Promise<Socket
   throw new Error(`Nothing answers on ${path}. The cause is in muster.log, in Muster's home folder.`)
 }
 
-const SOCKETS_ARE_FILES = process.platform !== 'win32'
-
 /** A process that was killed leaves its socket file behind. */
 export function removeSocket(path: string): void {
-  if (SOCKETS_ARE_FILES) rmSync(path, { force: true })
+  if (IS_POSIX) rmSync(path, { force: true })
 }
 
 export function listen(path: string, onSocket: (socket: Socket) => void): Promise<Server> {
   return new Promise((resolve, reject) => {
     const server = createServer(onSocket).once('error', reject)
     server.listen(path, () => {
-      if (SOCKETS_ARE_FILES) chmodSync(path, 0o600)
+      if (IS_POSIX) chmodSync(path, 0o600)
       resolve(server)
     })
   })
