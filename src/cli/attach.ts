@@ -1,4 +1,3 @@
-import { once } from 'node:events'
 import type { Duplex } from 'node:stream'
 import type { Frame, ViewerApi } from '../shared/host-protocol'
 import { socketPath } from '../shared/node/home'
@@ -39,6 +38,7 @@ export async function attach(core: Connection, name: string): Promise<number> {
   const socket = machine ? await linkTo(core, machine) : await tryConnect(socketPath(core.home, 'host'))
   if (!socket) throw new Error('The pty host has gone.')
   let unfinished = ''
+  let hasDetached = false
   const host = rpc<ViewerApi>(socket, {
     frame(frame: Frame): void {
       const data = frame.kind === 'size' ? unfinished : (frame.kind === 'snapshot' ? CLEAR : unfinished) + frame.data
@@ -54,21 +54,21 @@ export async function attach(core: Connection, name: string): Promise<number> {
   stdin.setRawMode(true).on('data', (keys: Buffer) => {
     const [typed = '', ...rest] = keys.toString('latin1').split(DETACH)
     if (typed) void host.$callEvent('input', terminal, typed, true)
-    if (rest.length > 0) socket.end()
+    hasDetached ||= rest.length > 0
+    if (hasDetached) socket.end()
   })
   resize()
   // Typing nothing makes this the viewer whose size counts.
   void host.$callEvent('input', terminal, '', false)
   void host.$callEvent('watch', terminal, null)
   const ended = core.call('wait', { agents: [name], state: ['exited', 'asleep'] }).catch(() => null)
-  const outcome = await Promise.race([
-    once(socket, 'close').then(() => 'Detached from'),
-    ended.then(() => 'Nothing runs any more in'),
-  ])
+  const closed = new Promise((resolve) => socket.once('close', resolve))
+  const hasEnded = await Promise.race([closed.then(() => false), ended.then(() => true)])
+  const isCut = machine !== null && !hasEnded && !hasDetached
   stdin.setRawMode(false).destroy()
   socket.destroy()
   core.close()
   stdout.write(RESTORE)
-  complain(`${outcome} ${name}.`)
-  return 0
+  complain(`${isCut ? 'Lost the link to' : hasEnded ? 'Nothing runs any more in' : 'Detached from'} ${name}.`)
+  return isCut ? 1 : 0
 }

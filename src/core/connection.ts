@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net'
-import type { CoreApi, CoreEvents, Reply, Request } from '../shared/core-protocol'
+import type { CoreApi, CoreEvents, RelayEvents, Reply, Request } from '../shared/core-protocol'
 import { rpc } from '../shared/node/rpc'
 import type { Client } from './clients'
 import { dispatch, mustFinish } from './commands/dispatch'
@@ -7,6 +7,7 @@ import type { Core } from './core'
 
 // Longer than another machine goes on trying.
 const REPLY_KEPT_MS = 120_000
+const RECEIVING_EVERY_MS = 2000
 
 const relayedReplies = new Map<string, Promise<Reply>>()
 
@@ -43,7 +44,14 @@ export function serveClient(
       return reply
     },
   }
-  const client: Client = { peer: rpc<CoreEvents>(socket, api), subscription: null }
+  const peer = rpc<CoreEvents & RelayEvents>(socket, api)
+  const client: Client = { peer, subscription: null }
+  let toldAt = 0
+  socket.on('data', () => {
+    if (!client.subscription?.relayed || performance.now() - toldAt < RECEIVING_EVERY_MS) return
+    toldAt = performance.now()
+    void peer.$callEvent('receiving')
+  })
   core.clients.all.add(client)
   socket.on('close', () => {
     core.clients.all.delete(client)

@@ -15,8 +15,8 @@ export interface Request {
   mcp?: boolean
   /** Where a CLI call was made. Null from the window, which stands for the login shell. */
   shell: { cwd: string; env: Environment } | null
-  /** It comes from the core of another machine, and goes no further. */
-  relayed?: { claims: Claim[] }
+  /** It comes from the core of another machine, and goes no further. `host` is that one's name for this one. */
+  relayed?: { host: string; claims: Claim[] }
 }
 
 /** An issue's key or a PR's URL that an agent on another machine has. */
@@ -46,6 +46,12 @@ export interface CoreApi {
   /** Ends the waiting of a call whose own caller has gone. */
   cancel(id: string, reason: string): void
   ping(): void
+}
+
+/** What only the core of another machine hears. */
+export interface RelayEvents {
+  /** A sign of life, for while its pings wait behind a long message. */
+  receiving(): void
 }
 
 export interface CoreEvents {

@@ -45,8 +45,10 @@ test('a host is checked, and gets Muster only with consent, also as an upgrade',
   await big.addShop()
   sandbox.env.LAPTOP_SECRET = 'stays here'
   const [agent] = await sandbox.json('spawn', 'shop', ...STAY)
-  expect(agent).toMatchObject({ name: 'shop-1@big', host: 'big', project: 'shop@big' })
+  expect(agent).toMatchObject({ name: 'shop-1@big', host: 'big', project: 'shop@big', branch: 'shop-1@big' })
   expect(readFileSync(`/proc/${agent?.pid}/environ`, 'utf8')).not.toContain('LAPTOP_SECRET')
+  await sandbox.json('config', 'set', 'projects.shop.checks', '{ agent: make }', '--host', 'big')
+  expect(await sandbox.json('checks', 'shop@big')).toMatchObject({ checks: { agent: 'make' } })
 
   const app = join(big.sandbox.musterHome, 'app')
   writeFileSync(join(app, 'link'), '#!/bin/sh\necho muster-link older; exec cat\n')
@@ -61,6 +63,7 @@ test('a host is checked, and gets Muster only with consent, also as an upgrade',
   await big.sandbox.json('stop')
   await expect.poll(() => stateOf(sandbox)).toBe('stopped')
   await sandbox.json('status')
+  expect(await sandbox.muster('peek', 'shop-1@big')).toMatchObject(refusal('big is stopped'))
   await expect.poll(() => processesOf(big.sandbox, 'core.cjs')).toEqual([])
   expect(await sandbox.json('resume', 'shop-1@big')).toMatchObject([{ pid: expect.any(Number) }])
   await sandbox.json('host', 'remove', 'big')
@@ -78,6 +81,8 @@ test('a link that is cut in mid-turn, or under a call, loses nothing and repeats
   big.cut()
   await expect.poll(() => stateOf(sandbox)).toBe('unreachable')
   expect(await sandbox.muster('tell', name, 'Refused')).toMatchObject(refusal('unreachable.*Nothing was sent'))
+  expect(await sandbox.muster('broadcast', 'Refused', '--json')).toMatchObject({ status: 1, stdout: '[]\n' })
+  expect(await sandbox.json('queue')).toEqual([])
   await crash(sandbox, 'core')
   expect(await statusOf(sandbox, name)).toMatchObject({
     state: 'unknown',
@@ -128,6 +133,7 @@ test('a spawn goes where there is room, an issue is taken once, and a silent hos
     expect((await sandbox.muster('spawn', 'shop', '--issue', issue, '--host', host, ...STAY)).stderr).toContain(
       `which ${holder} has`,
     )
+  expect((await sandbox.muster('spawn', 'shop', '9', '#9')).stderr.match(/No agent was started/g)).toHaveLength(1)
   const spread = await sandbox.json('spawn', 'shop', '--count', '4', ...STAY)
   expect(namesOf(spread)).toEqual(['shop-1@small', 'shop-2', 'shop-2@big', 'shop-3@big'])
   expect(namesOf(await sandbox.json('queue'))).toEqual(['shop-2'])
@@ -138,6 +144,11 @@ test('a spawn goes where there is room, an issue is taken once, and a silent hos
   expect(await sandbox.muster('peek', 'shop-1@nowhere')).toMatchObject(refusal('no host "nowhere"'))
   expect(namesOf(await sandbox.json('kill', 'shop-2', 'shop-3@big'))).toEqual(['shop-2', 'shop-3@big'])
   expect(namesOf(await sandbox.json('archive', 'list'))).toEqual(['shop-2', 'shop-3@big'])
+  expect(await sandbox.muster('wait', 'shop-1', 'shop-3@big', '--state', 'exited')).toMatchObject(
+    refusal('"muster restore shop-3@big" brings it back'),
+  )
+  const receipts = await sandbox.json<Receipt[]>('broadcast', 'Hello', '--project', 'shop')
+  expect(receipts.map(({ agent }) => agent)).toEqual(['shop-1', 'shop-1@big', 'shop-2@big', 'shop-1@small'])
   const path = await sandbox.json<string>('upload', 'shop-1@big', 'a.png', btoa('picture'))
   expect([path.startsWith(big.sandbox.root), readFileSync(path, 'utf8')]).toEqual([true, 'picture'])
 

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
+import { onHost } from '../../shared/remote'
 import { messageOf } from '../../shared/text'
 import type { Fact } from '../attention/facts'
 import type { Call } from '../commands/command'
@@ -118,31 +119,35 @@ export async function spawnAgents(
   const facts = [...(request.facts ?? [])]
   if (facts.length === 0 && (said.issue ?? said.pr)) facts.push({ kind: 'said', at: Date.now(), ...said })
   if (request.budget) facts.push({ kind: 'budget', at: Date.now(), usd: request.budget })
-  const started = chooseNames(core, project, request, request.count - earlier.length, plan).map(async (name) => {
-    try {
-      const record: AgentRecord = {
-        format: 1,
-        name,
-        project: project.name,
-        duty: request.duty ?? null,
-        createdAt: Date.now(),
-        request: call.id,
-        repository: project.path,
-        worktree: plan ? join(worktrees, name) : (leader?.worktree ?? project.path),
-        start: plan && { branch: adoption?.branch ?? request.branch ?? name, ...plan.start },
-        ...(found && adoptedParts(found)),
-        port: core.fleet.freePort(),
-        setup: (plan && settings.setup) || null,
-        team: request.team,
-        follows: leader?.name,
-        ...choice,
+  // Each machine has its own shop-1, and they push to one repository, where a PR is found by its branch.
+  const branchOf = (name: string): string => (call.host ? onHost(name, call.host) : name)
+  const started = chooseNames(core, project, request, request.count - earlier.length, plan, branchOf).map(
+    async (name) => {
+      try {
+        const record: AgentRecord = {
+          format: 1,
+          name,
+          project: project.name,
+          duty: request.duty ?? null,
+          createdAt: Date.now(),
+          request: call.id,
+          repository: project.path,
+          worktree: plan ? join(worktrees, name) : (leader?.worktree ?? project.path),
+          start: plan && { branch: adoption?.branch ?? request.branch ?? branchOf(name), ...plan.start },
+          ...(found && adoptedParts(found)),
+          port: core.fleet.freePort(),
+          setup: (plan && settings.setup) || null,
+          team: request.team,
+          follows: leader?.name,
+          ...choice,
+        }
+        return await startAgent(core, record, plan, env, facts)
+      } catch (error) {
+        call.fail(`${name} did not start, and nothing was left behind: ${messageOf(error)}`)
+        return []
       }
-      return await startAgent(core, record, plan, env, facts)
-    } catch (error) {
-      call.fail(`${name} did not start, and nothing was left behind: ${messageOf(error)}`)
-      return []
-    }
-  })
+    },
+  )
   const agents = (await Promise.all(started)).flat()
   for (const note of agents.flatMap((agent) => agent.knowledge.notes)) call.note(note)
   for (const {
@@ -175,12 +180,14 @@ function chooseNames(
   request: SpawnRequest,
   count: number,
   plan: WorktreePlan | null,
+  branchOf: (name: string) => string,
 ): string[] {
   const hasBranch = (name: string): boolean => plan?.hasBranch(name) ?? false
-  const isTaken = (name: string): boolean => hasBranch(name) || (plan?.hasRemoteBranch(name) ?? false)
+  const isTaken = (name: string): boolean =>
+    hasBranch(branchOf(name)) || (plan?.hasRemoteBranch(branchOf(name)) ?? false)
   const given = request.count === 1 ? request.name : undefined
   if (given) assertNameIsFree(core.home, given)
-  const branch = request.target ? undefined : (request.branch ?? given)
+  const branch = request.target ? undefined : (request.branch ?? (given && branchOf(given)))
   if (
     branch &&
     (hasBranch(branch) ||

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { ArchivedAgent } from '../../shared/archive'
 import { agentView } from '../agents/view'
 import { killAgents } from '../archive/kill'
 import { restoreAgent } from '../archive/restore'
@@ -30,7 +31,7 @@ export const archiveCommands = {
     input: z.strictObject({ all: z.boolean().optional().describe('Also those that have been emptied') }),
     callers: 'anyone',
     readOnly: true,
-    hosts: {},
+    hosts: { join: (agents) => (agents as ArchivedAgent[]).sort((a, b) => b.archivedAt.localeCompare(a.archivedAt)) },
     prints: 'archive',
     run: (core, { all = false }, call) => listArchive(core, all, call),
   }),

@@ -11,6 +11,8 @@ export interface Call {
   agent: string | null
   /** A manager is the orchestrator, or an MCP client that is not one of Muster's agents. */
   role: 'user' | 'manager' | 'agent'
+  /** The caller's name for this machine, when the call comes from another. */
+  host: string | null
   cwd: string
   environment(): Promise<Environment>
   /** Aborts, with a reason, after that time, when the caller has gone, or when it is an agent and gets a prompt. */
@@ -30,6 +32,8 @@ interface EveryHost {
   join?(items: unknown[]): unknown[]
   /** Stands in for the list of a host that does not answer. */
   known?(board: RemoteBoard): object[]
+  /** This call changes nothing, so a host that is away does not fail it. */
+  onlyLists?(input: Record<string, unknown>): boolean
 }
 
 export interface Command<Input extends z.ZodObject = z.ZodObject, Value = unknown> {

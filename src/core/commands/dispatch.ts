@@ -8,6 +8,7 @@ import { LOCAL } from '../../shared/remote'
 import { messageOf } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import { until } from '../agents/wait'
+import { hostName } from '../config/schema'
 import type { Core } from '../core'
 import { UsageError } from '../errors'
 import { claimsBeyond } from '../remote/claims'
@@ -26,7 +27,7 @@ const requestSchema = z.object({
   mcp: z.boolean().default(false),
   shell: z.object({ cwd: z.string(), env: z.record(z.string(), z.string()) }).nullable(),
   relayed: z
-    .object({ claims: z.array(z.object({ agent: z.string(), project: z.string(), work: z.string() })) })
+    .object({ host: hostName, claims: z.array(z.object({ agent: z.string(), project: z.string(), work: z.string() })) })
     .optional(),
 })
 
@@ -85,6 +86,7 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
       id,
       agent,
       role,
+      host: relayed?.host ?? null,
       cwd: shell?.cwd ?? homedir(),
       // A program passes only part of its environment on to an MCP server.
       environment: async () => {
@@ -108,7 +110,7 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
       claims: () => (claims ??= claimsBeyond(core, LOCAL)),
       ask: (other, its, part) => dispatch(core, { ...request, id: `${id}/${part}`, command: other, input: its }, gone),
       note: (text) => notes.add(text),
-      fail: (text) => failures.push(text),
+      fail: (text) => void failures.push(text),
     }
     const parsed = parse(command.input, input)
     if (relayed || command.hosts === 'here' || !mayLeave(core, input)) value = await command.run(core, parsed, call)

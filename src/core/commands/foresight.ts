@@ -201,7 +201,7 @@ export const foresightCommands = {
       last: field.agents.optional().describe('Move these to the end'),
     }),
     callers: 'managers',
-    hosts: {},
+    hosts: { onlyLists: ({ first, last }) => !first && !last },
     prints: 'queue',
     run({ fleet }, { first = [], last = [] }) {
       const ranks = inOrder(fleet.all).map(({ knowledge }) => knowledge.latest.queued?.rank ?? 0)

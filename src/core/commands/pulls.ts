@@ -149,7 +149,7 @@ export const pullCommands = {
     description: 'Archive each idle agent whose work is all merged',
     input: z.strictObject({ dryRun: z.boolean().optional().describe('Only list them') }),
     callers: 'managers',
-    hosts: {},
+    hosts: { onlyLists: ({ dryRun }) => dryRun === true },
     prints: 'agents',
     async run(core, { dryRun }, call) {
       await refresh(core, call)

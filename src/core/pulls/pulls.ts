@@ -76,12 +76,16 @@ export class Pulls {
   find(name: string): Tracked | undefined {
     const agent = this.fleet.find(name)
     if (agent) return this.tracked.get(currentLink(agent)?.id ?? '')
-    const url = name.toLowerCase().replace(/(\/pull\/\d+)[/?#].*/, '$1')
-    const found = [...this.tracked.values()].filter(({ pull: each }) =>
-      [each.url.toLowerCase(), `#${each.number}`, `${each.number}`].includes(url),
-    )
+    const found = [...this.tracked.values()].filter(({ pull }) => namesPull(name, pull))
     if (found.length > 1)
       throw new Error(`${name} could be ${found.map((each) => each.pull.url).join(' or ')}. Give the URL.`)
     return found[0]
   }
+}
+
+/** Whether the text is its number, or the URL of one of its pages. */
+export function namesPull(text: string, { url, number }: { url: string; number: number }): boolean {
+  return [url.toLowerCase(), `#${number}`, `${number}`].includes(
+    text.toLowerCase().replace(/(\/pull\/\d+)[/?#].*/, '$1'),
+  )
 }

@@ -6,7 +6,7 @@ import type { AgentView } from '../../shared/agent'
 import { applyUpdate, EMPTY_BOARD } from '../../shared/board'
 import { onHost } from '../../shared/remote'
 import { parseJson, readText } from '../system/files'
-import { qualify } from './names'
+import { qualify, qualifyAdvice } from './names'
 import { remoteBoard, remoteUpdate, type RemoteBoard } from './schemas'
 
 const SAVE_EVERY_MS = 10_000
@@ -55,7 +55,12 @@ export class Mirror {
       teams: mark(own.teams),
       conflicts: mark(own.conflicts),
       // A token that is pasted in this window would not reach it.
-      hosts: mark(own.hosts).map((each) => ({ ...each, host: onHost(each.host, host), needsToken: false })),
+      hosts: mark(own.hosts).map((each) => ({
+        ...each,
+        host: onHost(each.host, host),
+        problem: each.problem && qualifyAdvice(each.problem, host),
+        needsToken: false,
+      })),
       queue: own.queue.map((name) => onHost(name, host)),
       problems: own.problems,
     }

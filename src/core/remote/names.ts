@@ -3,6 +3,17 @@ import { onHost, splitName } from '../../shared/remote'
 
 const NAME_KEYS = new Set(['agent', 'project', 'terminal', 'follows'])
 const LIST_KEYS = new Set(['agents', 'projects', 'names', 'queue', 'after'])
+/** The user chooses the keys below these. */
+const FREE_KEYS = new Set(['checks', 'suggested', 'settings'])
+
+const ADVICE_WITH_NAME =
+  /(?<="muster (?:adopt|archive empty|checks|peek|project (?:approve|remove|set)|restore|resume|spawn|team start) |"muster kill (?:[^\s"]+ )*)[\p{L}\p{N}][\p{L}\p{N}._-]*(?=[ "])/gu
+const ADVICE_WITHOUT_NAME = /\bmuster (config set|connect|doctor|project add)\b/g
+
+/** A command that a host suggests would otherwise reach this machine, and its agent of the same name. */
+export function qualifyAdvice(text: string, host: string): string {
+  return text.replace(ADVICE_WITH_NAME, (name) => onHost(name, host)).replace(ADVICE_WITHOUT_NAME, `$& --host ${host}`)
+}
 
 /** An agent, an archived one, a project, or an agent's part in an inbox entry. */
 function isNamed(value: object): boolean {
@@ -16,6 +27,8 @@ export function qualify<Value>(value: Value, host: string): Value {
     if (Array.isArray(part)) return part.map(walk)
     if (typeof part !== 'object' || part === null) return part
     const entries = Object.entries(part).map(([key, each]: [string, unknown]) => {
+      if (FREE_KEYS.has(key)) return [key, each]
+      if (key === 'detail' && 'delivery' in part && typeof each === 'string') return [key, qualifyAdvice(each, host)]
       if (NAME_KEYS.has(key) || (key === 'name' && isNamed(part))) return [key, mark(each)]
       // An issue may also be taken by a PR, or by an agent elsewhere.
       if (key === 'takenBy' && !/[#@]/.test(String(each))) return [key, mark(each)]

@@ -2,26 +2,25 @@ import { mkdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
-import { LOCAL, onHost, splitName } from '../../shared/remote'
+import { LOCAL, onHost } from '../../shared/remote'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
-import { listProjects } from '../projects/project'
+import { parseReference } from '../issues/issue'
 import { parseJson, readText } from '../system/files'
-import type { Input, Share } from './route'
+import { hostsWith, type Input, type Share } from './route'
 
 const wish = z.object({
   project: z.string(),
   program: z.string().optional(),
   command: z.array(z.string()).optional(),
   count: z.number().default(1),
-  issues: z.array(z.string()).default([]),
+  issues: z.array(z.string()).default([]).transform(distinctIssues),
 })
 const shares = z.array(z.object({ host: z.string(), input: z.record(z.string(), z.unknown()) }))
 
-/** The machines that have a project of this name, this one first. */
-function hostsWith({ config, remotes }: Core, project: string): string[] {
-  const names = [...listProjects(config.current), ...remotes.each('projects')].map(({ name }) => splitName(name))
-  return names.flatMap(({ own, host }) => (own.toLowerCase() === project.toLowerCase() ? (host ?? LOCAL) : []))
+/** Without those that are given twice, as "7" and "#7", since each machine sees only its own share. */
+function distinctIssues(issues: string[]): string[] {
+  return [...new Map(issues.map((text) => [JSON.stringify(parseReference(text) ?? text), text])).values()]
 }
 
 /** This machine takes what it has room for, and the host with the most room is next. The rest queue on the first. */

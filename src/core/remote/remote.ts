@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import type { Duplex } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { CoreApi, CoreEvents, Environment, Reply, Request } from '../../shared/core-protocol'
+import type { CoreApi, CoreEvents, Environment, RelayEvents, Reply, Request } from '../../shared/core-protocol'
 import { Disconnected, rpc, type Peer } from '../../shared/node/rpc'
 import { NotInstalled, openLink } from '../../shared/node/ssh'
 import { describeOutage, type RemoteView } from '../../shared/remote'
@@ -92,15 +92,20 @@ export class Remote {
   }
 
   /** A call that is cut off is sent again with its id, so it is done once. `signal` ends what it waits for. */
-  async call(request: Request, signal: AbortSignal): Promise<Reply> {
-    if (!(await this.reach())) throw new Error(`${this.outage} Nothing was sent to it.`)
+  async call(request: Request, isReadOnly: boolean, signal: AbortSignal): Promise<Reply> {
+    // The window asks questions by itself, and those must not undo a stop.
+    if ((isReadOnly && this.state === 'stopped') || !(await this.reach()))
+      throw new Error(`${this.outage} Nothing was sent to it.`)
     const sentAt = performance.now()
     const cancel = (): void => void this.link?.core.$callEvent('cancel', request.id, String(signal.reason))
     signal.addEventListener('abort', cancel)
     try {
       do {
         const waitedMs = (request.waitedMs ?? 0) + performance.now() - sentAt
-        const reply = await this.link?.core.call({ ...request, waitedMs }).catch((error: unknown) => {
+        const replying = this.link?.core.call({ ...request, waitedMs })
+        // The call is written only after a few promises have settled.
+        if (signal.aborted) setImmediate(cancel)
+        const reply = await replying?.catch((error: unknown) => {
           if (!(error instanceof Disconnected)) throw error
         })
         if (reply) return qualify(remoteReply.parse(reply), this.name)
@@ -108,6 +113,7 @@ export class Remote {
     } finally {
       signal.removeEventListener('abort', cancel)
     }
+    if (isReadOnly) throw new Error(this.outage)
     throw new Error(
       `The link to ${this.name} broke during "${request.command}", which may or may not have been done. Look before you repeat it.`,
     )
@@ -122,9 +128,10 @@ export class Remote {
   private async mended(signal: AbortSignal): Promise<boolean> {
     const deadline = performance.now() + MEND_WITHIN_MS
     const isWorthWaiting = (): boolean => !signal.aborted && !this.isClosed && this.state !== 'stopped'
-    do await this.attempt(Math.ceil(deadline - performance.now()))
-    while (!this.isConnected && isWorthWaiting() && performance.now() < deadline)
-    return this.isConnected && isWorthWaiting()
+    const isLinked = (): boolean => this.isConnected && this.link?.stream.destroyed === false
+    while (!isLinked() && isWorthWaiting() && performance.now() < deadline)
+      await this.attempt(Math.ceil(deadline - performance.now()))
+    return isLinked() && isWorthWaiting()
   }
 
   private async attempt(withinMs: number): Promise<void> {
@@ -162,18 +169,20 @@ export class Remote {
       reason ??= why
       stream.destroy()
     }
-    const events: Pick<CoreEvents, 'board' | 'stopped'> = {
+    const events: Pick<CoreEvents, 'board' | 'stopped'> & RelayEvents = {
+      receiving: () => {},
       board: (update) => {
         if (stream.destroyed) return
         try {
           this.mirror.apply(update)
-        } catch {
-          return end('unreachable', 'The core that runs there is of another version. Quit it.')
+        } catch (error) {
+          console.error(`The board of ${this.name} was refused: ${messageOf(error)}`)
+          return end('unreachable', 'Its core may be of another version: quit it. muster.log here has the cause.')
         }
         this.retryMs = RETRY_MS.first
         this.become('connected', null)
       },
-      stopped: () => (reason = ['stopped', 'A command for it starts it again.']),
+      stopped: () => (reason = ['stopped', 'A command that changes something there starts it again.']),
     }
     let silentPings = 0
     stream.on('data', () => ([silentPings, this.mirror.heardAt] = [0, Date.now()]))

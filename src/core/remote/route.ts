@@ -6,8 +6,11 @@ import { messageOf } from '../../shared/text'
 import type { Call, Command } from '../commands/command'
 import type { Core } from '../core'
 import { UsageError } from '../errors'
+import { listProjects } from '../projects/project'
+import { namesPull } from '../pulls/pulls'
 import { pullViews } from '../pulls/view'
 import { claimsBeyond } from './claims'
+import { qualifyAdvice } from './names'
 import type { Remote } from './remote'
 import { distinctPulls } from './remotes'
 
@@ -35,12 +38,16 @@ export function mayLeave({ remotes }: Core, input: Input): boolean {
 /** A PR's URL or number belongs to the host that follows it. */
 function hostOfPull(core: Core, pr: string): string | null {
   const pulls = distinctPulls([...pullViews(core), ...core.remotes.each('pulls')])
-  const fitting = pulls.filter(({ url, number }) =>
-    [url.toLowerCase(), `#${number}`, `${number}`].includes(pr.toLowerCase()),
-  )
+  const fitting = pulls.filter((pull) => namesPull(pr, pull))
   const hosts = new Set(fitting.map(({ project }) => splitName(project).host))
   if (hosts.size > 1) throw new Error(`${pr} could be ${fitting.map(({ url }) => url).join(' or ')}. Give the URL.`)
   return [...hosts][0] ?? null
+}
+
+/** The machines that have a project of this name, this one first. */
+export function hostsWith({ config, remotes }: Core, project: string): string[] {
+  const names = [...listProjects(config.current), ...remotes.each('projects')].map(({ name }) => splitName(name))
+  return names.flatMap(({ own, host }) => (own.toLowerCase() === project.toLowerCase() ? (host ?? LOCAL) : []))
 }
 
 /** Divides a call by the hosts in its names. With none to go by, it is for this machine or, if it says so, for all. */
@@ -55,7 +62,11 @@ export function sharesOf(core: Core, command: Command, { host: given, ...input }
       `This call is for one machine, but names ${named.join(' and ')}. Write each name as name@host.`,
     )
   const all = [LOCAL, ...core.remotes.all.map(({ name }) => name)]
-  const hosts = named.length > 0 ? named : typeof command.hosts === 'object' ? all : [LOCAL]
+  const isForAll = typeof command.hosts === 'object'
+  // One spawn may have spread a project's agents over several machines.
+  const spread =
+    isForAll && typeof input.project === 'string' && listed.length === 0 ? hostsWith(core, input.project) : []
+  const hosts = [spread, named].find(({ length }) => length > 0) ?? (isForAll ? all : [LOCAL])
   return hosts.map((host) => ({
     host,
     input: Object.fromEntries(
@@ -83,11 +94,13 @@ export async function runShares(routing: Routing, shares: Share[]): Promise<unkn
   const runs = shares.map(({ input }, index) => {
     const remote = remotes[index]
     if (!remote) return routing.runHere(input)
-    const isNamed = namesIn(input, [...NAME_FIELDS, ...LIST_FIELDS]).length > 0
+    const isNamed = namesIn(input, shares.length > 1 ? LIST_FIELDS : [...NAME_FIELDS, ...LIST_FIELDS]).length > 0
     const isOneOfMany = typeof command.hosts === 'object' && (command.readOnly ?? !isNamed)
     return isOneOfMany ? relayIfPrompt(routing, remote, input, isNamed) : relay(routing, remote, input)
   })
   if (runs.length === 1) return runs[0]
+  // "wait" is over as soon as one part of it cannot be met.
+  if (command.readOnly && !command.hosts) return (await Promise.all(runs)).flat()
   const values = await Promise.all(runs.map((run) => run.catch((error: unknown) => call.fail(messageOf(error)))))
   const items = values.flatMap((value) => value ?? [])
   return (typeof command.hosts === 'object' && command.hosts.join?.(items)) || items
@@ -101,8 +114,9 @@ async function relayIfPrompt(routing: Routing, remote: Remote, input: Input, isN
   const early = command.readOnly && remote.isConnected ? relay(routing, remote, input) : null
   if (await Promise.race([isPrompt, ...(early ? [early.then(() => true)] : [])]))
     return early ?? relay(routing, remote, input)
-  const known = typeof command.hosts === 'object' ? command.hosts.known?.(remote.mirror.unlinked) : undefined
-  if (!command.readOnly) throw new Error(`${remote.outage} Nothing was sent to it.`)
+  const everyHost = typeof command.hosts === 'object' ? command.hosts : {}
+  const known = everyHost.known?.(remote.mirror.unlinked)
+  if (!(command.readOnly ?? everyHost.onlyLists?.(input))) throw new Error(`${remote.outage} Nothing was sent to it.`)
   if (isNamed && !known) throw new Error(remote.outage)
   call.note(remote.outage)
   const wanted = namesIn(input, LIST_FIELDS).map((name) => onHost(name, remote.name).toLowerCase())
@@ -111,7 +125,7 @@ async function relayIfPrompt(routing: Routing, remote: Remote, input: Input, isN
   )
 }
 
-async function relay({ core, request, call }: Routing, remote: Remote, input: Input): Promise<unknown> {
+async function relay({ core, command, request, call }: Routing, remote: Remote, input: Input): Promise<unknown> {
   // Neither the caller's environment nor its tokens leave this machine.
   const caller = {
     agent: call.role === 'agent' && call.agent ? onHost(call.agent, hostname()) : null,
@@ -119,10 +133,12 @@ async function relay({ core, request, call }: Routing, remote: Remote, input: In
     shell: null,
   }
   const claims = input.project === undefined ? [] : claimsBeyond(core, remote.name)
-  const relayed = { ...request, ...caller, input, relayed: { claims } }
-  const { value, notes, failure } = await remote.call(relayed, call.within(undefined))
-  for (const note of notes) call.note(`${remote.name}: ${note}`)
-  if (failure?.kind === 'usage') throw new UsageError(`${remote.name}: ${failure.message}`)
-  if (failure) call.fail(`${remote.name}: ${failure.message}`)
+  const relayed = { ...request, ...caller, input, relayed: { host: remote.name, claims } }
+  const { value, notes, failure } = await remote.call(relayed, command.readOnly ?? false, call.within(undefined))
+  const said = (text: string): string => `${remote.name}: ${qualifyAdvice(text, remote.name)}`
+  for (const note of notes) call.note(said(note))
+  if (failure?.kind === 'usage') throw new UsageError(said(failure.message))
+  if (failure && value === null) throw new Error(said(failure.message))
+  if (failure) call.fail(said(failure.message))
   return value
 }

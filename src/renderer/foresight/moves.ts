@@ -1,5 +1,6 @@
 import type { Reply } from '../../shared/core-protocol'
 import type { InboxEntry } from '../../shared/inbox'
+import { splitName } from '../../shared/remote'
 import { call } from '../bridge'
 import type { Move } from '../inbox/move'
 import { openView, store } from '../state/store'
@@ -21,7 +22,8 @@ export function foresightMoves({ reason, detail }: InboxEntry, agent: string): M
   const conflict = store
     .getState()
     .board.conflicts.find(
-      ({ agents, base, files }) => files.length > 0 && agents.at(-1) === agent && named.includes(base ?? agents[0]),
+      ({ agents, base, files }) =>
+        files.length > 0 && agents.at(-1) === agent && named.includes(base ?? splitName(agents[0]).own),
     )
   return [
     ...(conflict ? remediesFor(agent, conflict) : []).map(({ key, label, input }, place) => ({

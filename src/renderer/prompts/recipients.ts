@@ -1,6 +1,7 @@
 import type { CommandInput } from '../../core/commands/table'
 import { AGENT_STATES } from '../../shared/agent'
 import type { ProjectView } from '../../shared/board'
+import { LOCAL, onHost, splitName } from '../../shared/remote'
 import { nameOrCount } from '../agents/describe'
 
 interface Recipients {
@@ -13,7 +14,10 @@ export function recipientChoices(named: string[], projects: ProjectView[]): Reci
   return [
     ...(named.length > 0 ? [{ label: nameOrCount(named), filter: { agents: named } }] : []),
     { label: 'All running agents', filter: {} },
-    ...projects.map(({ name }) => ({ label: `All running in ${name}`, filter: { project: name } })),
+    ...projects.map(({ name }) => ({
+      label: `All running in ${name}`,
+      filter: { project: splitName(name).host ? name : onHost(name, LOCAL) },
+    })),
     ...AGENT_STATES.filter((state) => state !== 'exited').map((state) => ({
       label: `All that are ${state}`,
       filter: { state: [state] },

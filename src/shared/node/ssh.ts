@@ -11,6 +11,7 @@ export const GREETING = 'muster-link '
 const MAX_NOISE = 65_536
 const KEPT_ERROR_CHARACTERS = 2000
 const NOT_FOUND = 127
+const GREETING_WITHIN_MS = 30_000
 
 // The user's config holds for all else. Nothing of this machine is opened to the other, and nobody is there to be asked.
 const OPTIONS = [
@@ -55,11 +56,17 @@ export function openLink(destination: string, to: 'core' | 'host', env: Environm
   const problem = (): string => sshProblem(destination, stderr)
   return new Promise((resolve, reject) => {
     let noise = ''
+    // ssh's own limit ends with the login, and a start-up file or a jump host can hang after that.
+    const deadline = setTimeout(() => {
+      reject(new Error(`"ssh ${destination}" ran no command within ${GREETING_WITHIN_MS / 1000} seconds.`))
+      ssh.kill()
+    }, GREETING_WITHIN_MS).unref()
     // The other end says nothing more until it is spoken to.
     const awaitGreeting = (chunk: Buffer): void => {
       noise = (noise + chunk.toString()).slice(-MAX_NOISE)
       const build = new RegExp(`${GREETING}(\\w+)\n$`).exec(noise)?.[1]
       if (!build) return
+      clearTimeout(deadline)
       ssh.stdout.off('data', awaitGreeting)
       const stream = Duplex.from({ readable: ssh.stdout, writable: ssh.stdin })
       stream.on('error', () => {}).on('close', () => ssh.kill())
