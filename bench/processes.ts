@@ -51,8 +51,12 @@ export function openFiles(pids: number[]): string[] {
 }
 
 /** Their summed PSS. A git that the core ran a moment ago has none. */
-export function megabytes(pids: number[]): number {
-  return sum(pids.map((pid) => Number(/^Pss: +(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0))) / 1024
+export function megabytes(pids: number[], field: 'Pss' | 'Pss_Anon' = 'Pss'): number {
+  return (
+    sum(
+      pids.map((pid) => Number(new RegExp(`^${field}: +(\\d+)`, 'm').exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0)),
+    ) / 1024
+  )
 }
 
 /** Of all their threads, and of the children that they have waited for. */

@@ -6,7 +6,7 @@ import { megabytes, openFiles, sum, windowed } from '../processes'
 import { recordTurn } from '../recording'
 import { onWorkbench } from '../workbench'
 
-const MINUTES = Number(process.env.MINUTES ?? 60)
+const MINUTES = 60
 // Each agent takes a turn this often.
 const LAP_MS = 60_000
 
@@ -30,7 +30,8 @@ export const hour: Row = () =>
       const each = (count: (pids: number[]) => number): Record<string, number> =>
         Object.fromEntries(parts.map(([part, pids]) => [part, Math.round(count(pids))]))
       const sample = {
-        MB: each(megabytes),
+        // The share of mapped files would change with whatever else runs on the machine.
+        MB: each((pids) => megabytes(pids, 'Pss_Anon')),
         descriptor: each((pids) => openFiles(pids).length),
         PTY: each((pids) => openFiles(pids).filter((path) => /ptmx|\/pts\//.test(path)).length),
       }

@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer, webUtils } from 'electron'
+import { contextBridge, ipcRenderer, webFrame, webUtils } from 'electron'
 import type { Bridge, PageMessages, PageRequests } from '../shared/bridge'
 
 function request<Value>(channel: keyof PageRequests): (...args: unknown[]) => Promise<Value> {
@@ -30,6 +30,7 @@ const bridge: Bridge = {
   setColors: message('setColors'),
   on: (name, listener) => void ipcRenderer.on(name, (_event, ...args) => void Reflect.apply(listener, undefined, args)),
   pathOf: (file) => webUtils.getPathForFile(file),
+  releaseMemory: () => webFrame.clearCache(),
 }
 
 contextBridge.exposeInMainWorld('muster', bridge)

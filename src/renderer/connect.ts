@@ -1,6 +1,7 @@
 import { performChosen, performKey } from './actions'
 import { connectBoard, showHeldBoard } from './board-feed'
 import { bridge } from './bridge'
+import { collectGarbageInPauses } from './garbage'
 import { leaveMenu } from './menu'
 import { showTeamGrid } from './panes/arrange'
 import { addProject } from './projects/add-project'
@@ -52,6 +53,7 @@ export function connect(): void {
     const path = folder && bridge.pathOf(folder)
     if (path && !store.getState().dialog) void addProject(path)
   })
+  collectGarbageInPauses()
   setInterval(() => store.setState({ now: Date.now() }), CLOCK_MS)
 }
 

@@ -96,4 +96,6 @@ export interface Bridge extends PageRequests, PageMessages {
   on<Name extends keyof PageEvents>(name: Name, listener: PageEvents[Name]): void
   /** Empty for a file that is not on disk. */
   pathOf(file: File): string
+  /** Collects the page's garbage, and gives the room back to the system. */
+  releaseMemory(): void
 }
