@@ -11,7 +11,9 @@ const lean = { comments: false, charset: 'ascii' } as const
 
 // Each file that the CLI loads adds a hundredth to its start, so what it shares with the other entries is one.
 const codeSplitting = {
-  groups: [{ name: 'shared', test: /src[\\/]shared[\\/](node(?![\\/]ssh)|agent|history|pulls|remote|text)|birpc/ }],
+  groups: [
+    { name: 'shared', test: /src[\\/]shared[\\/](node(?![\\/]ssh)|agent|history|phone|pulls|remote|rows|text)|birpc/ },
+  ],
 }
 
 const input = {

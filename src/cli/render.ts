@@ -1,11 +1,4 @@
-import {
-  byUrgency,
-  describeAttention,
-  describeSubagent,
-  describeTodos,
-  type AgentView,
-  type Receipt,
-} from '../shared/agent'
+import { byUrgency, describeSubagent, type AgentView, type Receipt } from '../shared/agent'
 import type { ArchivedAgent, KilledAgent } from '../shared/archive'
 import type { ProjectView } from '../shared/board'
 import type { CommandSpec } from '../shared/core-protocol'
@@ -14,15 +7,15 @@ import type { Finding } from '../shared/doctor'
 import { PROOF_LABELS, type ConflictInFull, type Evidence, type Landing, type Usage } from '../shared/foresight'
 import { DIGEST_PARTS, summarizeDigest, type Digest, type Hit } from '../shared/history'
 import { headingOf, type InboxEntry } from '../shared/inbox'
-import { describePull, groupPulls, PULL_GROUP_LABELS, type IssueView, type PullView } from '../shared/pulls'
+import { describePhone, type PhoneView } from '../shared/phone'
+import { groupPulls, PULL_GROUP_LABELS, type IssueView, type PullView } from '../shared/pulls'
 import { describeOutage, type RemoteView } from '../shared/remote'
+import { agentRow, entryBody, pullRows, receiptLines, taskRow } from '../shared/rows'
 import type { Definition, TaskView } from '../shared/teams'
-import { formatAge, formatBytes, formatUsd, oneLine } from '../shared/text'
+import { formatAge, formatBytes, formatUsd } from '../shared/text'
 import type { TimelineEntry } from '../shared/timeline'
 import { harmless } from './print'
 import { table } from './table'
-
-const MAX_BRANCH_WIDTH = 28
 
 /** A command's value as text for a person. */
 export async function render(prints: CommandSpec['prints'] | 'csv', value: unknown): Promise<string> {
@@ -36,6 +29,10 @@ export async function render(prints: CommandSpec['prints'] | 'csv', value: unkno
         : 'No projects.'
     case 'hosts':
       return items.length > 0 ? table((items as RemoteView[]).map(hostRow)) : 'No other machines.'
+    case 'phone':
+      return harmless(
+        (items as PhoneView[]).flatMap((phone) => [describePhone(phone), phone.problem ?? []].flat()).join('\n'),
+      )
     case 'receipts':
       return harmless((items as Receipt[]).map(receiptLines).join('\n'))
     case 'killed':
@@ -148,10 +145,6 @@ function definitionRow({ name, source, description, problem, unapproved }: Defin
   return [name, source, problem ?? (unapproved ? `Needs your approval: it ${unapproved}` : description)]
 }
 
-function taskRow({ id, stage, state, agents, title, detail }: TaskView): string[] {
-  return [id, stage, state, agents.join(', ') || '-', [title, detail ?? []].flat().join(' · ')]
-}
-
 function fieldLines(item: object): string {
   return Object.entries(item)
     .map(([name, value]) => `${name}: ${[value].flat().join(', ').replaceAll('\n', '\n  ')}`)
@@ -160,18 +153,10 @@ function fieldLines(item: object): string {
 
 /** Never cut to the terminal's width, since the user decides on it. */
 function entryLines(entry: InboxEntry): string {
-  const { id, agents, since, request, text, pull, task, also } = entry
-  const body = [
-    ...(request?.parts.map(({ name, text: part }) => (name ? `${name}: ${part}` : part)) ?? []),
-    text,
-    ...(request?.options.map(({ label, description }, index) => `${index + 1}. ${label}  ${description}`.trim()) ?? []),
-    pull && [oneLine(pull.title), ...describePull(pull), pull.head.slice(0, 7), pull.url].join(' · '),
-    task?.file && `The task is in ${task.file}`,
-    ...also.map((each) => `${agents.length > 1 ? `${each.agent} · ` : ''}${describeAttention(each)}`),
-  ]
+  const { id, agents, since } = entry
   const names = agents.map(({ name }) => name).join(', ')
   const head = `${id}  ${formatAge(since, Date.now())}  ${names}  ${headingOf(entry)}`
-  return [head, ...body].filter(Boolean).join('\n').replaceAll('\n', '\n    ')
+  return [head, entryBody(entry)].filter(Boolean).join('\n').replaceAll('\n', '\n    ')
 }
 
 function issueRow({ key, takenBy, title, labels }: IssueView): string[] {
@@ -180,18 +165,10 @@ function issueRow({ key, takenBy, title, labels }: IssueView): string[] {
 
 async function pullsBoard(pulls: PullView[]): Promise<string> {
   const sections = groupPulls(pulls).map(async ({ group, pulls: own }) => {
-    const rows = own.flatMap((pull) => [
-      [`${pull.repository}#${pull.number}`, pull.agent ?? '-', formatAge(pull.createdAt, Date.now()), pull.title],
-      ['', '', '', [pull.reason, ...describePull(pull), pull.head.slice(0, 7)].join(' · ')],
-      ...pull.heldComments.map(({ id, author, text }) => ['', '', '', `${id} by ${author}: ${text}`]),
-    ])
+    const rows = own.flatMap(pullRows)
     return `${PULL_GROUP_LABELS[group]}\n${await table(rows)}`
   })
   return (await Promise.all(sections)).join('\n\n') || 'No PRs.'
-}
-
-function receiptLines({ agent, delivery, detail, reply }: Receipt): string {
-  return `${agent}: ${delivery}${detail ? ` (${detail})` : ''}${reply ? `\n${reply}\n` : ''}`
 }
 
 async function archiveTable(agents: ArchivedAgent[]): Promise<string> {
@@ -215,30 +192,6 @@ function agentRows(agent: AgentView): string[][] {
     .filter(({ state }) => state !== 'done')
     .map((each) => ['└', each.state, '', each.costUsd === null ? '' : formatUsd(each.costUsd), describeSubagent(each)])
   return [agentRow(agent), ...subagents]
-}
-
-function agentRow(agent: AgentView): string[] {
-  const { name, state, branch, lastActivityAt, attention, prompts, warnings, status, step, summary, lastLine } = agent
-  const held = prompts.filter(({ delivery }) => delivery === 'queued').length
-  const remarks = [
-    attention[0] && describeAttention(attention[0]),
-    agent.snoozed && `Snoozed until ${new Date(agent.snoozed.until).toLocaleString('sv').slice(0, -3)}`,
-    agent.proof && PROOF_LABELS[agent.proof.state],
-    agent.cutOff && 'Cut off in a turn',
-    held > 0 && `${held} queued`,
-    warnings[0],
-    // The last line of a program with a conversation is only its footer.
-    summary ?? (agent.conversationId ? null : lastLine),
-    status ?? step,
-    describeTodos(agent),
-  ]
-  return [
-    name,
-    state,
-    lastActivityAt ? formatAge(lastActivityAt, Date.now()) : '-',
-    oneLine(branch ?? '-', MAX_BRANCH_WIDTH),
-    remarks.filter(Boolean).join(' · '),
-  ]
 }
 
 function hostRow(remote: RemoteView): string[] {

@@ -32,8 +32,14 @@ export function describeBoard(core: Core): Board & { all: Agent[] } {
     queue: [...inOrder(fleet.all).map(({ name }) => name), ...remotes.each('queue')],
     programs: programNames(current),
     orchestrator: current.orchestrator,
+    phone: core.phone.view,
     settings: { theme, font, notifications, shortcuts, globalShortcut },
     revision: config.revision,
-    problems: [...(problem ? [problem] : []), ...fleet.problems, ...runs.all.flatMap((run) => run.problem ?? [])],
+    problems: [
+      ...(problem ? [problem] : []),
+      ...fleet.problems,
+      ...core.phone.problem,
+      ...runs.all.flatMap((run) => run.problem ?? []),
+    ],
   }
 }

@@ -15,8 +15,10 @@ const CALLS_AT_ONCE_A_SECOND = 4
 const NO_ATTENTION = JSON.stringify([[], null, null])
 
 export interface Client {
-  peer: Peer<CoreEvents>
+  peer: Pick<Peer<CoreEvents>, '$callEvent'>
   subscription: Subscription | null
+  /** It is a window that the user has left. */
+  isAway?: boolean
 }
 
 type Describe = () => Board & { all: Agent[] }
@@ -46,6 +48,20 @@ export class Clients {
     const agents = [...all.map(agentView), ...rest.agents]
     send(client, { ...rest, names: agents.map(({ name }) => name), agents })
     if (this.wanted) this.focus(this.wanted)
+  }
+
+  /** Subscribes a client inside this process, until the signal aborts. */
+  follow(receive: (update: BoardUpdate) => void, signal: AbortSignal): void {
+    const $callEvent = (event: string, ...[update]: unknown[]): Promise<void> =>
+      Promise.resolve(event === 'board' ? receive(update as BoardUpdate) : undefined)
+    const client: Client = { peer: { $callEvent }, subscription: null }
+    this.all.add(client)
+    signal.addEventListener('abort', () => this.all.delete(client))
+    this.subscribe(client, { window: false })
+  }
+
+  get isUserAtDesk(): boolean {
+    return this.subscribers.some(({ subscription, isAway }) => subscription?.window && !isAway)
   }
 
   /** False when no window runs. The next one then opens on that agent. */

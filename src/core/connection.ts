@@ -33,6 +33,7 @@ export function serveClient(
   const api: CoreApi = {
     subscribe: (subscription) => core.clients.subscribe(client, subscription),
     ping: () => {},
+    presence: (isAway) => void (client.isAway = isAway),
     cancel: (id, reason) => underWay.get(id)?.abort(reason),
     async call(request) {
       const gone = new AbortController()

@@ -6,6 +6,7 @@ import type { ConfigFile } from './config/config-file'
 import type { Accounts } from './cost/accounts'
 import type { Budgets } from './cost/budgets'
 import type { Events } from './events'
+import type { Phone } from './phone/phone'
 import type { Courier } from './prompts/courier'
 import type { Poller } from './pulls/poller'
 import type { Pulls } from './pulls/pulls'
@@ -30,6 +31,7 @@ export interface Core {
   pulls: Pulls
   poller: Poller
   remotes: Remotes
+  phone: Phone
   runs: Runs
   /** By project. */
   radars: Map<string, Radar>

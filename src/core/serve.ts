@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs'
 import type { Server, Socket } from 'node:net'
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
+import type { Reply, Request } from '../shared/core-protocol'
 import { HOST_PROTOCOL, type CoreKind, type OwnerApi, type OwnerEvents } from '../shared/host-protocol'
 import { musterHome, socketPath } from '../shared/node/home'
 import { backgroundLaunch, entryFile, startDetached, withoutMarkers } from '../shared/node/processes'
@@ -19,6 +20,7 @@ import { Budgets } from './cost/budgets'
 import { Events, runHandlers } from './events'
 import { followUpOn, followUpOnPoll } from './follow-up'
 import { refreshGuards } from './guards/install'
+import { Phone } from './phone/phone'
 import { Courier } from './prompts/courier'
 import { Poller } from './pulls/poller'
 import { Pulls } from './pulls/pulls'
@@ -74,6 +76,20 @@ export async function serve(kind: CoreKind): Promise<boolean> {
       .then(() => nextTurn())
       .then(exit)
 
+  const finishing = async <Value>(work: Promise<Value>): Promise<Value> => {
+    inHand.add(work)
+    return work.finally(() => inHand.delete(work))
+  }
+  const answer = async (request: Request, gone: AbortSignal): Promise<Reply> => {
+    const isStop = request.command === 'stop'
+    // This core could no longer load the rest of its code, and the caller will start the new one.
+    if (kind === 'background' && !leaving && !isStop && installedBuild() !== build) yieldHome()
+    // Left unanswered, it is sent again to the next core.
+    if (leaving && !isStop) return new Promise(() => {})
+    const reply = dispatchOnce(core, request, gone)
+    return mustFinish(request.command) ? finishing(reply) : reply
+  }
+
   // Events that arrive behind the grant wait until those in it have been applied.
   let granted = (): void => {}
   const ready = new Promise<void>((resolve) => (granted = resolve))
@@ -108,6 +124,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   const services = new Services(home, config)
   const pulls = new Pulls(home, fleet)
   const accounts = new Accounts(home, fleet)
+  const clients = new Clients(() => describeBoard(core))
   let mending: NodeJS.Timeout | undefined
   const core: Core = {
     home,
@@ -123,6 +140,16 @@ export async function serve(kind: CoreKind): Promise<boolean> {
       core.events.noteRemote(core.remotes.each('agents'))
       core.clients.changed()
     }),
+    phone: new Phone({
+      home,
+      config,
+      clients,
+      tokens: services.tokens,
+      call: answer,
+      beforeLeaving: async (work) => (leaving ? undefined : finishing(work())),
+      // A host from before an upgrade may not know this call.
+      needCore: (isNeeded) => void host.needCore(isNeeded).catch(() => {}),
+    }),
     runs: new Runs(home),
     radars: new Map(),
     accounts,
@@ -133,7 +160,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     }),
     isLeaving: () => leaving,
     shells: new Map(),
-    clients: new Clients(() => describeBoard(core)),
+    clients,
     async shutDown(lastStep) {
       await drain()
       await lastStep()
@@ -179,6 +206,8 @@ export async function serve(kind: CoreKind): Promise<boolean> {
     if (agent.pid) void core.courier.inspect(agent)
   }
 
+  core.phone.load()
+
   const expire = (): void => void expireRebuildable(core, withoutMarkers(process.env))
   expire()
   setInterval(expire, EXPIRE_EVERY_MS)
@@ -197,18 +226,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   const accept = (socket: Socket): void => {
     clearTimeout(uncalled)
     socket.on('close', () => idle.refresh())
-    serveClient(core, socket, async (request, gone) => {
-      const isStop = request.command === 'stop'
-      // This core could no longer load the rest of its code, and the caller will start the new one.
-      if (kind === 'background' && !leaving && !isStop && installedBuild() !== build) yieldHome()
-      // Left unanswered, it is sent again to the next core.
-      if (leaving && !isStop) return new Promise(() => {})
-      const reply = dispatchOnce(core, request, gone)
-      if (mustFinish(request.command)) inHand.add(reply)
-      await reply
-      inHand.delete(reply)
-      return reply
-    })
+    serveClient(core, socket, answer)
   }
   removeSocket(socketPath(home, 'core'))
   server = await listen(socketPath(home, 'core'), accept)

@@ -16,6 +16,7 @@ import { postNotification } from './native-notification'
 import { attentionKeys, Notifier } from './notifier'
 import { declarePageScheme, servePageFiles } from './page-files'
 import { Preferences } from './preferences'
+import { Presence } from './presence'
 import { isQuiet } from './quiet-hours'
 import { SystemKey } from './system-key'
 import { AttentionTray } from './tray'
@@ -74,7 +75,8 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
 
   function showAttention(): void {
     if (!board) return
-    const { watched } = windows
+    // What nobody looks at must not count as seen, or it would never reach the phone.
+    const watched = presence.isAway ? null : windows.watched
     const { muted } = preferences.values
     const { off, quietHours } = board.settings.notifications
     const callers = callersOf(board)
@@ -96,6 +98,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
       systemKey.set(update.settings.globalShortcut)
       showMenuBar()
     }
+    if (update.phone) presence.follow(update.phone)
     const problems = [...board.problems, ...(systemKey.problem ? [systemKey.problem] : [])]
     shown = { ...board, problems }
     windows.showBoard(board, update.settings || update.problems ? { ...update, problems } : update)
@@ -173,6 +176,10 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
   }
   windows.main.native.webContents.once('did-stop-loading', () => setTimeout(settle, SETTLED_MS))
   const systemKey = new SystemKey(jumpToAttention)
+  const presence = new Presence((isAway) => {
+    core.reportPresence(isAway)
+    showAttention()
+  })
   const core = new CoreClient({
     home,
     startCore: () => worker.start(),

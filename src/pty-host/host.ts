@@ -27,11 +27,12 @@ export class Host {
   private readonly terminals = new Map<string, Terminal>()
   private readonly environments = new Map<string, Environment>()
   private readonly kept = new Map<string, HostEvent[]>()
-  private readonly ownership = new Ownership(() => this.isRunning() || this.kept.size > 0)
+  private readonly ownership = new Ownership(() => this.isRunning() || this.kept.size > 0 || this.isCoreNeeded)
+  private isCoreNeeded = false
   private seq = 0
   private connections = 0
   private readonly linger = setTimeout(() => {
-    if (this.connections === 0 && !this.isRunning()) this.end()
+    if (this.connections === 0 && !this.isRunning() && !this.isCoreNeeded) this.end()
   }, LINGER_MS)
 
   constructor(private readonly end: () => void) {}
@@ -87,6 +88,7 @@ export class Host {
           )
         }
         if (!(await this.ownership.claim({ peer, kind, successor, closed }))) return null
+        this.isCoreNeeded = false
         return { host: this.id, running: this.running(), events: [...this.kept.values()].flat() }
       },
       run: (id, launch) => {
@@ -111,6 +113,7 @@ export class Host {
         this.environments.delete(id)
         forgetScreen(id)
       },
+      needCore: (isNeeded) => void (this.isCoreNeeded = isNeeded),
       shutDown: this.end,
     }
   }

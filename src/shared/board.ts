@@ -1,5 +1,6 @@
 import type { AgentView } from './agent'
 import type { Conflict } from './foresight'
+import { NO_PHONE, type PhoneView } from './phone'
 import type { HostStatus, PullView } from './pulls'
 import type { RemoteView } from './remote'
 import { DEFAULT_SETTINGS, type Settings } from './settings'
@@ -69,6 +70,7 @@ export interface Board {
   /** What `spawn` accepts as a program. */
   programs: string[]
   orchestrator: OrchestratorSettings
+  phone: PhoneView
   settings: Settings
   /** Changes whenever config.yaml does. */
   revision: number
@@ -95,6 +97,7 @@ export const EMPTY_BOARD: Board = {
   queue: [],
   programs: [],
   orchestrator: {},
+  phone: NO_PHONE,
   settings: DEFAULT_SETTINGS,
   revision: 0,
   problems: [],

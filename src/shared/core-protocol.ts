@@ -46,6 +46,8 @@ export interface CoreApi {
   /** Ends the waiting of a call whose own caller has gone. */
   cancel(id: string, reason: string): void
   ping(): void
+  /** From a window: the screen is locked or the computer idle, or no longer. */
+  presence(isAway: boolean): void
 }
 
 /** What only the core of another machine hears. */
@@ -75,6 +77,7 @@ export interface CommandSpec {
     | 'agents'
     | 'projects'
     | 'hosts'
+    | 'phone'
     | 'receipts'
     | 'killed'
     | 'archive'

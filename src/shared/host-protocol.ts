@@ -156,6 +156,8 @@ export interface OwnerApi {
   freeze(terminal: string): void
   /** Drops the screen and environment of a terminal that has ended. */
   forget(terminal: string): void
+  /** Has a successor follow this core even if no terminal runs. */
+  needCore(isNeeded: boolean): void
   shutDown(): void
 }
 

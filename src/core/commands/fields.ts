@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { PERMISSION_MODES } from '../../shared/board'
+import { isToken } from '../services/tokens'
 
 // Linux takes 128 KiB in one argument.
 const MAX_PROMPT_BYTES = 120_000
@@ -11,6 +12,14 @@ export const usd = z.number().positive()
 
 /** Text that is passed to a program. */
 export const argument = z.string().refine((text) => !text.includes('\0'), 'Must not hold a NUL character')
+
+export const token = z
+  .string()
+  .trim()
+  .refine(isToken, 'Must be one word of ASCII characters')
+  .optional()
+  .describe('Saved in secrets.json; "-" on the command line reads it from stdin')
+export const tokenCommand = argument.min(1).optional().describe('A shell command that prints the token')
 
 export const prompt = argument.refine(
   (text) => Buffer.byteLength(text) <= MAX_PROMPT_BYTES,

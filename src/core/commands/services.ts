@@ -5,7 +5,7 @@ import { UsageError } from '../errors'
 import { findIssues, MAX_ISSUES } from '../issues/list'
 import { findProject } from '../projects/project'
 import { placeholdersIn, TEMPLATES } from '../prompts/templates'
-import { GITHUB_COM, isToken, LINEAR } from '../services/tokens'
+import { GITHUB_COM, LINEAR } from '../services/tokens'
 import { command } from './command'
 import * as field from './fields'
 
@@ -33,13 +33,8 @@ export const serviceCommands = {
           .regex(/^[a-z\d][a-z\d.-]*$/, 'Must be "linear" or the name of a host, such as github.com')
           .default(GITHUB_COM)
           .describe('A GitHub host, or "linear"'),
-        token: z
-          .string()
-          .trim()
-          .refine(isToken, 'Must be one word of ASCII characters')
-          .optional()
-          .describe('Saved in secrets.json; "-" on the command line reads it from stdin'),
-        tokenCommand: field.argument.min(1).optional().describe('A shell command that prints the token'),
+        token: field.token,
+        tokenCommand: field.tokenCommand,
         forget: z.boolean().optional().describe('Remove the saved token or command'),
       })
       .refine(
@@ -51,7 +46,6 @@ export const serviceCommands = {
     prints: 'text',
     async run(core, { service: given, token, tokenCommand, forget }, call) {
       const {
-        config,
         poller,
         services: { tokens },
       } = core
@@ -59,12 +53,7 @@ export const serviceCommands = {
       tokens.forget(service)
       const printed = tokenCommand && (await tokens.fromCommand(tokenCommand, await tokens.environment(service)))
       const user = forget ? null : await whoIs(core, service, token ?? printed)
-      if (token ?? tokenCommand ?? forget) {
-        if (tokenCommand ?? config.current.services[service])
-          config.edit(['services', service], { tokenCommand: tokenCommand ?? null })
-        tokens.save(service, token ?? null)
-      }
-      if (token) call.note(`The token is saved in ${tokens.path}, which only you can read.`)
+      if (token ?? tokenCommand ?? forget) tokens.keep(service, { token, tokenCommand }, call.note)
       await poller.refresh()
       return user ? `Connected to ${service} as ${user}.` : `Muster keeps no token for ${service}.`
     },

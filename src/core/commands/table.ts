@@ -10,6 +10,7 @@ import { inboxCommands } from './inbox'
 import { lifecycleCommands } from './lifecycle'
 import { observeCommands } from './observe'
 import { orchestrationCommands } from './orchestration'
+import { phoneCommands } from './phone'
 import { projectCommands } from './projects'
 import { pullCommands } from './pulls'
 import { reportCommands } from './report'
@@ -38,6 +39,7 @@ export const commands = {
   ...foresightCommands,
   ...reportCommands,
   ...orchestrationCommands,
+  ...phoneCommands,
   ...settingsCommands,
   ...doctorCommands,
 }

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { ACTIONS, KEY_AT, type Action } from '../../shared/actions'
 import { AGENT_STATES, ATTENTION_REASONS } from '../../shared/agent'
 import { PERMISSION_MODES } from '../../shared/board'
+import { NO_PHONE } from '../../shared/phone'
 import { LOCAL } from '../../shared/remote'
 import { DEFAULT_SETTINGS, THEMES } from '../../shared/settings'
 import { guardLists, guardSettings } from '../guards/settings'
@@ -165,7 +166,7 @@ export const configSchema = z.strictObject({
       bots: z.array(z.string()).default(REVIEW_BOTS),
     })
     .prefault({}),
-  /** By GitHub host, or "linear". */
+  /** By GitHub host, "linear" or "api.telegram.org". */
   services: z.record(z.string().toLowerCase(), z.strictObject({ tokenCommand: z.string().optional() })).default({}),
   reactions: z
     .strictObject({
@@ -238,6 +239,19 @@ export const configSchema = z.strictObject({
       }),
     )
     .default([]),
+  phone: z
+    .strictObject({
+      /** In seconds. */
+      awayAfter: z.int().min(1).max(86_400).default(NO_PHONE.awayAfter),
+      apiUrl: z
+        .url()
+        .regex(
+          /^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$))/,
+          'Must be https, or http on this machine',
+        )
+        .default('https://api.telegram.org'),
+    })
+    .prefault({}),
   hosts: z.record(hostName, z.strictObject({ ssh: sshDestination })).default({}),
   programs: z.record(name, programSettings).default({}),
   projects: z.record(name, projectSettings).default({}),

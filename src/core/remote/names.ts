@@ -48,5 +48,5 @@ export function ownPart(update: BoardUpdate): BoardUpdate {
     key,
     Array.isArray(part) ? part.filter(isOwn) : part,
   ])
-  return { ...(Object.fromEntries(parts) as BoardUpdate), remotes: undefined }
+  return { ...(Object.fromEntries(parts) as BoardUpdate), remotes: undefined, phone: undefined }
 }

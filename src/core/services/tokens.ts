@@ -10,6 +10,7 @@ import { loginEnvironment } from '../system/login-shell'
 import { run } from '../system/run'
 
 export const LINEAR = 'linear'
+export const TELEGRAM = 'api.telegram.org'
 export const GITHUB_COM = 'github.com'
 
 const GITHUB_VARIABLES = /^((GH|GITHUB)_(ENTERPRISE_)?TOKEN|GITHUB_(API|GRAPHQL)_URL|GH_HOST)$/
@@ -22,11 +23,11 @@ const secrets = z.object({ format: z.literal(1), tokens: z.record(z.string(), z.
 /** There is no token, or the service refuses it. */
 export class NeedsToken extends Error {}
 
-/** Finds the token for a service: a GitHub host, or Linear. A token goes only to a host that it was given for. */
+/** Finds the token for a service: a GitHub host, Linear or Telegram. A token goes only to a host that it was given for. */
 export class Tokens {
   private readonly offered = new Map<RegExp, Environment>()
   private readonly found = new Map<string, { source: string; token: Promise<string | null> }>()
-  readonly path: string
+  private readonly path: string
 
   constructor(
     private readonly home: string,
@@ -71,11 +72,18 @@ export class Tokens {
     this.found.delete(service)
   }
 
-  /** Null removes it. */
-  save(service: string, token: string | null): void {
+  /** Replaces what Muster keeps for the service. With neither, it keeps nothing. */
+  keep(
+    service: string,
+    { token, tokenCommand }: { token?: string; tokenCommand?: string },
+    note: (text: string) => void,
+  ): void {
+    if (tokenCommand ?? this.config.current.services[service])
+      this.config.edit(['services', service], { tokenCommand: tokenCommand ?? null })
     const { [service]: _, ...others } = this.pasted()
     const tokens = token ? { ...others, [service]: token } : others
     writeFileAtomic.sync(this.path, `${JSON.stringify({ format: 1, tokens }, null, 2)}\n`, { mode: 0o600 })
+    if (token) note(`The token is saved in ${this.path}, which only you can read.`)
   }
 
   async fromCommand(command: string, env: Environment): Promise<string> {
@@ -92,6 +100,7 @@ export class Tokens {
   }
 
   private async ambient(service: string, env: Environment): Promise<string | null> {
+    if (service === TELEGRAM) return null
     const [token] = this.variablesFor(service, env).flatMap((name) => env[name]?.trim() || [])
     if (token || service === LINEAR) return token && isToken(token) ? token : null
     // gh would hand out an enterprise token for any host that it is asked about.
@@ -122,6 +131,7 @@ export function isToken(text: string): boolean {
 }
 
 export function remedyFor(service: string): string {
+  if (service === TELEGRAM) return 'Make a bot with @BotFather, and run "muster phone pair --token -".'
   if (service === LINEAR) return 'Set LINEAR_API_KEY, or run "muster connect linear --token -".'
   const host = service === GITHUB_COM ? '' : ` ${service}`
   return `Run "gh auth login", or "muster connect${host} --token -".`

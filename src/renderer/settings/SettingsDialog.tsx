@@ -10,10 +10,11 @@ import { Outcome } from '../ui/Outcome'
 import { stepThroughRows } from '../ui/rows'
 import { useQuery } from '../ui/use-query'
 import { SaveSetting } from './controls'
+import { Phone } from './Phone'
 import { Appearance, Notifications, Programs, Projects, Reactions } from './sections'
 import { Shortcuts } from './Shortcuts'
 
-const SECTIONS = { Programs, Projects, Reactions, Budgets, Capacity, Notifications, Appearance, Shortcuts }
+const SECTIONS = { Programs, Projects, Reactions, Budgets, Capacity, Notifications, Phone, Appearance, Shortcuts }
 type Section = keyof typeof SECTIONS
 
 /** Each change is written to config.yaml at once, so there is nothing to save. */

@@ -18,6 +18,7 @@ const MAX_ATTEMPTS = 4
 export class CoreClient {
   private link: Promise<{ core: Peer<CoreApi>; socket: Socket }> | null = null
   private ended = false
+  private isAway = false
 
   constructor(private readonly options: CoreClientOptions) {
     if (options.subscribe) this.connect().catch(options.subscribe.onLost)
@@ -37,6 +38,12 @@ export class CoreClient {
       }
     }
     throw new Error(`The core went away during "${request.command}". See muster.log in ${this.options.home}.`)
+  }
+
+  /** Also tells each later core. */
+  reportPresence(isAway: boolean): void {
+    this.isAway = isAway
+    this.link?.then(({ core }) => core.$callEvent('presence', isAway)).catch(() => {})
   }
 
   close(): void {
@@ -65,6 +72,7 @@ export class CoreClient {
       if (subscribe && !this.ended) this.connect().catch(subscribe.onLost)
     })
     if (subscribe) void core.$callEvent('subscribe', { window: subscribe.window })
+    if (this.isAway) void core.$callEvent('presence', true)
     return { core, socket }
   }
 }

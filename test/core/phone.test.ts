@@ -1,0 +1,111 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'vitest'
+import { test } from '../support/fixtures'
+import { addShop, crash, promptsReceived, spawnOne, statusOf } from '../support/fleet'
+import { shopOnGitHub } from '../support/hub'
+import { withTelegram } from '../support/phone'
+import { ask, bash, script, write } from '../support/scripted-model'
+import { BOT_TOKEN, OWNER } from '../support/telegram'
+
+const STRANGER = 666
+
+test('only the account that sends the code is obeyed, through faults of Telegram and of the core', async ({
+  sandbox,
+}) => {
+  const phone = await withTelegram(sandbox)
+  expect((await sandbox.muster('phone', 'pair', '--token', '1:wrong')).stderr).toContain('refuses the token')
+  const guessed = await phone.newCode()
+  for (let guess = 0; guess < 5; guess++) phone.write(`0000000${guess}`, { from: STRANGER })
+  phone.write(guessed)
+  await expect.poll(phone.status).toMatchObject({ state: 'off', problem: expect.stringContaining('5 wrong codes') })
+
+  const code = await phone.newCode()
+  phone.write(code, { from: STRANGER, type: 'group' })
+  phone.write(code)
+  phone.write(code, { from: STRANGER })
+  phone.write('/status', { from: STRANGER })
+  phone.write('/prs', { type: 'group' })
+  phone.write('/spawn shop', { ageSeconds: 7200 })
+  await phone.message('2h late')
+  expect(phone.messages.map(({ chat }) => chat)).toEqual([OWNER, OWNER])
+
+  // No agent runs, so only the phone calls for the next core.
+  await expect.poll(phone.isAllConfirmed).toBe(true)
+  await crash(sandbox, 'core')
+  phone.faults.limitNext = true
+  phone.write('/tasks')
+  await phone.message('No tasks.')
+
+  phone.faults.outage = true
+  phone.cut()
+  await expect.poll(phone.status).toMatchObject({ problem: expect.stringContaining('cannot be reached') })
+  phone.write('/status')
+  phone.faults.outage = false
+  await phone.message('No agents.')
+  await expect.poll(phone.status).toMatchObject({ state: 'paired', problem: null })
+
+  await expect.poll(phone.isAllConfirmed).toBe(true)
+  await fetch(`${phone.url}/bot${BOT_TOKEN}/getUpdates`, { method: 'POST' })
+  await expect.poll(phone.status).toMatchObject({ problem: expect.stringContaining('Another program uses this bot') })
+
+  const holders = () =>
+    readdirSync(sandbox.musterHome, { withFileTypes: true })
+      .filter((file) => file.isFile() && readFileSync(join(sandbox.musterHome, file.name)).includes(BOT_TOKEN))
+      .map(({ name }) => name)
+  expect(holders()).toEqual(['secrets.json'])
+  await sandbox.json('phone', 'off')
+  expect([holders(), await phone.status()]).toMatchObject([[], { state: 'off', bot: null }])
+})
+
+test("Claude Code's dialogs are answered from the phone, each only by its own button", async ({ sandbox }) => {
+  await addShop(sandbox)
+  const steps = [bash('touch "<b>a&_*"'), write('long', '😀'.repeat(1900)), ask('Which colour?', ['Red', 'Blue'])]
+  const { worktree } = await spawnOne(sandbox, '--prompt', script(...steps))
+  const phone = await withTelegram(sandbox)
+  await phone.pair()
+  const first = await phone.message('touch "<b>a&_*"')
+  phone.press(first, 'Deny', STRANGER)
+  phone.deliver(phone.write('allow', { replyTo: first.id }))
+  phone.write('/peek shop-1')
+  await phone.message(/^shop-1\n.*Do you want/s)
+  await expect.poll(phone.isAllConfirmed).toBe(true)
+  await crash(sandbox, 'core')
+  phone.press(first, 'Allow')
+
+  const long = await phone.message('Not all of it can be shown')
+  expect(long.buttons.map(({ text }) => text)).toEqual(['Deny'])
+  phone.press(first, 'Allow')
+  await expect.poll(() => phone.alerts).toEqual(['Allowed', expect.stringContaining('out of date')])
+  expect(readdirSync(worktree).sort()).toEqual(['.git', '<b>a&_*', 'README.md'])
+
+  await sandbox.json('answer', 'shop-1', 'allow', '--dialog', (await statusOf(sandbox)).dialog ?? '')
+  phone.press(await phone.message(/Asks\nWhich colour/), 'Blue')
+  await expect.poll(() => promptsReceived(sandbox).slice(1)).toEqual(['allow'])
+  expect(await phone.message(/^✓ Allowed/)).toMatchObject({ id: first.id, buttons: [] })
+  expect(await phone.message(/^✓ Dealt with.*Write/s)).toMatchObject({ id: long.id, buttons: [] })
+  expect(phone.messages.filter(({ text }) => text.includes('Needs permission'))).toHaveLength(2)
+  expect(phone.messages.filter(({ text }) => text.includes('shop-1: queued'))).toHaveLength(1)
+  expect((await sandbox.muster('log', 'shop-1', '--full')).stdout).toContain('colour?"="Blue"')
+})
+
+test('a merge button holds for its commit only', async ({ sandbox }) => {
+  const { agentWithPull, push, prs } = await shopOnGitHub(sandbox, { flags: ['--no-reactions'] })
+  const { agent, pr } = await agentWithPull()
+  const phone = await withTelegram(sandbox)
+  await phone.pair()
+  const ready = async () => {
+    pr.check('test', 'success')
+    await prs()
+    return phone.message(new RegExp(`Ready to merge.*${pr.head.slice(0, 7)}`, 's'))
+  }
+  const first = await ready()
+  push(agent, { unseen: '' })
+  phone.press(first, 'Merge')
+  await phone.message(/has moved on|out of date/)
+  expect(await prs()).toMatchObject([{ state: 'open' }])
+  phone.press(await ready(), 'Merge')
+  await expect.poll(() => phone.alerts.at(-1)).toContain('accepted')
+  phone.write('/prs')
+  await phone.message(/^Merged:.*acme\/shop#1/s)
+})
