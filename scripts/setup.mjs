@@ -21,9 +21,18 @@ export function run(command, ...args) {
   if (status !== 0) process.exit(status ?? 1)
 }
 
+/**
+ * Installs what the lock file in that folder names.
+ * @param {string} root
+ */
+export function installPackages(root) {
+  if (!packagesAreCurrent(root))
+    npm('ci', '--global=false', '--prefix', root, '--include=dev', '--no-audit', '--no-fund')
+}
+
 /** Installs the npm packages and builds the app. */
 export function prepareApp() {
-  if (!packagesAreCurrent()) npm('ci', '--include=dev', '--no-audit', '--no-fund')
+  installPackages('.')
   // Every build empties this folder, so the stamp cannot outlive the files that it describes.
   const stamp = 'out/main/.sources'
   const digest = sourceDigest()
@@ -39,14 +48,15 @@ function npm(...args) {
   else run('npm', ...args)
 }
 
-function packagesAreCurrent() {
+/** @param {string} root */
+function packagesAreCurrent(root) {
   // npm writes this last, so an install that was cut short lacks it.
-  if (!existsSync('node_modules/.package-lock.json')) return false
+  if (!existsSync(join(root, 'node_modules/.package-lock.json'))) return false
   /** @type {Record<string, { version: string, optional?: boolean }>} */
-  const wanted = JSON.parse(readFileSync('package-lock.json', 'utf8')).packages
+  const wanted = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8')).packages
   return Object.entries(wanted).every(([folder, { version, optional }]) => {
     if (!folder.startsWith('node_modules/')) return true
-    const manifest = join(folder, 'package.json')
+    const manifest = join(root, folder, 'package.json')
     return existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')).version === version : optional
   })
 }

@@ -1,7 +1,7 @@
 import type { Environment, Reply } from '../shared/core-protocol'
 import { CoreClient } from '../shared/node/core-client'
 import { musterHome } from '../shared/node/home'
-import { backgroundLaunch, startDetached } from '../shared/node/processes'
+import { backgroundLaunch, entryFile, startDetached } from '../shared/node/processes'
 
 export interface Connection {
   home: string
@@ -25,7 +25,7 @@ export function connect({ mcp = false } = {}): Connection {
   const caller = {
     agent: process.env.MUSTER_AGENT || null,
     mcp,
-    shell: { cwd: currentFolder(), env: { ...process.env } as Environment },
+    shell: { cwd: currentFolder(), env: { ...process.env } as Environment, coreFile: entryFile('core') },
   }
   return { home, call: (command, input) => client.call({ ...caller, command, input }), close: () => client.close() }
 }

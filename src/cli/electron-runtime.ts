@@ -28,13 +28,17 @@ const REMEDY = 'Set ELECTRON_OVERRIDE_DIST_PATH to a folder that holds Electron.
 const manifest = z.object({ version: z.string() })
 const condaSearch = z.object({ result: z.object({ pkgs: z.array(z.object({ sha256: z.string(), url: z.string() })) }) })
 
-/** The Electron executable, fetched into the user's cache on first use. */
 export async function findElectron(appRoot: string): Promise<string> {
+  return join(await findElectronDist(appRoot), EXECUTABLE)
+}
+
+/** The folder that holds Electron, fetched into the user's cache on first use. */
+export async function findElectronDist(appRoot: string): Promise<string> {
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
-  if (!override) return join(await cachedDist(appRoot), EXECUTABLE)
+  if (!override) return cachedDist(appRoot)
   const executable = join(override, EXECUTABLE)
   if (!existsSync(executable)) throw new Error(`${executable} does not exist. ${REMEDY}`)
-  return executable
+  return override
 }
 
 export function electronArgs(appRoot: string): string[] {

@@ -15,5 +15,12 @@ export async function openWindow(): Promise<void> {
   const appRoot = resolve(entryFile('app'), '../../..')
   makePrivateHome(home)
   const env = { ...withoutMarkers(process.env), MUSTER_HOME: home }
-  startDetached({ file: await findElectron(appRoot), args: electronArgs(appRoot), cwd: home, env })
+  // The packaged app's own binary is running this, as Node.
+  const isPackaged = process.versions.electron && /[\\/]resources[\\/]app$/i.test(appRoot)
+  startDetached({
+    file: isPackaged ? process.execPath : await findElectron(appRoot),
+    args: electronArgs(appRoot),
+    cwd: home,
+    env,
+  })
 }

@@ -1,12 +1,11 @@
-import { statSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import type { Server, Socket } from 'node:net'
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import type { Reply, Request } from '../shared/core-protocol'
 import { HOST_PROTOCOL, type CoreKind, type OwnerApi, type OwnerEvents } from '../shared/host-protocol'
 import { musterHome, socketPath } from '../shared/node/home'
-import { backgroundLaunch, entryFile, startDetached, withoutMarkers } from '../shared/node/processes'
+import { backgroundLaunch, installedBuild, startDetached, withoutMarkers } from '../shared/node/processes'
 import { connectOrStart, listen, removeSocket, rpc } from '../shared/node/rpc'
-import { installLauncher } from './agents/environment'
 import { Fleet } from './agents/fleet'
 import { expireRebuildable } from './archive/upkeep'
 import { describeBoard } from './board'
@@ -28,6 +27,7 @@ import { applyHostEvent, recover } from './recover'
 import { Remotes } from './remote/remotes'
 import { Services } from './services/services'
 import { Children } from './system/children'
+import { installLauncher } from './system/launcher'
 import { loginEnvironment } from './system/login-shell'
 import { FileWatches } from './system/watch'
 import { watchOver } from './teams/foreman'
@@ -43,9 +43,14 @@ const DRAIN_MS = 10_000
 const INSTALLER_MS = 50
 const EXPIRE_EVERY_MS = 3_600_000
 
-/** Changes when Muster is upgraded or removed. npm gives every version of a file the same time of modification. */
-function installedBuild(): number | undefined {
-  return statSync(entryFile('core'), { throwIfNoEntry: false })?.ctimeMs
+/** Whether this core's files have been replaced or moved, and the caller could start a core from the new ones. */
+function isSuperseded(kind: CoreKind, build: number | undefined, { shell }: Request): boolean {
+  const installed = installedBuild()
+  if (kind === 'serve' || installed === build) return false
+  // The MCP server of a running agent may be as old as this core.
+  if (shell?.coreFile && !existsSync(shell.coreFile)) return false
+  // The app keeps the core that fits its window, unless agents' guards need the new path.
+  return kind === 'background' || (installed === undefined && shell?.coreFile !== undefined)
 }
 
 /** Runs the core until it is stopped or must yield, and then ends its process or thread. False if the home is taken. */
@@ -83,7 +88,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   const answer = async (request: Request, gone: AbortSignal): Promise<Reply> => {
     const isStop = request.command === 'stop'
     // This core could no longer load the rest of its code, and the caller will start the new one.
-    if (kind === 'background' && !leaving && !isStop && installedBuild() !== build) yieldHome()
+    if (!leaving && !isStop && isSuperseded(kind, build, request)) yieldHome()
     // Left unanswered, it is sent again to the next core.
     if (leaving && !isStop) return new Promise(() => {})
     const reply = dispatchOnce(core, request, gone)

@@ -1,9 +1,11 @@
 import { app, dialog, Menu, nativeTheme } from 'electron'
+import { appId } from '../../package.json'
 import { agentsNeedingAttention } from '../shared/agent'
 import { applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate } from '../shared/board'
 import type { MenuName } from '../shared/bridge'
 import type { Reply } from '../shared/core-protocol'
 import { CoreClient } from '../shared/node/core-client'
+import { installedBuild } from '../shared/node/processes'
 import type { Settings } from '../shared/settings'
 import { callersOf } from '../shared/teams'
 import { messageOf } from '../shared/text'
@@ -18,6 +20,7 @@ import { declarePageScheme, servePageFiles } from './page-files'
 import { Preferences } from './preferences'
 import { Presence } from './presence'
 import { isQuiet } from './quiet-hours'
+import { giveWayTo } from './successor'
 import { SystemKey } from './system-key'
 import { AttentionTray } from './tray'
 import { Windows } from './windows'
@@ -34,6 +37,7 @@ const SETTLED_MS = 300
 /** Joins the core to the windows, the tray and the notifications, which all show the same board. */
 export async function runDesktop({ home, worker, fail }: DesktopOptions): Promise<void> {
   const preferences = new Preferences()
+  const build = installedBuild()
   let board: Board | null = null
   /** As the windows get it: with this process's own problems. */
   let shown: Board | null = null
@@ -158,7 +162,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
   servePageFiles()
   nativeTheme.themeSource = firstTheme(home)
   showMenuBar()
-  if (process.platform === 'win32') app.setAppUserModelId(app.name)
+  if (process.platform === 'win32') app.setAppUserModelId(appId)
 
   const windows = new Windows({ home, preferences, call, board: () => shown, menu, onWatchedChange: showAttention })
   const notifier = new Notifier({
@@ -199,8 +203,9 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
     },
   })
 
-  app.on('second-instance', (_event, argv) => {
+  app.on('second-instance', (_event, argv, _folder, command) => {
     const link = findLink(argv)
+    if (installedBuild() !== build && giveWayTo(command, home, link)) return
     if (link) openLink(link)
     else actions.showWindow()
   })

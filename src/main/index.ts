@@ -4,6 +4,7 @@ import nodeModule from 'node:module'
 import { join } from 'node:path'
 import { musterHome, socketPath, whyUnwritable } from '../shared/node/home'
 import { messageOf } from '../shared/text'
+import { appCommand } from './app-command'
 import { CoreWorker } from './core-worker'
 
 function fail(error: unknown): void {
@@ -22,7 +23,7 @@ app.setPath('userData', userData)
 if (problem) {
   // Linux shows no dialog before that.
   void app.whenReady().then(() => fail(problem))
-} else if (app.requestSingleInstanceLock()) {
+} else if (app.requestSingleInstanceLock(appCommand())) {
   // The typings are those of Node 20, and Electron has a later one.
   ;(nodeModule as unknown as { enableCompileCache(folder: string): void }).enableCompileCache(
     join(userData, 'compiled'),

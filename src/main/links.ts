@@ -16,7 +16,8 @@ export function agentOfLink(link: string): string | null {
   return /^muster:\/\/agent\/([\w.@-]{1,200})\/?$/i.exec(link)?.[1] ?? null
 }
 
-export function desktopEntry(command: string[], icon: string): string {
+/** Only the packaged app is `listed` among the desktop's programs. The others are started with `muster`. */
+export function desktopEntry(command: string[], icon: string, listed = false): string {
   // Quoted for the Exec key, whose backslashes are then doubled like those of any value.
   const quote = (word: string): string =>
     `"${word.replace(/["`$\\]/g, '\\$&')}"`.replaceAll('\\', '\\\\').replaceAll('%', '%%')
@@ -28,7 +29,8 @@ Name=Muster
 Icon=${icon}
 Exec=${words.join(' ')} %u
 MimeType=${LINK_TYPE};
-NoDisplay=true
+Categories=Development;
+NoDisplay=${!listed}
 `
 }
 

@@ -50,7 +50,7 @@ const GROUPS = {
   ],
   window: [['moveTabLeft', 'moveTabRight', 'projectWindow']],
   settings: [['settings']],
-  help: [['doctor']],
+  help: [['doctor', 'installCommand']],
   terminal: [
     ['copy', 'paste', 'find'],
     ['zoom', 'openShell'],

@@ -30,6 +30,7 @@ import {
   showNote,
   showsPulls,
   store,
+  withValueAsNote,
   type State,
   type View,
 } from './state/store'
@@ -125,6 +126,7 @@ const HANDLERS: Record<Action, (state: State, pane: Pane | undefined) => unknown
   archive: () => openDialog({ kind: 'archive' }),
   hosts: () => openDialog({ kind: 'hosts' }),
   doctor: () => openDialog({ kind: 'doctor' }),
+  installCommand: async () => report(withValueAsNote(await call('install-command', {}))),
   orchestrator: (state) => {
     const orchestrator = orchestratorOf(state)
     return orchestrator ? goTo(orchestrator.name) : openDialog({ kind: 'orchestrator' })

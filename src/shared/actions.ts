@@ -64,6 +64,7 @@ export const ACTIONS = {
   archive: { label: 'Archive…', key: null },
   adopt: { label: 'Adopt a branch, PR or worktree…', key: null },
   doctor: { label: 'Doctor…', key: null },
+  installCommand: { label: 'Install the muster command', key: null },
   orchestrator: { label: 'Go to the orchestrator', key: "'" },
   orchestratorSettings: { label: 'Settings of the orchestrator…', key: null },
 } as const satisfies Record<string, ActionSpec>

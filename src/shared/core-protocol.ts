@@ -13,8 +13,8 @@ export interface Request {
   agent: string | null
   /** A call through MCP is never the user's. */
   mcp?: boolean
-  /** Where a CLI call was made. Null from the window, which stands for the login shell. */
-  shell: { cwd: string; env: Environment } | null
+  /** Where a CLI call was made, and what it would start a core from. Null from the window, which stands for the login shell. */
+  shell: { cwd: string; env: Environment; coreFile?: string } | null
   /** It comes from the core of another machine, and goes no further. `host` is that one's name for this one. */
   relayed?: { host: string; claims: Claim[] }
 }

@@ -187,6 +187,30 @@ test.for(['old', 'new'])(
   },
 )
 
+test("the command on the PATH follows a move, and an agent's call waits for that", async ({ sandbox }) => {
+  const old = install(sandbox, 'old')
+  await addShop(sandbox)
+  await spawnScript(sandbox)
+  const link = join(sandbox.home, '.local/bin/muster')
+  const taken = sandbox.folder('taken', { muster: 'Mine' })
+  expect(await sandbox.muster('install-command', '--folder', 'taken')).toMatchObject(refusal('exists already'))
+  expect(readFileSync(join(taken, 'muster'), 'utf8')).toBe('Mine')
+  await sandbox.json('install-command')
+  expect(await sandbox.muster('install-command')).toMatchObject({
+    stdout: `Installed ${link}.\n`,
+    stderr: expect.stringContaining('not on your PATH'),
+  })
+
+  rmSync(old, { recursive: true })
+  expect(await sandbox.run(link, ['status'])).toMatchObject(refusal(`no longer in ${old}`))
+  const waiting = sandbox.run(link, ['update', '--status', 'Waited'], { env: { MUSTER_AGENT: 'shop-1' } })
+  await expect.poll(() => processesOf(sandbox, ['sleep', '1', ''].join('\0'))).not.toEqual([])
+  install(sandbox, 'new')
+  await sandbox.json('project', 'list')
+  expect(await waiting).toMatchObject({ status: 0 })
+  expect(await statusOf(sandbox)).toMatchObject({ status: 'Waited' })
+})
+
 test('a host of another protocol keeps its agents, and the caller is told how to end it', async ({ sandbox }) => {
   const { cli } = sandbox
   const host = join(install(sandbox, 'old'), 'out/main/pty-host.cjs')

@@ -8,7 +8,7 @@ import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { stringify } from 'yaml'
-import { findElectron } from '../../src/cli/electron-runtime'
+import { findElectronDist } from '../../src/cli/electron-runtime'
 import type { AgentView } from '../../src/shared/agent'
 import type { CoreApi } from '../../src/shared/core-protocol'
 import { rpc, tryConnect } from '../../src/shared/node/rpc'
@@ -207,6 +207,6 @@ async function desktopEnv(): Promise<Record<string, string>> {
 }
 
 /** Resolved outside the sandbox, because the cache is in the real home. */
-export async function electronDist(): Promise<string> {
-  return (await findElectron(APP_ROOT)).replace(/\/(Electron\.app\/.*|electron)$/, '')
+export function electronDist(): Promise<string> {
+  return findElectronDist(APP_ROOT)
 }

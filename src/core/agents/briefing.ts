@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Core } from '../core'
 import type { LaunchRequest } from '../programs/program'
+import { launcherPath } from '../system/launcher'
 import type { AgentRecord } from './record'
 
 const ORCHESTRATOR_BRIEF = `You are the orchestrator in Muster, which runs the user's fleet of coding agents, each in its own git worktree. \
@@ -39,7 +40,7 @@ export function briefing(
 ): Pick<LaunchRequest, 'trusted' | 'tools' | 'instructions' | 'readable' | 'writable' | 'readOnly' | 'role'> {
   const { duty, project, repository, team, follows, memory, role } = record
   const { trust } = (project ? config.current.projects[project] : config.current.orchestrator) ?? {}
-  const command = join(home, 'bin', 'muster')
+  const command = launcherPath(home)
   const plain = {
     trusted: trust ? repository : null,
     tools: null,

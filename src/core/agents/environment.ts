@@ -1,12 +1,8 @@
-import { mkdirSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
 import { UTF8_LOCALE } from '../../shared/node/platform'
-import { entryFile, withoutPushGuard } from '../../shared/node/processes'
+import { withoutPushGuard } from '../../shared/node/processes'
 import type { Core } from '../core'
-import { shellQuote } from '../../shared/text'
-import { readText } from '../system/files'
 import { loginEnvironment } from '../system/login-shell'
 import type { Agent } from './agent'
 import { PORTS_PER_AGENT } from './allocate'
@@ -47,18 +43,4 @@ export function onSameAccount({ name, record, program }: Agent, base: Environmen
 /** For what Muster runs on an agent's behalf: the environment of its spawn, or after a reboot the login shell's. */
 export async function environmentOf({ host }: Core, { name }: Agent): Promise<Environment> {
   return (await host.environment(name)) ?? loginEnvironment()
-}
-
-/** Writes the one path that agents and hooks call, which stays right when the app moves. A hook needs no core. */
-export function installLauncher(home: string): void {
-  const script = [
-    '#!/bin/sh',
-    'if [ "$1" = hook ]; then { cat; echo; } >>"$MUSTER_HOME/agents/$MUSTER_AGENT/hooks.jsonl"; exit 0; fi',
-    `ELECTRON_RUN_AS_NODE=1 exec ${shellQuote(process.execPath)} ${shellQuote(entryFile('cli'))} "$@"`,
-  ]
-  const [path, text] = [join(home, 'bin', 'muster'), `${script.join('\n')}\n`]
-  // A core must be able to start on a full disk.
-  if (readText(path) === text) return
-  mkdirSync(join(home, 'bin'), { recursive: true })
-  writeFileAtomic.sync(path, text, { mode: 0o755, fsync: false })
 }

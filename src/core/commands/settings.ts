@@ -1,8 +1,11 @@
+import { homedir } from 'node:os'
+import { delimiter, join, resolve } from 'node:path'
 import { parse } from 'yaml'
 import { z } from 'zod'
 import { messageOf } from '../../shared/text'
 import { findPrograms } from '../doctor/tools'
 import { UsageError } from '../errors'
+import { linkLauncher } from '../system/launcher'
 import { command } from './command'
 import * as field from './fields'
 
@@ -46,6 +49,23 @@ export const settingsCommands = {
       const path = pathOf(key)
       config.edit(path.slice(0, -1), { [path.at(-1) ?? '']: valueOf(value) })
       return { key }
+    },
+  }),
+
+  'install-command': command({
+    description: 'Put the "muster" command on your PATH, as a link that follows the app when it moves',
+    input: z.strictObject({
+      folder: z.string().min(1).optional().describe('Where the link goes; ~/.local/bin by default'),
+    }),
+    callers: 'user',
+    hosts: 'here',
+    prints: 'text',
+    async run({ home }, input, call) {
+      const folder = input.folder ? resolve(call.cwd, input.folder) : join(homedir(), '.local', 'bin')
+      const link = linkLauncher(home, folder)
+      if (!(await call.environment()).PATH?.split(delimiter).includes(folder))
+        call.note(`${folder} is not on your PATH. Add it in your shell's start-up file.`)
+      return `Installed ${link}.`
     },
   }),
 

@@ -2,12 +2,12 @@ import { mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
-import { entryFile } from '../../shared/node/processes'
 import { shellQuote } from '../../shared/text'
 import type { Agent } from '../agents/agent'
 import type { Core } from '../core'
 import { listProjects, type Project } from '../projects/project'
 import { readText } from '../system/files'
+import { awaitInstalled, nodeCommand } from '../system/launcher'
 import { guardsOf, policyFor, type Policy } from './policy'
 import { moveInstalledHooks, pushGuardEnvironment, pushGuardFiles } from './push'
 import { FILE_TOOLS, KEPT_TOOLS, PUSH_TOOLS, SHELL_TOOLS, toolEntry } from './tools'
@@ -84,8 +84,9 @@ case $tool in '' | *[!A-Za-z0-9_.-]*) ;; *)
   is ${anyOf(concerned)}
   [ $? = 1 ] && ${tools ? `is ${anyOf([...granted, ...KEPT_TOOLS])} && ` : ''}exit 0
 esac
+${awaitInstalled('guard', 'printf %s "$call" | "$0"; exit')}
 ulimit -t ${MAX_CPU_SECONDS} 2>/dev/null
 unset NODE_OPTIONS
-printf %s "$call" | ELECTRON_RUN_AS_NODE=1 ${[process.execPath, entryFile('guard'), file].map(shellQuote).join(' ')}
+printf %s "$call" | ELECTRON_RUN_AS_NODE=1 ${nodeCommand('guard')} ${shellQuote(file)}
 `
 }

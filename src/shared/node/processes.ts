@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { closeSync, openSync, readFileSync } from 'node:fs'
+import { closeSync, openSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../core-protocol'
 import type { Launch } from '../host-protocol'
@@ -44,6 +44,11 @@ export function entryFile(
   entry: 'app' | 'cli' | 'core' | 'pty-host' | 'guard' | 'opencode-plugin' | 'price-list',
 ): string {
   return join(__dirname, `${entry}.cjs`)
+}
+
+/** Changes when Muster is upgraded, moved or removed. npm gives every version of a file the same time of modification. */
+export function installedBuild(): number | undefined {
+  return statSync(entryFile('core'), { throwIfNoEntry: false })?.ctimeMs
 }
 
 const TUNING = {
