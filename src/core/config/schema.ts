@@ -32,8 +32,8 @@ const insideProject = z
   .refine((path) => !/^(\/|\.\.?(\/|$)|\.git(\/|$)|$)/.test(path), 'Must be a path inside the project')
 
 const worktreeSettings = z.strictObject({
-  setup: z.string().optional(),
-  checks: z.record(z.string().max(60), z.string().trim().min(1)).optional(),
+  setup: z.string().optional().describe('A shell command to run in each new worktree'),
+  checks: z.record(z.string().max(60), z.string().trim().min(1)).optional().describe('[Commands](checks.md) by name'),
   link: z.array(insideProject).optional(),
   copy: z.array(insideProject).optional(),
 })
@@ -58,7 +58,7 @@ const projectSettings = worktreeSettings.extend({
   linearTeam: z.string().optional(),
   moveTickets: z.boolean().optional(),
   reactions: z.boolean().optional(),
-  budget: usd.optional(),
+  budget: usd.optional().describe('In dollars, in place of `budgets.project`'),
   autoMerge: z.boolean().optional(),
   autoCleanup: z.boolean().optional(),
   reviewLoop: z.boolean().optional(),
@@ -69,10 +69,8 @@ const projectSettings = worktreeSettings.extend({
   permissionMode: z.enum(PERMISSION_MODES).optional(),
   program: z.string().optional(),
   model: z.string().optional(),
-  /** The SHA-256 of the muster.yaml that the user approved. */
-  approved: z.string().optional(),
-  /** The same for its roles and teams. */
-  approvedFiles: z.record(z.string(), z.string()).optional(),
+  approved: z.string().optional().describe('The SHA-256 of the `muster.yaml` that you approved'),
+  approvedFiles: z.record(z.string(), z.string()).optional().describe('The same for its roles and teams'),
 })
 export type ProjectSettings = z.output<typeof projectSettings>
 
@@ -115,7 +113,8 @@ const windowSettings = {
       family: z.string().optional(),
       size: z.number().min(8).max(32).default(DEFAULT_SETTINGS.font.size),
     })
-    .prefault({}),
+    .prefault({})
+    .describe('Of the terminals'),
   notifications: z
     .strictObject({
       off: z.array(z.enum(ATTENTION_REASONS)).default([]),
@@ -125,68 +124,78 @@ const windowSettings = {
         .regex(/^([01]?\d|2[0-3]):[0-5]\d ?- ?([01]?\d|2[0-3]):[0-5]\d$/, 'Must be two times, such as 22:00-08:00')
         .optional(),
     })
-    .prefault({}),
+    .prefault({})
+    .describe('`off` lists [reasons](agents.md#attention), and `quietHours` is a span such as `22:00-08:00`'),
   shortcuts: z
     .partialRecord(z.enum(Object.keys(ACTIONS) as Action[]), key.optional())
     .refine((chosen) => {
       const keys = Object.values(chosen).filter((each) => each && each !== 'none')
       return new Set(keys).size === keys.length
     }, 'Two actions have the same key')
-    .default({}),
+    .default({})
+    .describe('A key or `none` for each [action](window.md#keys), such as `inbox: B`'),
   globalShortcut: z
     .string()
     .regex(
       /^(none|(?=.*(Super|Meta|Cmd|Command|Shift)\+)((Super|Meta|Cmd|Command|Ctrl|Control|Alt|Option|Shift)\+){2,}\w+)$/i,
       'Must be "none", or two or more modifiers and a key, such as Ctrl+Shift+Super+J. Ctrl+Alt alone belongs to the terminal',
     )
-    .default(DEFAULT_SETTINGS.globalShortcut),
-  /** A command that opens files, such as "code". */
-  editor: z.string().optional(),
+    .default(DEFAULT_SETTINGS.globalShortcut)
+    .describe('Goes to the next agent that needs you, from any app'),
+  editor: z.string().optional().describe('A command that opens files, such as `code`'),
 }
 
 export const configSchema = z.strictObject({
   format: z.literal(1, 'This Muster reads format 1 only').default(1),
-  label: z.string().optional(),
+  label: z.string().optional().describe('A badge in the window, to tell this home from another'),
   ...windowSettings,
-  program: z.string().default('claude'),
-  model: z.string().optional(),
-  link: z.array(insideProject).default(['.venv', 'CLAUDE.local.md']),
+  program: z.string().default('claude').describe('The program for new agents'),
+  model: z.string().optional().describe("Its model; by default the program's own"),
+  link: z
+    .array(insideProject)
+    .default(['.venv', 'CLAUDE.local.md'])
+    .describe('Untracked paths to link into each new worktree'),
   copy: z
     .array(insideProject)
-    .default(['.env', '.claude/settings.json', '.claude/settings.local.json', '.claude/commands', '.claude/agents']),
-  /** In seconds. */
-  staleAfter: z.number().positive().max(86_400).default(240),
-  /** In seconds. */
-  cleanupAfter: z.number().positive().default(3600),
+    .default(['.env', '.claude/settings.json', '.claude/settings.local.json', '.claude/commands', '.claude/agents'])
+    .describe('Untracked paths to copy there; it takes globs'),
+  staleAfter: z
+    .number()
+    .positive()
+    .max(86_400)
+    .default(240)
+    .describe('Seconds without a sign of life until a working agent is stale'),
+  cleanupAfter: z.number().positive().default(3600).describe('Idle seconds until a merged agent is archived'),
   github: z
     .strictObject({
       enabled: z.boolean().default(true),
-      /** In seconds. */
-      pollEvery: z.number().min(1).max(3600).default(60),
-      bots: z.array(z.string()).default(REVIEW_BOTS),
+      pollEvery: z.number().min(1).max(3600).default(60).describe('Seconds between polls'),
+      bots: z.array(z.string()).default(REVIEW_BOTS).describe('Review bots whose comments reach agents'),
     })
-    .prefault({}),
-  /** By GitHub host, "linear" or "api.telegram.org". */
-  services: z.record(z.string().toLowerCase(), z.strictObject({ tokenCommand: z.string().optional() })).default({}),
+    .prefault({})
+    .describe('See [GitHub and Linear](github.md)'),
+  services: z
+    .record(z.string().toLowerCase(), z.strictObject({ tokenCommand: z.string().optional() }))
+    .default({})
+    .describe('By GitHub host, `linear` or `api.telegram.org`'),
   reactions: z
     .strictObject({
       enabled: z.boolean().default(true),
-      rounds: z.int().min(0).default(3),
-      usd: z.number().positive().default(5),
+      rounds: z.int().min(0).default(3).describe('The most since your last prompt'),
+      usd: z.number().positive().default(5).describe('The most that those may cost'),
     })
-    .prefault({}),
+    .prefault({})
+    .describe('Automatic prompts'),
   budgets: z
     .strictObject({
       agent: usd.optional(),
       project: usd.optional(),
       day: usd.optional(),
-      /** Stands in for `day` on that date. */
-      raised: z.strictObject({ date: z.iso.date(), usd }).optional(),
-      /** The target for a merged PR. */
-      perPull: usd.default(5),
+      raised: z.strictObject({ date: z.iso.date(), usd }).optional().describe('Stands in for `day` on that date'),
+      perPull: usd.default(5).describe('The target for a merged PR'),
     })
-    .prefault({}),
-  /** By model, in dollars for a million tokens. */
+    .prefault({})
+    .describe('In dollars. See [Costs](costs.md)'),
   prices: z
     .record(
       z.string(),
@@ -198,30 +207,30 @@ export const configSchema = z.strictObject({
         cacheWriteHour: perMillion.optional(),
       }),
     )
-    .default({}),
-  checksAtOnce: z.int().min(1).default(2),
-  /** In seconds. */
-  checkTimeout: z.number().positive().max(86_400).default(600),
-  /** What an agent may spend in a turn without changing a file. */
-  loopAfterUsd: usd.default(5),
-  /** By program. */
-  strongerModels: z.record(z.string(), z.string()).default({ claude: 'opus' }),
+    .default({})
+    .describe('By model, in dollars for a million tokens'),
+  checksAtOnce: z.int().min(1).default(2).describe("How many agents' [checks](checks.md) run at a time"),
+  checkTimeout: z.number().positive().max(86_400).default(600).describe('Seconds that a check may take'),
+  loopAfterUsd: usd
+    .default(5)
+    .describe('What an agent may spend in a turn without changing a file. See [Loops](loops.md)'),
+  strongerModels: z
+    .record(z.string(), z.string())
+    .default({ claude: 'opus' })
+    .describe('By program, the model for restarting an agent that loops'),
   capacity: z
     .strictObject({
       maxAgents: z.int().min(1).optional(),
-      /** In MB, for all agents together. */
-      memory: z.number().positive().optional(),
-      /** The load average for each core. */
-      maxLoad: z.number().positive().default(4),
-      /** In seconds. */
-      parkAfter: z.number().min(0).default(600),
-      /** In seconds. */
-      stagger: z.number().min(0).max(3600).default(5),
+      memory: z.number().positive().optional().describe('In MB, for all agents together'),
+      maxLoad: z.number().positive().default(4).describe('The load average for each core'),
+      parkAfter: z.number().min(0).default(600).describe('Idle seconds until an agent may be put to sleep for room'),
+      stagger: z.number().min(0).max(3600).default(5).describe('Seconds between agents that go on after a usage limit'),
     })
-    .prefault({}),
-  reviewer: z.string().default('codex'),
-  templates: templates.default({}),
-  guards: guardSettings.default({}),
+    .prefault({})
+    .describe('See [The queue](queue.md)'),
+  reviewer: z.string().default('codex').describe('The program of the review loop'),
+  templates: templates.default({}).describe('The prompts that Muster writes, by name'),
+  guards: guardSettings.default({}).describe('See [Guards](guards.md#settings)'),
   orchestrator: z
     .strictObject({
       folder: z.string().optional(),
@@ -230,7 +239,8 @@ export const configSchema = z.strictObject({
       trust: z.boolean().optional(),
       permissionMode: z.enum(PERMISSION_MODES).optional(),
     })
-    .default({}),
+    .default({})
+    .describe('See [The orchestrator](orchestrator.md)'),
   on: z
     .array(
       z.strictObject({
@@ -238,22 +248,38 @@ export const configSchema = z.strictObject({
         run: z.string(),
       }),
     )
-    .default([]),
+    .default([])
+    .describe('Commands to run on [events](scripting.md#events)'),
   phone: z
     .strictObject({
-      /** In seconds. */
-      awayAfter: z.int().min(1).max(86_400).default(NO_PHONE.awayAfter),
+      awayAfter: z
+        .int()
+        .min(1)
+        .max(86_400)
+        .default(NO_PHONE.awayAfter)
+        .describe('Idle seconds until you count as away'),
       apiUrl: z
         .url()
         .regex(
           /^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$))/,
           'Must be https, or http on this machine',
         )
-        .default('https://api.telegram.org'),
+        .default('https://api.telegram.org')
+        .describe('A Bot API server of your own, read at the next pairing or start'),
     })
-    .prefault({}),
-  hosts: z.record(hostName, z.strictObject({ ssh: sshDestination })).default({}),
-  programs: z.record(name, programSettings).default({}),
-  projects: z.record(name, projectSettings).default({}),
+    .prefault({})
+    .describe('See [The phone](phone.md)'),
+  hosts: z
+    .record(hostName, z.strictObject({ ssh: sshDestination }))
+    .default({})
+    .describe('See [Other machines](hosts.md)'),
+  programs: z
+    .record(name, programSettings)
+    .default({})
+    .describe('See [Programs](programs.md#add-a-program-in-configyaml)'),
+  projects: z
+    .record(name, projectSettings)
+    .default({})
+    .describe('What a project sets wins. [`project set`](commands.md#project-set) explains its keys'),
 })
 export type Config = z.output<typeof configSchema>
