@@ -22,6 +22,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'headless',
+          globalSetup: 'test/support/global-setup.ts',
           include: ['test/**/*.test.{ts,tsx}'],
           exclude: ['test/e2e/**'],
           // These tests mostly wait for programs, so two cores have room for four.
@@ -36,7 +37,7 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
-          globalSetup: 'test/support/fetch-electron.ts',
+          globalSetup: ['test/support/global-setup.ts', 'test/support/fetch-electron.ts'],
           fileParallelism: false,
           sequence: { groupOrder: 1 },
         },

@@ -52,6 +52,8 @@ cat >"$scratch/dunstrc" <<'CONF'
 markup = full
 stack_duplicates = false
 history_length = 0
+# With their ages shown, a pile of them is redrawn without pause.
+show_age_threshold = -1
 origin = bottom-right
 offset = 10x40
 [keep]

@@ -6,7 +6,7 @@ import { megabytes, openFiles, sum, windowed } from '../processes'
 import { recordTurn } from '../recording'
 import { onWorkbench } from '../workbench'
 
-const MINUTES = 60
+const MINUTES = Number(process.env.MUSTER_BENCH_MINUTES ?? 60)
 // Each agent takes a turn this often.
 const LAP_MS = 60_000
 

@@ -8,6 +8,7 @@ import { test } from '../support/fixtures'
 import { addShop, crash, processesOf, promptsReceived, spawnScript, statusOf, waitFor } from '../support/fleet'
 import type { Sandbox } from '../support/sandbox'
 import { askToRun, hold, say, script } from '../support/scripted-model'
+import { askCore } from '../support/shortcut'
 import { startSshHost } from '../support/ssh-host'
 
 async function machine(sandbox: Sandbox, name: string, options = {}) {
@@ -164,6 +165,7 @@ test('a host gives its own state and nothing else: it can call nothing here, nor
   sandbox.configure({ on: [{ event: 'added', run: 'touch ran' }] })
   const big = await hostWithShop(sandbox, 'big')
   const [agent] = await sandbox.json('spawn', 'shop', ...STAY)
+  const ask = async (command: string, input: object) => (await askCore(sandbox, command, input))?.value
   const app = join(big.sandbox.musterHome, 'app')
   const greeting = `echo muster-link ${readFileSync(join(app, 'build'), 'utf8')}`
   const board = (name: string) => ({
@@ -179,13 +181,13 @@ test('a host gives its own state and nothing else: it can call nothing here, nor
   const request = { id: 'x', command: 'config set', input: { key: 'label', value: 'theirs' }, agent: null, shell: null }
   send({ m: 'call', i: 'asked', a: [request] })
   send(board('made-up'))
-  const { cursor } = (await sandbox.poll('events', { timeout: 0 })) as { cursor: number }
+  const { cursor } = (await ask('events', { timeout: 0 })) as { cursor: number }
   big.cut()
   big.mend()
-  expect(await sandbox.poll('events', { after: cursor, timeout: 30 })).toMatchObject({
+  expect(await ask('events', { after: cursor, timeout: 30 })).toMatchObject({
     events: expect.arrayContaining([expect.objectContaining({ event: 'removed', agent: 'shop-1@big' })]),
   })
-  await expect.poll(() => sandbox.poll('open', { agent: 'made-up@big' })).toMatchObject({ agent: 'made-up@big' })
+  await expect.poll(() => ask('open', { agent: 'made-up@big' })).toMatchObject({ agent: 'made-up@big' })
   await expect.poll(() => readFileSync(heard, 'utf8')).toMatch(/"asked".*not found/)
   send(board('shop-1@other'))
   await expect

@@ -36,7 +36,7 @@ const LONG = Array.from({ length: 1500 }, (_, line) => `line ${line} ${'x'.repea
 describe.each(programNames(config))('%s', (name) => {
   const program = programFor(config, { program: name, command: null })
   const isPlain = name === 'scribe'
-  const inFull = name !== 'opencode' || IS_LONG_RUN
+  const inFull = IS_LONG_RUN || (name !== 'opencode' && name !== 'gemini')
   const inWorktree = (sandbox: Sandbox, file: string) => join(sandbox.musterHome, 'worktrees/shop-1', file)
   const heard = (sandbox: Sandbox) =>
     isPlain ? readFileSync(inWorktree(sandbox, 'heard'), 'utf8').trim().split('\n') : promptsReceived(sandbox)
@@ -48,20 +48,23 @@ describe.each(programNames(config))('%s', (name) => {
     if (isPlain) await expectOnScreen(sandbox, 'listening')
   }
 
-  test.runIf(inFull)('prompts arrive once, whole and as words, with a receipt that is true', async ({ sandbox }) => {
-    await start(sandbox, '--prompt', '!touch x')
-    // Gemini CLI adds the file that a mention matches, and a plain command hears one line at a time.
-    const texts = [...AWKWARD, ...(name === 'gemini' ? [] : ['read @READ']), ...(isPlain ? [] : [LONG])]
-    for (const text of texts) {
-      if (program.reportsState) await waitFor(sandbox, 'idle')
-      const { stdout } = await sandbox.musterWith({ input: text }, 'tell', 'shop-1', '-', '--wait', '--json')
-      expect(JSON.parse(stdout), text.slice(0, 40)).toMatchObject(
-        program.confirmsPrompts ? { delivery: 'delivered', reply: 'Done.' } : { delivery: 'unconfirmed' },
-      )
-    }
-    await expect.poll(() => heard(sandbox)).toEqual(['!touch x', ...texts])
-    expect(existsSync(inWorktree(sandbox, 'x'))).toBe(false)
-  })
+  test.runIf(inFull || name === 'gemini')(
+    'prompts arrive once, whole and as words, with a receipt that is true',
+    async ({ sandbox }) => {
+      await start(sandbox, '--prompt', '!touch x')
+      // Gemini CLI adds the file that a mention matches, and a plain command hears one line at a time.
+      const texts = [...AWKWARD, ...(name === 'gemini' ? [] : ['read @READ']), ...(isPlain ? [] : [LONG])]
+      for (const text of texts) {
+        if (program.reportsState) await waitFor(sandbox, 'idle')
+        const { stdout } = await sandbox.musterWith({ input: text }, 'tell', 'shop-1', '-', '--wait', '--json')
+        expect(JSON.parse(stdout), text.slice(0, 40)).toMatchObject(
+          program.confirmsPrompts ? { delivery: 'delivered', reply: 'Done.' } : { delivery: 'unconfirmed' },
+        )
+      }
+      await expect.poll(() => heard(sandbox)).toEqual(['!touch x', ...texts])
+      expect(existsSync(inWorktree(sandbox, 'x'))).toBe(false)
+    },
+  )
 
   test.runIf(inFull)('a draft is not joined, and a resume goes on where it was', async ({ sandbox }) => {
     await start(sandbox)

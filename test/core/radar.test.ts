@@ -20,6 +20,7 @@ import { test } from '../support/fixtures'
 import { addShop, crash, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
 import { reactionsOf, shopOnGitHub } from '../support/hub'
 import { connectMcp } from '../support/mcp-client'
+import { IS_LONG_RUN } from '../support/programs'
 import { outputOf, writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, script } from '../support/script'
 import { kill, leaveWork, SHOP_FILES, stallGit, stateOf, writeScript } from './work'
@@ -69,8 +70,8 @@ function change(folder: string, who: string, { below, pick }: ReturnType<typeof 
   for (let left = 1 + below(2); left > 0; left--) pick(changes)()
 }
 
-describe('200 seeded pairs of changes agree with git merge', () => {
-  test.for([0, 50, 100, 150])('fifty from seed %i', async (from, { sandbox }) => {
+describe('seeded pairs of changes agree with git merge', () => {
+  test.for(IS_LONG_RUN ? [0, 50, 100, 150] : [0])('fifty from seed %i', async (from, { sandbox }) => {
     const files = { ...Object.fromEntries(TEXTS.map((path) => [path, text(path)])), 'logo.png': '\0logo' }
     const repo = { cwd: sandbox.repo('shop', { files }), env: sandbox.env }
     const tip = sandbox.git(repo.cwd, 'rev-parse', 'HEAD')

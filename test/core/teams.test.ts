@@ -17,7 +17,7 @@ import { readTaskFile } from '../../src/core/teams/task-file'
 import type { TaskView } from '../../src/shared/teams'
 import { test } from '../support/fixtures'
 import { crash, expectOnScreen, promptsReceived, statusOf, waitFor } from '../support/fleet'
-import { OPENCODE_IF_LONG } from '../support/programs'
+import { IS_LONG_RUN } from '../support/programs'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, hold, mcp, say } from '../support/scripted-model'
 
@@ -241,45 +241,46 @@ test(
   },
 )
 
-test('a stage starts alone, another program hands off a file, and side by side the check runs on the merge', async ({
-  sandbox,
-}) => {
-  const { model } = sandbox
-  const stages = [
-    { name: 'build', role: ['coder', 'writer'], check: 'sh test.sh' },
-    { name: 'review', role: 'reviewer' },
-  ]
-  const { path, states, read } = await project(sandbox, { git: true, team: { code: true, stages } })
-  writeFiles(sandbox.musterHome, {
-    'roles/coder.md': `---\nprogram: ${OPENCODE_IF_LONG[0] ?? 'codex'}\npermissionMode: bypassPermissions\n---\nYou are the coder.`,
-  })
-  const commit = (file: string, text: string) =>
-    bash(`mkdir -p docs && echo '${text}' > ${file} && git add -A && git commit -qm Work`)
-  const check = 'grep -q good docs/cart.md'
-  model.on('You are its coder', commit('test.sh', check), mcp('muster', 'handoff', { file: 'test.sh' }))
-  const fromDocs = (file: string) => bash(`(cd docs && muster handoff --file ${file}) 2>>~/refusals`)
-  model.on(
-    'You are its writer',
-    commit('docs/cart.md', 'bad'),
-    fromDocs('none.md'),
-    hold(),
-    fromDocs('cart.md'),
-    commit('docs/cart.md', 'good'),
-    fromDocs('cart.md'),
-  )
-  expect(await sandbox.json('team', 'start', 'shop', 'crew', '--stage', 'build')).toHaveLength(2)
-  await sandbox.json('task', 'add', 'shop', 'Add a cart', '--id', 'cart')
-  await expect.poll(() => read('status.md'), SLOWLY).toContain('[DONE] crew-coder-1')
-  model.release()
-  await expect.poll(states).toBe('cart review waiting')
-  expect(readFileSync(join(sandbox.home, 'refusals'), 'utf8')).toMatch(
-    /none.md is not a file in your folder.*merged into your worktree. With them, "sh test.sh" failed with status 1/s,
-  )
-  expect(read('build/cart.md')).toBe(`# From the coder\n\n${check}\n\n\n# From the writer\n\ngood\n`)
-  expect(sandbox.git(path, 'show', 'crew/cart:test.sh', 'crew/cart:docs/cart.md')).toBe(`${check}\ngood`)
-  await sandbox.json('tell', 'crew-coder-1', '--command', '/clear')
-  await expectOnScreen(sandbox, 'Ask anything', 'crew-coder-1')
-})
+test.runIf(IS_LONG_RUN)(
+  'a stage starts alone, OpenCode hands off a file, and side by side the check runs on the merge',
+  async ({ sandbox }) => {
+    const { model } = sandbox
+    const stages = [
+      { name: 'build', role: ['coder', 'writer'], check: 'sh test.sh' },
+      { name: 'review', role: 'reviewer' },
+    ]
+    const { path, states, read } = await project(sandbox, { git: true, team: { code: true, stages } })
+    writeFiles(sandbox.musterHome, {
+      'roles/coder.md': '---\nprogram: opencode\npermissionMode: bypassPermissions\n---\nYou are the coder.',
+    })
+    const commit = (file: string, text: string) =>
+      bash(`mkdir -p docs && echo '${text}' > ${file} && git add -A && git commit -qm Work`)
+    const check = 'grep -q good docs/cart.md'
+    model.on('You are its coder', commit('test.sh', check), mcp('muster', 'handoff', { file: 'test.sh' }))
+    const fromDocs = (file: string) => bash(`(cd docs && muster handoff --file ${file}) 2>>~/refusals`)
+    model.on(
+      'You are its writer',
+      commit('docs/cart.md', 'bad'),
+      fromDocs('none.md'),
+      hold(),
+      fromDocs('cart.md'),
+      commit('docs/cart.md', 'good'),
+      fromDocs('cart.md'),
+    )
+    expect(await sandbox.json('team', 'start', 'shop', 'crew', '--stage', 'build')).toHaveLength(2)
+    await sandbox.json('task', 'add', 'shop', 'Add a cart', '--id', 'cart')
+    await expect.poll(() => read('status.md'), SLOWLY).toContain('[DONE] crew-coder-1')
+    model.release()
+    await expect.poll(states).toBe('cart review waiting')
+    expect(readFileSync(join(sandbox.home, 'refusals'), 'utf8')).toMatch(
+      /none.md is not a file in your folder.*merged into your worktree. With them, "sh test.sh" failed with status 1/s,
+    )
+    expect(read('build/cart.md')).toBe(`# From the coder\n\n${check}\n\n\n# From the writer\n\ngood\n`)
+    expect(sandbox.git(path, 'show', 'crew/cart:test.sh', 'crew/cart:docs/cart.md')).toBe(`${check}\ngood`)
+    await sandbox.json('tell', 'crew-coder-1', '--command', '/clear')
+    await expectOnScreen(sandbox, 'Ask anything', 'crew-coder-1')
+  },
+)
 
 test('each task is claimed by one agent, and two agents cannot message each other for ever', async ({ sandbox }) => {
   const { model } = sandbox

@@ -5,6 +5,7 @@ import { promisify } from 'node:util'
 import { expect, onTestFinished } from 'vitest'
 import { version } from '../../package.json'
 import { CoreClient } from '../../src/shared/node/core-client'
+import { tryConnect } from '../../src/shared/node/rpc'
 import { enterNamespace, hasNamespaces } from '../faults/namespace'
 import { desktopTest as test } from '../support/fixtures'
 import {
@@ -36,7 +37,9 @@ const placesIn = ({ root }: Sandbox) => ({ first: join(root, 'installed'), moved
 async function appInFront(sandbox: Sandbox) {
   await expect.poll(() => xdotool('getactivewindow', 'getwindowname')).toBe('Muster')
   await expect.poll(() => processesOf(sandbox, 'core.cjs')).toEqual([])
-  await expect.poll(() => sandbox.poll('status', {})).not.toBeNull()
+  await expect
+    .poll(() => tryConnect(join(sandbox.musterHome, 'run/core.sock')).then((socket) => socket?.destroy()))
+    .toBeDefined()
   return Number(await xdotool('getactivewindow', 'getwindowpid'))
 }
 
@@ -147,7 +150,7 @@ test.runIf(IS_LONG_RUN)('so does the packaged app, with no Node', LONG, async ({
   await inCheckout('tar', '-xf', archive, '-C', first, '--strip-components=1')
   rmSync(release, { recursive: true })
   const system = join(sandbox.root, 'system')
-  for (const folder of [sandbox.bin, system]) rmSync(join(folder, 'node'), { force: true })
+  rmSync(join(sandbox.bin, 'node'))
   delete sandbox.env.ELECTRON_OVERRIDE_DIST_PATH
   await useInstalled(sandbox, join(first, 'muster'))
 

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { desktopTest, test } from '../support/fixtures'
 import { injectFaults, WITH_WINDOW, WITHOUT_WINDOW } from './harness'
 
@@ -17,8 +16,6 @@ for (let done = 0, seed = FIRST_SEED; done < COUNT; done += FAULTS_A_SEED, seed+
     for (const { victim, during } of await injectFaults(sandbox, seed, count, victims))
       for (const what of [`of ${victim}`, ...during.map((command) => `during ${command}`)])
         tally.set(what, (tally.get(what) ?? 0) + 1)
-    // The test desktop keeps each notification, and slows down with hundreds.
-    execFileSync('dunstctl', ['close-all'])
     const counts = [...tally].map(([what, times]) => `${what} ${times}`)
     console.log(`Faults so far: ${counts.sort().join(', ')}`)
   })

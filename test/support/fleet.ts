@@ -25,13 +25,14 @@ export async function statusOf(sandbox: Sandbox, name = 'shop-1') {
 }
 
 export async function waitFor(sandbox: Sandbox, state: string, name = 'shop-1') {
-  const { status, stdout, stderr } = await sandbox.muster('wait', name, '--state', state, '--timeout', '45', '--json')
-  if (status !== 0) throw new Error(`${stderr}\n${await peek(sandbox, name)}`)
-  return (JSON.parse(stdout) as AgentView[])[0] as AgentView
+  const agents = await sandbox.json('wait', name, '--state', state, '--timeout', '45').catch(async (cause: Error) => {
+    throw new Error(`${cause.message}\n${await peek(sandbox, name)}`)
+  })
+  return agents[0] as AgentView
 }
 
 export async function peek(sandbox: Sandbox, name = 'shop-1') {
-  const lines = (await sandbox.poll('peek', { agent: name })) as string[] | null
+  const lines = (await sandbox.shortcut(['peek', name]))?.value as string[] | null | undefined
   return lines?.map((line) => `${line}\n`).join('') ?? (await sandbox.muster('peek', name)).stdout
 }
 

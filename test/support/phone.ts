@@ -1,6 +1,7 @@
 import { expect, onTestFinished } from 'vitest'
 import type { PhoneView } from '../../src/shared/phone'
 import { outputOf, type Sandbox } from './sandbox'
+import { askCore } from './shortcut'
 import { BOT_TOKEN, startTelegram, type BotMessage } from './telegram'
 
 /** A test Telegram that this home uses. */
@@ -26,6 +27,6 @@ export async function withTelegram(sandbox: Sandbox) {
     telegram.write(`/start ${await newCode()}`)
     await message('pass through Telegram')
   }
-  const status = async () => (await sandbox.poll('phone status', {})) as PhoneView | null
+  const status = async () => (await askCore(sandbox, 'phone status', {}))?.value as PhoneView | undefined
   return { ...telegram, message, newCode, pair, status }
 }

@@ -57,6 +57,7 @@ stream_max_retries = 0
   }
 }
 
-/** A start of OpenCode costs as much processor time as twenty of Claude Code, so `npm test` runs only its main cases. */
+/** `npm run test:long` adds what would not fit into a quarter of an hour on two cores. */
 export const IS_LONG_RUN = Boolean(process.env.MUSTER_TEST_LONG)
+/** Its start costs as much processor time as twenty of Claude Code. */
 export const OPENCODE_IF_LONG = IS_LONG_RUN ? ['opencode'] : []

@@ -1,20 +1,18 @@
 import { execFileSync, spawn } from 'node:child_process'
-import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { stringify } from 'yaml'
 import { findElectronDist } from '../../src/cli/electron-runtime'
 import type { AgentView } from '../../src/shared/agent'
-import type { CoreApi } from '../../src/shared/core-protocol'
-import { rpc, tryConnect } from '../../src/shared/node/rpc'
+import type { Reply } from '../../src/shared/core-protocol'
 import { APP_ROOT, CLI } from './paths'
 import { PROGRAMS, programFiles, programVariables } from './programs'
 import { startScriptedModel, type ScriptedModel } from './scripted-model'
+import { linkSystemPrograms } from './system-programs'
 
 export interface Result {
   /** Null after a signal. */
@@ -32,10 +30,6 @@ export interface RunOptions {
 
 type Files = Record<string, string>
 
-const SYSTEM_FOLDERS = ['/usr/bin', '/bin']
-const AGENT_PROGRAMS = /^(claude|codex|gemini|opencode|muster)/
-const POLLED = new Set(['status', 'prs', 'inbox', 'tasks', 'queue'])
-const CLI_START_MS = 40
 const DESKTOP_VARIABLES = ['DISPLAY', 'XAUTHORITY', 'DBUS_SESSION_BUS_ADDRESS', 'WAYLAND_DISPLAY', 'XDG_RUNTIME_DIR']
 
 /** With `desktop`, its programs can reach the caller's display and session bus, and can open the window. */
@@ -54,13 +48,15 @@ export class Sandbox {
   readonly env: Record<string, string>
   /** The command line that runs `muster`. */
   cli = [process.execPath, CLI]
+  /** May answer for `json` without starting the CLI. */
+  shortcut = (_args: string[]): Promise<Reply | null> => Promise.resolve(null)
 
   constructor(
     readonly model: ScriptedModel,
     extraEnv: Record<string, string>,
   ) {
     const system = join(this.root, 'system')
-    linkSystemPrograms(system)
+    symlinkSync(process.env.MUSTER_TEST_SYSTEM ?? linkSystemPrograms(this.root), system)
     mkdirSync(this.bin)
     for (const [name, path] of Object.entries(PROGRAMS)) symlinkSync(path, join(this.bin, name))
     symlinkSync(process.execPath, join(this.bin, 'node'))
@@ -144,28 +140,11 @@ export class Sandbox {
 
   /** Runs `muster … --json`, which must succeed. */
   async json<Value = AgentView[]>(...args: string[]): Promise<Value> {
-    const [command = '', ...agents] = args
-    const isPoll = POLLED.has(command) && (command === 'status' ? !agents.join().includes('--') : agents.length === 0)
-    const polled = isPoll && (await this.poll(command, command === 'status' ? { agents } : {}))
-    if (polled) return polled as Value
+    const reply = await this.shortcut(args)
+    if (reply?.failure) throw new Error(`The command failed: ${[...reply.notes, reply.failure.message].join('\n')}`)
+    if (reply) return reply.value as Value
     const flagAt = args.includes('--') ? args.indexOf('--') : args.length
     return JSON.parse(outputOf(await this.muster(...args.toSpliced(flagAt, 0, '--json')))) as Value
-  }
-
-  /** Asks a running core as the CLI would, whose starts would take a tenth of the suite's time. Null leaves it to the CLI. */
-  async poll(command: string, input: object): Promise<unknown> {
-    // The bench times the CLI itself.
-    if (!process.env.VITEST) return null
-    // As long as the CLI takes, or polls would crowd out what they wait for.
-    await sleep(CLI_START_MS)
-    const socket = await tryConnect(join(this.musterHome, 'run', 'core.sock'))
-    if (!socket) return null
-    const request = { id: randomUUID(), command, input, agent: null, shell: { cwd: this.home, env: this.env } }
-    const reply = await rpc<CoreApi>(socket, {})
-      .call(request)
-      .catch(() => null)
-    socket.destroy()
-    return reply && !reply.failure ? reply.value : null
   }
 
   async dispose(): Promise<void> {
@@ -189,15 +168,6 @@ export function writeFiles(folder: string, files: Files): void {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true })
     writeFileSync(join(folder, name), content)
-  }
-}
-
-/** The system's own folders cannot be on the PATH, since `npm install -g` may have put an agent CLI there. */
-function linkSystemPrograms(folder: string): void {
-  mkdirSync(folder)
-  const programs = SYSTEM_FOLDERS.flatMap((from) => readdirSync(from).map((name) => [name, join(from, name)] as const))
-  for (const [name, path] of new Map(programs)) {
-    if (!AGENT_PROGRAMS.test(name)) symlinkSync(path, join(folder, name))
   }
 }
 
