@@ -108,7 +108,7 @@ test('an idle agent makes room, unless it is watched or has a draft, and a promp
   )
   expect((JSON.parse(told.stdout) as Receipt).delivery).toBe('queued')
   await expect.poll(async () => (await statusOf(sandbox, 'shop-3')).lastMessage).toBe('Awake.')
-  expect(await states(sandbox)).toEqual(['idle', 'idle', 'idle', 'asleep'])
+  await expect.poll(() => states(sandbox)).toEqual(['idle', 'idle', 'idle', 'asleep'])
 })
 
 test('when the machine runs short of memory, a spawn waits and an idle agent is parked', async ({ sandbox }) => {

@@ -115,7 +115,7 @@ test('/new follows the new conversation and keeps the tokens, and a restore goes
   await expectOnScreen(sandbox, 'Use current Git worktree')
   await viewer.type('\r')
   await expect.poll(async () => (await statusOf(sandbox)).conversationId).not.toBe(before.conversationId)
-  expect(await statusOf(sandbox)).toMatchObject({ lastMessage: null, tokens: before.tokens })
+  await expect.poll(() => statusOf(sandbox)).toMatchObject({ lastMessage: null, tokens: before.tokens })
   expect(await tell(sandbox, sandbox.model.on('Second', say('Two')), '--wait')).toMatchObject({ reply: 'Two' })
   await expect
     .poll(() => statusOf(sandbox))

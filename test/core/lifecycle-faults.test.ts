@@ -6,6 +6,7 @@ import { moveFolder } from '../../src/core/system/move'
 import { connect } from '../support/direct'
 import { test } from '../support/fixtures'
 import { addShop, crash, isRunning, processesOf, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
+import { IS_LONG_RUN } from '../support/programs'
 import { writeFiles } from '../support/sandbox'
 import { branchesOf, kill, leaveWork, SHOP_FILES, stallGit, stateOf, writeScript } from './work'
 
@@ -147,19 +148,23 @@ test('a program that fails at once can be tried again, or killed', async ({ sand
   expect(existsSync(worktree)).toBe(false)
 })
 
-test('600 terminals, some of which fail, leave no descriptor open', { timeout: 180_000 }, async ({ sandbox }) => {
-  await sandbox.json('project', 'add', sandbox.folder('shop'))
-  writeFileSync(join(sandbox.bin, 'broken'), '#!/no/such/interpreter\n', { mode: 0o755 })
-  const call = connect(sandbox)
-  const round = async (count: number, command: string[]) => {
-    const agents = (await call('spawn', { project: 'shop', count, command })).value as { name: string }[]
-    expect((await call('kill', { agents: agents.map(({ name }) => name) })).value).toHaveLength(count)
-  }
-  const descriptors = () =>
-    ['core.cjs', 'pty-host.cjs'].map((entry) => readdirSync(`/proc/${processesOf(sandbox, entry)[0]}/fd`).length)
-  await round(1, ['sleep', '600'])
-  const [core = 0, host = 0] = descriptors()
-  for (let batch = 0; batch < 6; batch++) await round(100, batch % 3 === 0 ? ['broken'] : ['sleep', '600'])
-  await expect.poll(() => descriptors()[0]).toBeLessThanOrEqual(core)
-  await expect.poll(() => descriptors()[1]).toBeLessThanOrEqual(host)
-})
+test.runIf(IS_LONG_RUN)(
+  '600 terminals, some of which fail, leave no descriptor open',
+  { timeout: 180_000 },
+  async ({ sandbox }) => {
+    await sandbox.json('project', 'add', sandbox.folder('shop'))
+    writeFileSync(join(sandbox.bin, 'broken'), '#!/no/such/interpreter\n', { mode: 0o755 })
+    const call = connect(sandbox)
+    const round = async (count: number, command: string[]) => {
+      const agents = (await call('spawn', { project: 'shop', count, command })).value as { name: string }[]
+      expect((await call('kill', { agents: agents.map(({ name }) => name) })).value).toHaveLength(count)
+    }
+    const descriptors = () =>
+      ['core.cjs', 'pty-host.cjs'].map((entry) => readdirSync(`/proc/${processesOf(sandbox, entry)[0]}/fd`).length)
+    await round(1, ['sleep', '600'])
+    const [core = 0, host = 0] = descriptors()
+    for (let batch = 0; batch < 6; batch++) await round(100, batch % 3 === 0 ? ['broken'] : ['sleep', '600'])
+    await expect.poll(() => descriptors()[0]).toBeLessThanOrEqual(core)
+    await expect.poll(() => descriptors()[1]).toBeLessThanOrEqual(host)
+  },
+)

@@ -33,27 +33,28 @@ test('Gemini CLI without an account asks for a login', async ({ sandbox }) => {
   await expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject([{ reason: 'login' }])
 })
 
-test('a resumed Gemini CLI shows its input box early, but takes a prompt only with its conversation', async ({
-  sandbox,
-}) => {
-  await addShop(sandbox)
-  await spawnOne(sandbox, '--program', 'gemini', '--prompt', 'Before')
-  await waitFor(sandbox, 'idle')
-  await sandbox.muster('stop')
-  // Its start-up stalls for as long as this pipe is open.
-  const memory = join(sandbox.home, '.gemini/GEMINI.md')
-  await sandbox.run('mkfifo', [memory])
-  const told = tell(sandbox, 'After', '--wait')
-  const pipe = await open(memory, 'w')
-  await expectOnScreen(sandbox, 'Type your message')
-  const early = await sandbox.muster('wait', 'shop-1', '--state', 'idle,working', '--timeout', '2')
-  const { state } = await statusOf(sandbox)
-  await rm(memory)
-  await pipe.close()
-  expect(await told).toMatchObject({ delivery: 'delivered', reply: 'Done.' })
-  expect([early.status, state]).toEqual([1, 'starting'])
-  expect((await sandbox.muster('log', 'shop-1')).stdout).toMatch(/❯ Before.*❯ After/s)
-})
+test.runIf(IS_LONG_RUN)(
+  'a resumed Gemini CLI shows its input box early, but takes a prompt only with its conversation',
+  async ({ sandbox }) => {
+    await addShop(sandbox)
+    await spawnOne(sandbox, '--program', 'gemini', '--prompt', 'Before')
+    await waitFor(sandbox, 'idle')
+    await sandbox.muster('stop')
+    // Its start-up stalls for as long as this pipe is open.
+    const memory = join(sandbox.home, '.gemini/GEMINI.md')
+    await sandbox.run('mkfifo', [memory])
+    const told = tell(sandbox, 'After', '--wait')
+    const pipe = await open(memory, 'w')
+    await expectOnScreen(sandbox, 'Type your message')
+    const early = await sandbox.muster('wait', 'shop-1', '--state', 'idle,working', '--timeout', '2')
+    const { state } = await statusOf(sandbox)
+    await rm(memory)
+    await pipe.close()
+    expect(await told).toMatchObject({ delivery: 'delivered', reply: 'Done.' })
+    expect([early.status, state]).toEqual([1, 'starting'])
+    expect((await sandbox.muster('log', 'shop-1')).stdout).toMatch(/❯ Before.*❯ After/s)
+  },
+)
 
 test.for(['gemini', ...OPENCODE_IF_LONG])(
   '%s: an API error fails, and shell mode takes no prompt',

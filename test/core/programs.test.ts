@@ -118,20 +118,23 @@ describe.each(programNames(config))('%s', (name) => {
     expect(stdout + stderr).toMatch(program.readLog ? /❯ Add up\n● It adds up\./ : /keeps no transcript/)
   })
 
-  test.runIf(program.reportsState)('a permission holds prompts back until the user answers', async ({ sandbox }) => {
-    const steps = script(askToRun('touch allowed'), askToRun('touch denied'))
-    await start(sandbox, '--prompt', steps)
-    const asks = (command: string) => [{ reason: 'permission', detail: expect.stringContaining(command) }]
-    expect((await waitFor(sandbox, 'blocked')).attention).toMatchObject(asks('touch allowed'))
-    await sandbox.json('answer', 'shop-1', 'allow')
-    await expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject(asks('touch denied'))
-    // Not sooner, since it could rightly interrupt the turn between the two dialogs.
-    expect(await tell(sandbox, '1', '--interrupt')).toMatchObject({ delivery: 'queued', detail: 'it is blocked' })
-    await sandbox.json('answer', 'shop-1', 'deny')
-    await waitFor(sandbox, 'idle')
-    expect(heard(sandbox)).toEqual([steps, '1'])
-    expect(['allowed', 'denied'].filter((file) => existsSync(inWorktree(sandbox, file)))).toEqual(['allowed'])
-  })
+  test.runIf(program.reportsState && (inFull || name === 'gemini'))(
+    'a permission holds prompts back until the user answers',
+    async ({ sandbox }) => {
+      const steps = script(askToRun('touch allowed'), askToRun('touch denied'))
+      await start(sandbox, '--prompt', steps)
+      const asks = (command: string) => [{ reason: 'permission', detail: expect.stringContaining(command) }]
+      expect((await waitFor(sandbox, 'blocked')).attention).toMatchObject(asks('touch allowed'))
+      await sandbox.json('answer', 'shop-1', 'allow')
+      await expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject(asks('touch denied'))
+      // Not sooner, since it could rightly interrupt the turn between the two dialogs.
+      expect(await tell(sandbox, '1', '--interrupt')).toMatchObject({ delivery: 'queued', detail: 'it is blocked' })
+      await sandbox.json('answer', 'shop-1', 'deny')
+      await waitFor(sandbox, 'idle')
+      expect(heard(sandbox)).toEqual([steps, '1'])
+      expect(['allowed', 'denied'].filter((file) => existsSync(inWorktree(sandbox, file)))).toEqual(['allowed'])
+    },
+  )
 
   test.runIf(inFull && program.reportsState)('acceptEdits lets it edit, and no more', async ({ sandbox }) => {
     await start(sandbox, '--permission-mode', 'acceptEdits', '--prompt', script(write('b', 'x'), askToRun('node -e 1')))

@@ -9,14 +9,14 @@ import { rpc, tryConnect } from '../../src/shared/node/rpc'
 import { CLI } from './paths'
 import type { Sandbox } from './sandbox'
 
-const CLI_START_MS = 40
+const CLI_START_MS = 80
 const MAX_ATTEMPTS = 4
 // For these the CLI does more than ask and print.
 const OWN_WORK = new Set(['stop', 'open', 'events', 'attach'])
 
 /** Null when no core runs. */
 export async function askCore(sandbox: Sandbox, command: string, input: object): Promise<Reply | null> {
-  // As long as the CLI takes, or polls would crowd out what they wait for.
+  // As long as the CLI takes on a busy machine, or polls would crowd out what they wait for.
   await sleep(CLI_START_MS)
   const request = { id: randomUUID(), command, input, agent: null, shell: { cwd: sandbox.home, env: sandbox.env } }
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
