@@ -12,7 +12,10 @@ const lean = { comments: false, charset: 'ascii' } as const
 // Each file that the CLI loads adds a hundredth to its start, so what it shares with the other entries is one.
 const codeSplitting = {
   groups: [
-    { name: 'shared', test: /src[\\/]shared[\\/](node(?![\\/]ssh)|agent|history|phone|pulls|remote|rows|text)|birpc/ },
+    {
+      name: 'shared',
+      test: /src[\\/]shared[\\/](node(?![\\/](ssh|typing))|agent|history|inbox|phone|pulls|remote|rows|teams|text)|birpc/,
+    },
   ],
 }
 
