@@ -13,13 +13,15 @@ const relayedReplies = new Map<string, Promise<Reply>>()
 
 /** A link can break while this core lives on, and the call then comes again. It gets the first one's reply. */
 export function dispatchOnce(core: Core, request: Request, gone: AbortSignal): Promise<Reply> {
-  const { id, command, relayed } = request
+  const { id, command, input, relayed } = request
   if (!relayed || !mustFinish(command)) return dispatch(core, request, gone)
-  const known = relayedReplies.get(id)
+  // One id may serve several calls, such as the answers to a group of agents.
+  const key = JSON.stringify([id, command, input])
+  const known = relayedReplies.get(key)
   if (known) return known
   const reply = dispatch(core, request, gone)
-  relayedReplies.set(id, reply)
-  void reply.then(() => setTimeout(() => relayedReplies.delete(id), REPLY_KEPT_MS))
+  relayedReplies.set(key, reply)
+  void reply.then(() => setTimeout(() => relayedReplies.delete(key), REPLY_KEPT_MS))
   return reply
 }
 

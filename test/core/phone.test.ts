@@ -1,11 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect } from 'vitest'
+import { expect, onTestFinished } from 'vitest'
 import { test } from '../support/fixtures'
 import { addShop, crash, promptsReceived, spawnOne, statusOf } from '../support/fleet'
 import { shopOnGitHub } from '../support/hub'
 import { withTelegram } from '../support/phone'
+import { IS_LONG_RUN } from '../support/programs'
 import { ask, bash, script, write } from '../support/scripted-model'
+import { startSshHost } from '../support/ssh-host'
 import { BOT_TOKEN, OWNER } from '../support/telegram'
 
 const STRANGER = 666
@@ -108,4 +110,17 @@ test('a merge button holds for its commit only', async ({ sandbox }) => {
   await expect.poll(() => phone.alerts.at(-1)).toContain('accepted')
   phone.write('/prs')
   await phone.message(/^Merged:.*acme\/shop#1/s)
+})
+
+test.runIf(IS_LONG_RUN)('one button allows the same request for each of its agents on a host', async ({ sandbox }) => {
+  const big = await startSshHost(sandbox, 'big')
+  onTestFinished(big.dispose)
+  await big.add()
+  await big.addShop()
+  const agents = await sandbox.json('spawn', 'shop@big', '--count', '2', '--prompt', script(bash('touch allowed')))
+  await expect.poll(() => sandbox.json('inbox')).toMatchObject([{ agents: [{}, {}] }])
+  const phone = await withTelegram(sandbox)
+  await phone.pair()
+  phone.press(await phone.message('2 agents want'), 'Allow')
+  await expect.poll(() => agents.map(({ worktree }) => readdirSync(worktree).includes('allowed'))).toEqual([true, true])
 })
