@@ -20,14 +20,15 @@ async function listenAlone(path: string, accept: (socket: Socket) => void): Prom
 }
 
 async function main(): Promise<void> {
-  const end = (): void => {
-    host.saveScreens()
-    server?.close()
-    process.exit()
-  }
-  const host = new Host(end)
   const server = await listenAlone(socketPath(musterHome(), 'host'), (socket) => host.accept(socket))
   if (!server) process.exit()
+  const end = (): void => {
+    host.saveScreens()
+    server.close()
+    process.exit()
+  }
+  // Only now, since it ends after a while without a connection.
+  const host = new Host(end)
   process.on('SIGTERM', end)
   // Every agent would die with this process, so no fault in one terminal may end it.
   process.on('uncaughtException', console.error)

@@ -1,7 +1,8 @@
 import type { Socket } from 'node:net'
 import type { CoreApi, CoreEvents, Reply, Request } from '../core-protocol'
+import { connectOrStart, type Start } from './connect-or-start'
 import { socketPath } from './home'
-import { connectOrStart, Disconnected, rpc, type Peer, type Start } from './rpc'
+import { Disconnected, rpc, type Peer } from './rpc'
 
 export interface CoreClientOptions {
   home: string

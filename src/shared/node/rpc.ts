@@ -72,32 +72,6 @@ export function tryConnect(path: string): Promise<Socket | null> {
   })
 }
 
-const START_TIMEOUT_MS = 20_000
-const CONNECT_RETRY_MS = 10
-// The process that was started may have met a predecessor that was just leaving.
-const START_AGAIN_MS = 2000
-
-/** Starts a process that will listen. It calls `giveUp` when there is no use in waiting. */
-export type Start = (giveUp: (error: Error) => void) => void
-
-/** Connects, calling `start` when nothing listens. */
-export async function connectOrStart(path: string, start: Start): Promise<Socket> {
-  const deadline = performance.now() + START_TIMEOUT_MS
-  const failure = new AbortController()
-  let nextStart = 0
-  while (performance.now() < deadline) {
-    const socket = await tryConnect(path)
-    if (socket) return socket
-    failure.signal.throwIfAborted()
-    if (performance.now() >= nextStart) {
-      nextStart = performance.now() + START_AGAIN_MS
-      start((error) => failure.abort(error))
-    }
-    await new Promise((resolve) => setTimeout(resolve, CONNECT_RETRY_MS))
-  }
-  throw new Error(`Nothing answers on ${path}. The cause is in muster.log, in Muster's home folder.`)
-}
-
 /** A process that was killed leaves its socket file behind. */
 export function removeSocket(path: string): void {
   if (IS_POSIX) rmSync(path, { force: true })
