@@ -9,7 +9,7 @@ import { listProjects, type Project } from '../projects/project'
 import { readText } from '../system/files'
 import { awaitInstalled, nodeCommand } from '../system/launcher'
 import { guardsOf, policyFor, type Policy } from './policy'
-import { moveInstalledHooks, pushGuardEnvironment, pushGuardFiles } from './push'
+import { clearInstalledHook, pushGuardEnvironment, pushGuardFiles } from './push'
 import { FILE_TOOLS, KEPT_TOOLS, PUSH_TOOLS, SHELL_TOOLS, toolEntry } from './tools'
 import { wildcardSource } from './wildcard'
 
@@ -41,10 +41,9 @@ export function refreshGuards(core: Core): void {
 
 function installPushGuard({ home, config, guardWatches }: Core, project: Project): void {
   const { push, protect } = guardsOf(home, config.current, project)
-  moveInstalledHooks(home, project)
   for (const [path, text] of Object.entries(pushGuardFiles(home, project, push ? protect : []))) {
     mkdirSync(dirname(path), { recursive: true })
-    update(path, text)
+    update(path, text, (found) => clearInstalledHook(project, path, found))
     guardWatches.add(path)
   }
 }
@@ -59,9 +58,11 @@ function installToolGuard({ home, config }: Core, { record, program, folder }: A
 }
 
 /** Scripts are read-only, so that a tool that installs git hooks does not write over one. */
-function update(path: string, text: string): void {
-  if (readText(path) !== text)
-    writeFileAtomic.sync(path, text, { mode: text.startsWith('#!') ? 0o500 : 0o600, fsync: false })
+function update(path: string, text: string, makeWay?: (found: string | null) => void): void {
+  const found = readText(path)
+  if (found === text) return
+  makeWay?.(found)
+  writeFileAtomic.sync(path, text, { mode: text.startsWith('#!') ? 0o500 : 0o600, fsync: false })
 }
 
 /** Starts Node only for a tool that some rule concerns. */

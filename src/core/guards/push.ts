@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import type { Environment } from '../../shared/core-protocol'
 import { PUSH_GUARD_FILE } from '../../shared/node/processes'
 import { shellQuote } from '../../shared/text'
 import { commonFolder, gitFolder } from '../git/head'
 import type { Project } from '../projects/project'
-import { listFolder, readText } from '../system/files'
+import { listFolder } from '../system/files'
 import { pushSetting } from './policy'
 
 // git looks for all hooks in one folder, so each kind needs a stand-in. Those that receive a push never see this setting.
@@ -51,20 +51,17 @@ function sharedFolder({ path }: Project): string | null {
 
 /**
  * An installer that an agent runs, as lefthook's in "npm install", takes Muster's folder for the repository's.
- * Its hooks go where they were meant to, unless one is there.
+ * Its hook goes where it was meant to, unless one is there.
  */
-export function moveInstalledHooks(home: string, project: Project): void {
-  const folder = join(folderOf(home, project), 'hooks')
-  const shared = sharedFolder(project)
-  for (const name of listFolder(folder)) {
-    const text = [...HOOKS, 'pre-push'].includes(name) ? readText(join(folder, name)) : null
-    if (text?.includes(MARK)) continue
-    // It may be a link to a file of the agent's, which must not be written over.
-    rmSync(join(folder, name), { recursive: true, force: true })
-    if (!shared || !text || existsSync(join(shared, 'hooks', name))) continue
-    mkdirSync(join(shared, 'hooks'), { recursive: true })
-    writeFileSync(join(shared, 'hooks', name), text, { mode: 0o755 })
-  }
+export function clearInstalledHook(project: Project, path: string, text: string | null): void {
+  if (text?.includes(MARK) || basename(path) === PUSH_GUARD_FILE) return
+  const [folder, name, shared] = [dirname(path), basename(path), sharedFolder(project)]
+  // It may be a link to a file of the agent's, which must not be written over. "pre-push.old" is the installer's backup.
+  for (const file of listFolder(folder))
+    if (file === name || file.startsWith(`${name}.`)) rmSync(join(folder, file), { recursive: true, force: true })
+  if (!shared || !text || existsSync(join(shared, 'hooks', name))) return
+  mkdirSync(join(shared, 'hooks'), { recursive: true })
+  writeFileSync(join(shared, 'hooks', name), text, { mode: 0o755 })
 }
 
 /** By path. With no branch to protect, git uses the repository's own hooks directly. */
