@@ -1,6 +1,7 @@
 import type { Environment, Reply } from '../shared/core-protocol'
 import { CoreClient } from '../shared/node/core-client'
 import { musterHome } from '../shared/node/home'
+import { hasDisplay } from '../shared/node/platform'
 import { backgroundLaunch, entryFile, startDetached } from '../shared/node/processes'
 
 export interface Connection {
@@ -40,8 +41,7 @@ export async function valueOf<Value>(replying: Promise<Reply>): Promise<Value> {
 /** `open` finds no window when the app is not running. Returns what to tell the caller, if anything. */
 export async function openWindowFor(command: string, { value }: Reply): Promise<string[]> {
   if (command !== 'open' || (value as { shown: boolean } | null)?.shown !== false) return []
-  const { hasDisplay, openWindow } = await import('./window')
   if (!hasDisplay()) return ['There is no display. The next window will open on that agent.']
-  await openWindow()
+  await (await import('./window')).openWindow()
   return []
 }

@@ -1,11 +1,8 @@
 import { resolve } from 'node:path'
 import { makePrivateHome, musterHome } from '../shared/node/home'
 import { entryFile, startDetached, withoutMarkers } from '../shared/node/processes'
+import { hasDisplay } from '../shared/node/platform'
 import { electronArgs, findElectron } from './electron-runtime'
-
-export function hasDisplay(): boolean {
-  return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)
-}
 
 /** Starts the app. If it runs already, that brings its window back. */
 export async function openWindow(): Promise<void> {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { withoutMarkers } from '../../shared/node/processes'
+import { IS_LINUX, IS_POSIX } from '../../shared/node/platform'
 import { listFolder } from './files'
 import { run, signal } from './run'
 
@@ -49,8 +50,8 @@ function readProc(pid: number | 'sys', file: string): string {
 }
 
 export async function listProcesses(): Promise<Process[]> {
-  if (process.platform === 'win32') return []
-  if (process.platform === 'linux') {
+  if (!IS_POSIX) return []
+  if (IS_LINUX) {
     return listFolder('/proc').flatMap((entry) => (Number(entry) ? (linuxProcess(Number(entry)) ?? []) : []))
   }
   const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=,rss=,time='], {
@@ -88,7 +89,7 @@ function environmentOf(pid: number): string[] {
 
 /** In the middle of an exec a process shows neither its arguments nor its environment. A kernel thread never does. */
 async function environmentAfterExec({ pid, session }: Process): Promise<string[]> {
-  for (let poll = 0; process.platform === 'linux' && session !== 0 && poll < EXEC_POLLS; poll++) {
+  for (let poll = 0; IS_LINUX && session !== 0 && poll < EXEC_POLLS; poll++) {
     const environment = environmentOf(pid)
     if (environment.length > 1) return environment
     if (readProc(pid, 'cmdline') || !isAlive(pid)) break
@@ -98,7 +99,7 @@ async function environmentAfterExec({ pid, session }: Process): Promise<string[]
 }
 
 function isAlive(pid: number): boolean {
-  if (process.platform === 'linux') return linuxProcess(pid) !== null
+  if (IS_LINUX) return linuxProcess(pid) !== null
   try {
     return process.kill(pid, 0)
   } catch {
@@ -132,10 +133,10 @@ export async function endProcessTrees(roots: number[], isOurs: (environment: str
       }),
     )
     for (const ancestor of found) for (const { pid, parent } of others) if (parent === ancestor) found.add(pid)
-    return process.platform === 'win32' ? roots : [...found].filter((pid) => alive.has(pid))
+    return IS_POSIX ? [...found].filter((pid) => alive.has(pid)) : roots
   }
   await gather()
-  await signalAndWait(roots, process.platform === 'win32' ? 'SIGTERM' : 'SIGHUP')
+  await signalAndWait(roots, IS_POSIX ? 'SIGHUP' : 'SIGTERM')
   for (const name of ['SIGTERM', 'SIGKILL'] as const) {
     const left = await gather()
     if (left.length === 0) return
