@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os'
+import PQueue from 'p-queue'
 import { pausesForTyping } from '../../shared/node/typing'
 import { messageOf, oneLine } from '../../shared/text'
 import type { Agent } from '../agents/agent'
@@ -155,14 +157,18 @@ async function sweepProject(core: Core, project: Project, fresh: Agent[], listen
   const members = membersOf(core, project)
   const pause = listener === UNHEARD ? pausesForTyping() : null
   // After a restart, one agent's rivals are not known until each has been looked at.
-  for (const agent of members) {
+  const outdated = members.filter((agent) => {
     const look = known.get(agent)
     // A rebase may also be begun or finished by hand.
-    const isOutdated = look ? look.isInRebase !== isInRebase(agent) : isStale(agent)
-    if (!fresh.includes(agent) && !isOutdated) continue
-    await pause?.()
-    await lookAt(core, agent)
-  }
+    return fresh.includes(agent) || (look ? look.isInRebase !== isInRebase(agent) : isStale(agent))
+  })
+  // Only a caller who waits gets every core.
+  await new PQueue({ concurrency: pause ? 1 : availableParallelism() + 1 }).addAll(
+    outdated.map((agent) => async () => {
+      await pause?.()
+      await lookAt(core, agent)
+    }),
+  )
   const { tip } = await baseOf(repo, project.base)
   if (!tip) throw new Error(`It has no branch ${project.base}.`)
   const radar = radars.get(project.name) ?? new Radar(project.name)
