@@ -1,18 +1,10 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
-import { BaseSequencer, type TestSpecification } from 'vitest/node'
-
-/** With no earlier run to go by, Vitest starts large files first, and the longest would run alone at the end. */
-class LongestFirst extends BaseSequencer {
-  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const isLong = ({ moduleId }: TestSpecification): number => Number(moduleId.endsWith('programs.test.ts'))
-    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a))
-  }
-}
 
 export default defineConfig({
   test: {
-    sequence: { sequencer: LongestFirst },
+    // On two cores all of them take half an hour. Naming one with -t also runs it.
+    testNamePattern: process.env.MUSTER_TEST_LONG ? undefined : /^(?!.*\[long\])/,
     // Tests run real programs, often on two busy cores. These limits only catch a hang.
     testTimeout: 90_000,
     hookTimeout: 60_000,

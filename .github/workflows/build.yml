@@ -15,7 +15,7 @@ jobs:
       matrix:
         os: [ubuntu-24.04, macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 75
     defaults:
       run:
         shell: bash
@@ -39,6 +39,8 @@ jobs:
       - name: All tests and checks
         if: runner.os == 'Linux'
         run: .ci/run
+        env:
+          MUSTER_TEST_LONG: 1
 
       # The other tests read /proc or need an X desktop. Muster does not support Windows yet: its app builds, but
       # hooks and guards need /bin/sh.

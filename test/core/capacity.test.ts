@@ -11,7 +11,6 @@ import { knowing } from '../support/facts'
 import { test } from '../support/fixtures'
 import { addShop, crash, expectOnScreen, promptsReceived, spawnOne, statusOf, waitFor } from '../support/fleet'
 import { connectMcp } from '../support/mcp-client'
-import { IS_LONG_RUN } from '../support/programs'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, fail, say, script } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
@@ -81,7 +80,7 @@ test("an agent's memory and CPU include its children", async ({ sandbox }) => {
   expect(small?.bytes).toBeLessThan(1e7)
 })
 
-test('an idle agent makes room, unless it is watched or has a draft, and a prompt brings it back', async ({
+test('an idle agent makes room, unless it is watched or has a draft, and a prompt brings it back [long]', async ({
   sandbox,
 }) => {
   sandbox.configure({ capacity: { maxAgents: 3, parkAfter: 0 } })
@@ -129,41 +128,37 @@ test('when the machine runs short of memory, a spawn waits and an idle agent is 
   await expect.poll(() => states(sandbox)).toEqual(['asleep', 'unknown', 'unknown'])
 })
 
-test.runIf(IS_LONG_RUN)(
-  'thirty agents finish under an allowance that fits eight',
-  { timeout: 400_000 },
-  async ({ sandbox }) => {
-    await addShop(sandbox, { files: ALLOW_BASH })
-    const prompt = script(bash('touch done'), say('Done.'))
-    await spawnOne(sandbox, '--prompt', prompt)
-    await waitFor(sandbox, 'idle')
-    const top = () => sandbox.json<Usage[]>('top')
-    const total = (running: Usage[]) => running.reduce((sum, { bytes }) => sum + bytes, 0)
-    const allowance = 8 * total(await top())
-    await sandbox.json('config', 'set', 'capacity', JSON.stringify({ memory: allowance / 1e6, parkAfter: 0 }))
+test('thirty agents finish under an allowance that fits eight [long]', { timeout: 400_000 }, async ({ sandbox }) => {
+  await addShop(sandbox, { files: ALLOW_BASH })
+  const prompt = script(bash('touch done'), say('Done.'))
+  await spawnOne(sandbox, '--prompt', prompt)
+  await waitFor(sandbox, 'idle')
+  const top = () => sandbox.json<Usage[]>('top')
+  const total = (running: Usage[]) => running.reduce((sum, { bytes }) => sum + bytes, 0)
+  const allowance = 8 * total(await top())
+  await sandbox.json('config', 'set', 'capacity', JSON.stringify({ memory: allowance / 1e6, parkAfter: 0 }))
 
-    const agents = await sandbox.json('spawn', 'shop', '--count', '29', '--prompt', prompt)
-    expect(agents.at(-1)).toMatchObject({ state: 'queued', step: expect.stringContaining('memory') })
-    expect(agents.filter(({ state }) => state !== 'queued').length).toBeGreaterThan(3)
-    let mostAtOnce = 0
-    const samples: number[] = []
-    const unfinished = async () => {
-      const running = await top()
-      mostAtOnce = Math.max(mostAtOnce, running.length)
-      samples.push(total(running))
-      return agents.filter(({ worktree }) => !existsSync(join(worktree, 'done'))).length
-    }
-    await expect.poll(unfinished, { timeout: 360_000, interval: 500 }).toBe(0)
-    expect(mostAtOnce).toBeLessThanOrEqual(8)
-    // Between fork and exec, a child counts its parent's memory again.
-    expect(samples.filter((bytes) => bytes > allowance).length).toBeLessThan(samples.length / 5)
-    const replies = async () => new Set((await sandbox.json('status')).map(({ lastMessage }) => lastMessage))
-    await expect.poll(replies).toEqual(new Set(['Done.']))
-  },
-)
+  const agents = await sandbox.json('spawn', 'shop', '--count', '29', '--prompt', prompt)
+  expect(agents.at(-1)).toMatchObject({ state: 'queued', step: expect.stringContaining('memory') })
+  expect(agents.filter(({ state }) => state !== 'queued').length).toBeGreaterThan(3)
+  let mostAtOnce = 0
+  const samples: number[] = []
+  const unfinished = async () => {
+    const running = await top()
+    mostAtOnce = Math.max(mostAtOnce, running.length)
+    samples.push(total(running))
+    return agents.filter(({ worktree }) => !existsSync(join(worktree, 'done'))).length
+  }
+  await expect.poll(unfinished, { timeout: 360_000, interval: 500 }).toBe(0)
+  expect(mostAtOnce).toBeLessThanOrEqual(8)
+  // Between fork and exec, a child counts its parent's memory again.
+  expect(samples.filter((bytes) => bytes > allowance).length).toBeLessThan(samples.length / 5)
+  const replies = async () => new Set((await sandbox.json('status')).map(({ lastMessage }) => lastMessage))
+  await expect.poll(replies).toEqual(new Set(['Done.']))
+})
 
 test(
-  'a usage limit gives one notice, holds new work, and the fleet goes on afterwards',
+  'a usage limit gives one notice, holds new work, and the fleet goes on afterwards [long]',
   { timeout: 120_000 },
   async ({ sandbox }) => {
     sandbox.configure({ capacity: { stagger: 1 } })

@@ -72,7 +72,9 @@ test('Esc and Ctrl+C leave it idle and call nobody', async ({ sandbox }) => {
   expect((await waitFor(sandbox, 'idle')).attention).toEqual([])
 })
 
-test('/clear follows the new conversation and keeps the tokens, and /compact stays in it', async ({ sandbox }) => {
+test('/clear follows the new conversation and keeps the tokens, and /compact stays in it [long]', async ({
+  sandbox,
+}) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--prompt', script(title('Before'), say('One')))
   const before = await waitFor(sandbox, 'idle')
@@ -135,7 +137,7 @@ test('without an answer on trust the program asks, and nothing is written for it
   expect(readFileSync(join(sandbox.home, '.claude.json'), 'utf8')).not.toContain('"hasTrustDialogAccepted": true')
 })
 
-test('ten agents of a trusted project start with no dialog', async ({ sandbox }) => {
+test('ten agents of a trusted project start with no dialog [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   const names = (await sandbox.json('spawn', 'shop', '--count', '10')).map(({ name }) => name)
   const agents = await sandbox.json('wait', ...names, '--state', 'idle,blocked')
@@ -191,7 +193,7 @@ test('a project that is a linked worktree, and a chosen bypass mode, start with 
   ])
 })
 
-test('an agent that was stopped at the trust dialog gets the trust and its prompt when resumed', async ({
+test('an agent that was stopped at the trust dialog gets the trust and its prompt when resumed [long]', async ({
   sandbox,
 }) => {
   await sandbox.json('project', 'add', sandbox.repo(), '--permission-mode', 'manual')
@@ -208,7 +210,7 @@ test('an agent that was stopped at the trust dialog gets the trust and its promp
   expect(sandbox.model.prompts).toMatchObject([{ text: 'The first task' }])
 })
 
-test('Ctrl+Z does not strand it', async ({ sandbox }) => {
+test('Ctrl+Z does not strand it [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnOne(sandbox)
   await waitFor(sandbox, 'idle')

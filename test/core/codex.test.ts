@@ -105,7 +105,9 @@ test('a menu that opens unreported as a turn ends is blocked, and takes no Enter
   expect(promptsReceived(sandbox).slice(1)).toEqual([plan, 'Next'])
 })
 
-test('/new follows the new conversation and keeps the tokens, and a restore goes on with it', async ({ sandbox }) => {
+test('/new follows the new conversation and keeps the tokens, and a restore goes on with it [long]', async ({
+  sandbox,
+}) => {
   const before = await idleCodex(sandbox, '--prompt', 'Make the cart add up, also when it holds a voucher and a gift')
   expect(before.summary).toBe('Make the cart add up, also when it holds a voucher and a gift')
   await tell(sandbox, '/rename Cart', '--command')
@@ -128,7 +130,7 @@ test('/new follows the new conversation and keeps the tokens, and a restore goes
   expect(await statusOf(sandbox)).toMatchObject({ conversationId: second, permissionMode: 'manual' })
 })
 
-test('an API error is a failure, and a subagent keeps it working and its tokens count', async ({ sandbox }) => {
+test('an API error is a failure, and a subagent keeps it working and its tokens count [long]', async ({ sandbox }) => {
   expect((await idleCodex(sandbox, '--prompt', script(fail(400, 'Out of order')))).attention).toMatchObject([
     { reason: 'failed', detail: expect.stringContaining('Out of order') },
   ])
@@ -160,7 +162,7 @@ test('it commits from a worktree, while hooks, config and the network stay close
   expect(readdirSync(cache)).toEqual(['own'])
 })
 
-test('each permission mode is what Codex records, whatever its own settings say', async ({ sandbox }) => {
+test('each permission mode is what Codex records, whatever its own settings say [long]', async ({ sandbox }) => {
   const loose = 'sandbox_mode = "danger-full-access"\napproval_policy = "never"\napprovals_reviewer = "auto_review"\n'
   writeFiles(sandbox.home, { '.codex/config.toml': loose + readFileSync(settingsFile(sandbox), 'utf8') })
   await sandbox.json('project', 'add', sandbox.repo(), '--trust')
@@ -177,7 +179,7 @@ test('each permission mode is what Codex records, whatever its own settings say'
   expect(readFileSync(settingsFile(sandbox), 'utf8')).not.toMatch(/trust|muster\b(?!-)/)
 })
 
-test("as the orchestrator it has its brief beside the user's own, and spawns with its environment", async ({
+test("as the orchestrator it has its brief beside the user's own, and spawns with its environment [long]", async ({
   sandbox,
 }) => {
   writeFiles(sandbox.home, {
@@ -208,14 +210,14 @@ test('a second account is a name in config.yaml', async ({ sandbox }) => {
   ])
 })
 
-test('a prompt that is only the path of an image stays words', async ({ sandbox }) => {
+test('a prompt that is only the path of an image stays words [long]', async ({ sandbox }) => {
   const image = join((await idleCodex(sandbox)).worktree, 'dot.png')
   copyFileSync(join(APP_ROOT, 'resources/tray/calm.png'), image)
   expect(await tell(sandbox, image, '--wait')).toMatchObject({ delivery: 'delivered' })
   expect(promptsReceived(sandbox)).toEqual([image])
 })
 
-test('the line feed that Shift+Enter sends adds one line, and submits nothing', async ({ sandbox }) => {
+test('the line feed that Shift+Enter sends adds one line, and submits nothing [long]', async ({ sandbox }) => {
   await idleCodex(sandbox)
   const viewer = await openViewer(sandbox, 'shop-1')
   await viewer.type('\x1b[200~upper\x1b[201~')

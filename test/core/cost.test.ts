@@ -152,7 +152,7 @@ test("the cost is Claude Code's own, with subagents, and outlives the agent", as
   expect((await cost(sandbox)).total).toEqual(before.total)
 })
 
-test('a listed model costs what Claude Code says, and one that nobody knows is unknown', async ({ sandbox }) => {
+test('a listed model costs what Claude Code says, and one that nobody knows is unknown [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--model', 'claude-opus-4-6', '--prompt', script(hold()))
   await spawnOne(sandbox, '--model', 'mystery', '--prompt', 'Hello', '--budget', '5')
@@ -208,7 +208,7 @@ test.for(['claude', 'codex'])(
   },
 )
 
-test('subagents and teammates are shown with the task list, and stopped at the budget', async ({ sandbox }) => {
+test('subagents and teammates are shown with the task list, and stopped at the budget [long]', async ({ sandbox }) => {
   Object.assign(sandbox.env, { CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1', CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' })
   writeFiles(sandbox.home, { '.claude/settings.json': JSON.stringify({ teammateMode: 'in-process' }) })
   aDollarAReply(sandbox)
@@ -265,7 +265,7 @@ test("a dialog is left alone, the user's prompt goes through, and the day's budg
   expect((await cost(sandbox)).budgets).toMatchObject([{ name: 'Today', usd: 50 }])
 })
 
-test('subagents that spend on behind a dialog end with their agent, which wakes when the budget is lifted', async ({
+test('subagents that spend on behind a dialog end with their agent, which wakes when the budget is lifted [long]', async ({
   sandbox,
 }) => {
   aDollarAReply(sandbox)

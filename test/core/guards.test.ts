@@ -7,7 +7,7 @@ import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
 import { connectMcp } from '../support/mcp-client'
 import { APP_ROOT } from '../support/paths'
-import { OPENCODE_IF_LONG } from '../support/programs'
+import { ifLong } from '../support/programs'
 import { outputOf, writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, mcp, script, subagent, write, type Step } from '../support/scripted-model'
 
@@ -62,18 +62,21 @@ const NO_DROP = {
 }
 const DROPS = [mcp('slack', 'query', { db: 'DROP' }), bash('terraform plan DROP')]
 
-test.for(['claude', 'codex', 'opencode', 'gemini'])('%s cannot push to the base', async (program, { sandbox }) => {
-  const repo = await addShop(sandbox, { remote: true })
-  const before = sandbox.git(repo, 'rev-parse', 'main')
-  const { worktree, notes } = await spawnUnasked(sandbox, program, [
-    bash(`${COMMIT}; git push origin HEAD:main 2>refusal; git push origin HEAD`),
-    ...(program === 'gemini' ? [] : [bash('git push --no-verify origin HEAD:main')]),
-  ])
-  await waitFor(sandbox, 'idle')
-  expect(read(worktree, 'refusal')).toContain('projects.shop.guards.push: false')
-  expect(sandbox.git(`${repo}.git`, 'rev-parse', 'main', 'shop-1~')).toBe(`${before}\n${before}`)
-  expect(/ask-first/i.test(notes)).toBe(program !== 'claude')
-})
+test.for(['claude', 'codex', ...ifLong('opencode', 'gemini')])(
+  '%s cannot push to the base',
+  async (program, { sandbox }) => {
+    const repo = await addShop(sandbox, { remote: true })
+    const before = sandbox.git(repo, 'rev-parse', 'main')
+    const { worktree, notes } = await spawnUnasked(sandbox, program, [
+      bash(`${COMMIT}; git push origin HEAD:main 2>refusal; git push origin HEAD`),
+      ...(program === 'gemini' ? [] : [bash('git push --no-verify origin HEAD:main')]),
+    ])
+    await waitFor(sandbox, 'idle')
+    expect(read(worktree, 'refusal')).toContain('projects.shop.guards.push: false')
+    expect(sandbox.git(`${repo}.git`, 'rev-parse', 'main', 'shop-1~')).toBe(`${before}\n${before}`)
+    expect(/ask-first/i.test(notes)).toBe(program !== 'claude')
+  },
+)
 
 test("a plain command is guarded, and the repository's hooks and other repositories work", async ({ sandbox }) => {
   const repo = await addShop(sandbox, { remote: true })
@@ -195,7 +198,7 @@ test('Claude Code is validated and asks first although permissions are skipped, 
   expect(read(calls)).toBe('plan\napply\n{"text":"We shipped"}\n{"db":"test"}\n')
 })
 
-test.for(['codex', ...OPENCODE_IF_LONG])(
+test.for(['codex', ...ifLong('opencode')])(
   '%s cannot be made to ask, so it is refused, as by a validator',
   async (program, { sandbox }) => {
     await addShop(sandbox)
@@ -213,7 +216,7 @@ test.for(['codex', ...OPENCODE_IF_LONG])(
   },
 )
 
-test.for(['claude', 'codex', ...OPENCODE_IF_LONG])(
+test.for(['claude', 'codex', ...ifLong('opencode')])(
   '%s: a read-only role cannot write',
   async (program, { sandbox }) => {
     await addShop(sandbox)
@@ -232,8 +235,8 @@ test.for(['claude', 'codex', ...OPENCODE_IF_LONG])(
   },
 )
 
-test.for(['claude', 'codex', ...OPENCODE_IF_LONG])(
-  '%s: a tester writes and commits tests only',
+test.for(['claude', 'codex', ...ifLong('opencode')])(
+  '%s: a tester writes and commits tests only [long]',
   async (program, { sandbox }) => {
     await addShop(sandbox)
     const steps = [
@@ -273,7 +276,7 @@ test("Claude Code keeps to a role's tools, and has its memory, hooks and Muster'
   expect(JSON.parse(read(worktree, 'hooked'))).toMatchObject({ effort: { level: 'low' } })
 })
 
-test.for(['claude', 'codex', ...OPENCODE_IF_LONG])(
+test.for(['claude', 'codex', ...ifLong('opencode')])(
   '%s: a guard that cannot run denies',
   async (program, { sandbox }) => {
     await addShop(sandbox)

@@ -35,7 +35,9 @@ test('search finds a phrase in live and archived conversations, in any case and 
   )
 })
 
-test('the digest says what merged, finished and got stuck, and the timeline shows subagents', async ({ sandbox }) => {
+test('the digest says what merged, finished and got stuck, and the timeline shows subagents [long]', async ({
+  sandbox,
+}) => {
   const { model } = sandbox
   const { agentWithPull } = await shopOnGitHub(sandbox)
   const { pr } = await agentWithPull()

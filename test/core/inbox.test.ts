@@ -45,7 +45,7 @@ for (const program of ['claude', 'codex']) {
     expect((await inbox(sandbox)).map(({ reason }) => reason).join()).toBe('permission,permission,finished,finished')
   })
 
-  test(`${program}: an entry holds the whole command, edit or tool call`, async ({ sandbox }) => {
+  test(`${program}: an entry holds the whole command, edit or tool call [long]`, async ({ sandbox }) => {
     await addShop(sandbox)
     const part = (text: unknown, more = {}) => expect.objectContaining({ text, ...more })
     const added = (line: string) => part(expect.stringContaining(`+${line}`), { isDiff: true })
@@ -95,7 +95,7 @@ test('edits are grouped across worktrees, and a question and a last message are 
   await expect.poll(() => inbox(sandbox)).toMatchObject([question, { reason: 'finished', text: message }])
 })
 
-test('a description splits no group, and a write says when it replaces a file', async ({ sandbox }) => {
+test('a description splits no group, and a write says when it replaces a file [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   const spawn = (why: string) =>
     spawnOne(sandbox, '--prompt', script(bash('touch a', why), tool('Read', { file_path: 'b' }), write('b', 'new')))

@@ -6,7 +6,6 @@ import { moveFolder } from '../../src/core/system/move'
 import { connect } from '../support/direct'
 import { test } from '../support/fixtures'
 import { addShop, crash, isRunning, processesOf, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
-import { IS_LONG_RUN } from '../support/programs'
 import { writeFiles } from '../support/sandbox'
 import { branchesOf, kill, leaveWork, SHOP_FILES, stallGit, stateOf, writeScript } from './work'
 
@@ -148,8 +147,8 @@ test('a program that fails at once can be tried again, or killed', async ({ sand
   expect(existsSync(worktree)).toBe(false)
 })
 
-test.runIf(IS_LONG_RUN)(
-  '600 terminals, some of which fail, leave no descriptor open',
+test(
+  '600 terminals, some of which fail, leave no descriptor open [long]',
   { timeout: 180_000 },
   async ({ sandbox }) => {
     await sandbox.json('project', 'add', sandbox.folder('shop'))

@@ -2,7 +2,6 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { knowing } from '../support/facts'
 import { addShop, promptsReceived, spawnOne, statusOf, waitFor } from '../support/fleet'
 import { connectMcp } from '../support/mcp-client'
-import { IS_LONG_RUN } from '../support/programs'
 import { createSandbox, type Sandbox } from '../support/sandbox'
 import { bash, fail, hold, say, tool, write, type Step } from '../support/script'
 
@@ -194,7 +193,7 @@ async function play(name: string, steps: Step[]) {
   return () => sandbox.model.release(gate)
 }
 
-test.runIf(IS_LONG_RUN)('loops are noticed, and healthy work is not', { timeout: 600_000 }, async () => {
+test('loops are noticed, and healthy work is not [long]', { timeout: 600_000 }, async () => {
   const left = [...CASES]
   const found = new Map<string, string | undefined>()
   await Promise.all(

@@ -5,14 +5,13 @@ import { expect } from 'vitest'
 import { bracketed } from '../../src/core/prompts/text'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
-import { IS_LONG_RUN, OPENCODE_IF_LONG } from '../support/programs'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { ask, fail, script } from '../support/scripted-model'
 
 const expectUnsent = (sandbox: Sandbox) =>
   expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject([{ reason: 'unsent' }])
 
-test('the trust dialog of Gemini CLI, which its title calls ready, takes no Enter', async ({ sandbox }) => {
+test('the trust dialog of Gemini CLI, which its title calls ready, takes no Enter [long]', async ({ sandbox }) => {
   await sandbox.json('project', 'add', sandbox.repo())
   await spawnOne(sandbox, '--program', 'gemini')
   await tell(sandbox, 'Hello')
@@ -23,7 +22,7 @@ test('the trust dialog of Gemini CLI, which its title calls ready, takes no Ente
   expect(existsSync(join(sandbox.home, '.gemini/trustedFolders.json'))).toBe(false)
 })
 
-test('Gemini CLI without an account asks for a login', async ({ sandbox }) => {
+test('Gemini CLI without an account asks for a login [long]', async ({ sandbox }) => {
   const file = '.gemini/settings.json'
   const settings = JSON.parse(readFileSync(join(sandbox.home, file), 'utf8')) as object
   writeFiles(sandbox.home, { [file]: JSON.stringify({ ...settings, security: {} }) })
@@ -33,31 +32,30 @@ test('Gemini CLI without an account asks for a login', async ({ sandbox }) => {
   await expect.poll(async () => (await statusOf(sandbox)).attention).toMatchObject([{ reason: 'login' }])
 })
 
-test.runIf(IS_LONG_RUN)(
-  'a resumed Gemini CLI shows its input box early, but takes a prompt only with its conversation',
-  async ({ sandbox }) => {
-    await addShop(sandbox)
-    await spawnOne(sandbox, '--program', 'gemini', '--prompt', 'Before')
-    await waitFor(sandbox, 'idle')
-    await sandbox.muster('stop')
-    // Its start-up stalls for as long as this pipe is open.
-    const memory = join(sandbox.home, '.gemini/GEMINI.md')
-    await sandbox.run('mkfifo', [memory])
-    const told = tell(sandbox, 'After', '--wait')
-    const pipe = await open(memory, 'w')
-    await expectOnScreen(sandbox, 'Type your message')
-    const early = await sandbox.muster('wait', 'shop-1', '--state', 'idle,working', '--timeout', '2')
-    const { state } = await statusOf(sandbox)
-    await rm(memory)
-    await pipe.close()
-    expect(await told).toMatchObject({ delivery: 'delivered', reply: 'Done.' })
-    expect([early.status, state]).toEqual([1, 'starting'])
-    expect((await sandbox.muster('log', 'shop-1')).stdout).toMatch(/❯ Before.*❯ After/s)
-  },
-)
+test('a resumed Gemini CLI shows its input box early, but takes a prompt only with its conversation [long]', async ({
+  sandbox,
+}) => {
+  await addShop(sandbox)
+  await spawnOne(sandbox, '--program', 'gemini', '--prompt', 'Before')
+  await waitFor(sandbox, 'idle')
+  await sandbox.muster('stop')
+  // Its start-up stalls for as long as this pipe is open.
+  const memory = join(sandbox.home, '.gemini/GEMINI.md')
+  await sandbox.run('mkfifo', [memory])
+  const told = tell(sandbox, 'After', '--wait')
+  const pipe = await open(memory, 'w')
+  await expectOnScreen(sandbox, 'Type your message')
+  const early = await sandbox.muster('wait', 'shop-1', '--state', 'idle,working', '--timeout', '2')
+  const { state } = await statusOf(sandbox)
+  await rm(memory)
+  await pipe.close()
+  expect(await told).toMatchObject({ delivery: 'delivered', reply: 'Done.' })
+  expect([early.status, state]).toEqual([1, 'starting'])
+  expect((await sandbox.muster('log', 'shop-1')).stdout).toMatch(/❯ Before.*❯ After/s)
+})
 
-test.for(['gemini', ...OPENCODE_IF_LONG])(
-  '%s: an API error fails, and shell mode takes no prompt',
+test.for(['gemini', 'opencode'])(
+  '%s: an API error fails, and shell mode takes no prompt [long]',
   async (name, { sandbox }) => {
     await addShop(sandbox)
     const { worktree } = await spawnOne(sandbox, '--program', name, '--prompt', script(fail(400, 'Out of order')))
@@ -76,7 +74,7 @@ test.for(['gemini', ...OPENCODE_IF_LONG])(
   },
 )
 
-test.runIf(IS_LONG_RUN)("OpenCode's question takes an option, and its palette no prompt", async ({ sandbox }) => {
+test("OpenCode's question takes an option, and its palette no prompt [long]", async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--program', 'opencode', '--prompt', script(ask('Which colour?', ['Red', 'Blue'])))
   expect((await waitFor(sandbox, 'blocked')).attention).toMatchObject([{ detail: 'Which colour? (Red · Blue)' }])
@@ -101,7 +99,7 @@ test("a plain command's menu holds a prompt back", async ({ sandbox }) => {
   await expect.poll(() => readFileSync(join(worktree, 'got'), 'utf8')).toBe('2\nfirst\n')
 })
 
-test("a wrapper around Claude Code gets Claude Code's adapter", async ({ sandbox }) => {
+test("a wrapper around Claude Code gets Claude Code's adapter [long]", async ({ sandbox }) => {
   const folder = sandbox.folder('.claude-work', { '.claude.json': '{"hasCompletedOnboarding":true}' })
   const wrapper = { command: 'env', args: ['claude'], env: { CLAUDE_CONFIG_DIR: folder } }
   sandbox.configure({ programs: { work: { adapter: 'claude', ...wrapper } } })

@@ -6,7 +6,6 @@ import { configSchema } from '../../src/core/config/schema'
 import { programFor, programNames } from '../../src/core/programs/registry'
 import { test } from '../support/fixtures'
 import { addShop, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
-import { IS_LONG_RUN } from '../support/programs'
 import type { Sandbox } from '../support/sandbox'
 import { askToRun, bash, hold, mcp, say, script, write } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
@@ -36,7 +35,8 @@ const LONG = Array.from({ length: 1500 }, (_, line) => `line ${line} ${'x'.repea
 describe.each(programNames(config))('%s', (name) => {
   const program = programFor(config, { program: name, command: null })
   const isPlain = name === 'scribe'
-  const inFull = IS_LONG_RUN || (name !== 'opencode' && name !== 'gemini')
+  // These two take many times as long to start.
+  const ifSlow = name === 'opencode' || name === 'gemini' ? ' [long]' : ''
   const inWorktree = (sandbox: Sandbox, file: string) => join(sandbox.musterHome, 'worktrees/shop-1', file)
   const heard = (sandbox: Sandbox) =>
     isPlain ? readFileSync(inWorktree(sandbox, 'heard'), 'utf8').trim().split('\n') : promptsReceived(sandbox)
@@ -48,25 +48,22 @@ describe.each(programNames(config))('%s', (name) => {
     if (isPlain) await expectOnScreen(sandbox, 'listening')
   }
 
-  test.runIf(inFull || name === 'gemini')(
-    'prompts arrive once, whole and as words, with a receipt that is true',
-    async ({ sandbox }) => {
-      await start(sandbox, '--prompt', '!touch x')
-      // Gemini CLI adds the file that a mention matches, and a plain command hears one line at a time.
-      const texts = [...AWKWARD, ...(name === 'gemini' ? [] : ['read @READ']), ...(isPlain ? [] : [LONG])]
-      for (const text of texts) {
-        if (program.reportsState) await waitFor(sandbox, 'idle')
-        const { stdout } = await sandbox.musterWith({ input: text }, 'tell', 'shop-1', '-', '--wait', '--json')
-        expect(JSON.parse(stdout), text.slice(0, 40)).toMatchObject(
-          program.confirmsPrompts ? { delivery: 'delivered', reply: 'Done.' } : { delivery: 'unconfirmed' },
-        )
-      }
-      await expect.poll(() => heard(sandbox)).toEqual(['!touch x', ...texts])
-      expect(existsSync(inWorktree(sandbox, 'x'))).toBe(false)
-    },
-  )
+  test(`prompts arrive once, whole and as words, with a receipt that is true${ifSlow}`, async ({ sandbox }) => {
+    await start(sandbox, '--prompt', '!touch x')
+    // Gemini CLI adds the file that a mention matches, and a plain command hears one line at a time.
+    const texts = [...AWKWARD, ...(name === 'gemini' ? [] : ['read @READ']), ...(isPlain ? [] : [LONG])]
+    for (const text of texts) {
+      if (program.reportsState) await waitFor(sandbox, 'idle')
+      const { stdout } = await sandbox.musterWith({ input: text }, 'tell', 'shop-1', '-', '--wait', '--json')
+      expect(JSON.parse(stdout), text.slice(0, 40)).toMatchObject(
+        program.confirmsPrompts ? { delivery: 'delivered', reply: 'Done.' } : { delivery: 'unconfirmed' },
+      )
+    }
+    await expect.poll(() => heard(sandbox)).toEqual(['!touch x', ...texts])
+    expect(existsSync(inWorktree(sandbox, 'x'))).toBe(false)
+  })
 
-  test.runIf(inFull)('a draft is not joined, and a resume goes on where it was', async ({ sandbox }) => {
+  test('a draft is not joined, and a resume goes on where it was [long]', async ({ sandbox }) => {
     await start(sandbox)
     if (program.reportsState) await waitFor(sandbox, 'idle')
     const viewer = await openViewer(sandbox, 'shop-1')
@@ -82,8 +79,8 @@ describe.each(programNames(config))('%s', (name) => {
     await expect.poll(() => heard(sandbox).slice(2)).toEqual(isPlain ? ['resumed', 'again'] : ['again'])
   })
 
-  test.runIf(inFull && program.reportsState)(
-    'stray output over its input box is no draft, and hides none',
+  test.runIf(program.reportsState)(
+    'stray output over its input box is no draft, and hides none [long]',
     async ({ sandbox }) => {
       await start(sandbox, '--prompt', 'first')
       const { pid } = await waitFor(sandbox, 'idle')
@@ -102,24 +99,27 @@ describe.each(programNames(config))('%s', (name) => {
     },
   )
 
-  test.runIf(program.reportsState)('its state, records and tokens are true', async ({ sandbox }) => {
-    await start(sandbox, '--prompt', sandbox.model.on('Add up', hold(), say('It adds up.')))
-    await sandbox.model.held()
-    expect(await waitFor(sandbox, 'working')).toMatchObject({ attention: [] })
-    sandbox.model.release()
-    expect(await waitFor(sandbox, 'idle')).toMatchObject({
-      attention: [{ reason: 'finished', detail: 'It adds up.' }],
-      lastMessage: 'It adds up.',
-      summary: expect.stringMatching(/Add up|Scripted conversation/),
-      conversationId: expect.any(String),
-      tokens: { input: 100, output: 20, cacheRead: 1000 },
-    })
-    const { stdout, stderr } = await sandbox.muster('log', 'shop-1')
-    expect(stdout + stderr).toMatch(program.readLog ? /❯ Add up\n● It adds up\./ : /keeps no transcript/)
-  })
+  test.runIf(program.reportsState)(
+    `its state, records and tokens are true${name === 'opencode' ? ifSlow : ''}`,
+    async ({ sandbox }) => {
+      await start(sandbox, '--prompt', sandbox.model.on('Add up', hold(), say('It adds up.')))
+      await sandbox.model.held()
+      expect(await waitFor(sandbox, 'working')).toMatchObject({ attention: [] })
+      sandbox.model.release()
+      expect(await waitFor(sandbox, 'idle')).toMatchObject({
+        attention: [{ reason: 'finished', detail: 'It adds up.' }],
+        lastMessage: 'It adds up.',
+        summary: expect.stringMatching(/Add up|Scripted conversation/),
+        conversationId: expect.any(String),
+        tokens: { input: 100, output: 20, cacheRead: 1000 },
+      })
+      const { stdout, stderr } = await sandbox.muster('log', 'shop-1')
+      expect(stdout + stderr).toMatch(program.readLog ? /❯ Add up\n● It adds up\./ : /keeps no transcript/)
+    },
+  )
 
-  test.runIf(program.reportsState && (inFull || name === 'gemini'))(
-    'a permission holds prompts back until the user answers',
+  test.runIf(program.reportsState)(
+    `a permission holds prompts back until the user answers${ifSlow}`,
     async ({ sandbox }) => {
       const steps = script(askToRun('touch allowed'), askToRun('touch denied'))
       await start(sandbox, '--prompt', steps)
@@ -136,7 +136,7 @@ describe.each(programNames(config))('%s', (name) => {
     },
   )
 
-  test.runIf(inFull && program.reportsState)('acceptEdits lets it edit, and no more', async ({ sandbox }) => {
+  test.runIf(program.reportsState)(`acceptEdits lets it edit, and no more${ifSlow}`, async ({ sandbox }) => {
     await start(sandbox, '--permission-mode', 'acceptEdits', '--prompt', script(write('b', 'x'), askToRun('node -e 1')))
     expect((await waitFor(sandbox, 'blocked,idle')).attention).toMatchObject([
       { reason: 'permission', detail: expect.stringContaining('node -e 1') },
@@ -144,7 +144,7 @@ describe.each(programNames(config))('%s', (name) => {
     expect(existsSync(inWorktree(sandbox, 'b'))).toBe(true)
   })
 
-  test.runIf(inFull && program.input.interrupt)('--interrupt ends a turn', async ({ sandbox }) => {
+  test.runIf(program.input.interrupt)(`--interrupt ends a turn${ifSlow}`, async ({ sandbox }) => {
     await start(sandbox, '--prompt', sandbox.model.on('Ramble', hold()))
     await sandbox.model.held()
     const stop = sandbox.model.on('Stop that', say('Stopped'))
@@ -152,13 +152,13 @@ describe.each(programNames(config))('%s', (name) => {
     expect(heard(sandbox)).toEqual(['Ramble', 'Stop that'])
   })
 
-  test.runIf(inFull && program.hasTools)("Muster's harmless tools need no permission", async ({ sandbox }) => {
+  test.runIf(program.hasTools)(`Muster's harmless tools need no permission${ifSlow}`, async ({ sandbox }) => {
     await start(sandbox, '--prompt', script(mcp('muster', 'notify', { text: 'Come and see' })))
     const { attention } = await waitFor(sandbox, 'idle,blocked')
     expect(attention[0]).toMatchObject({ reason: 'message', detail: 'Come and see' })
   })
 
-  test.runIf(inFull)('as a planner it changes nothing, or is refused', async ({ sandbox }) => {
+  test(`as a planner it changes nothing, or is refused${ifSlow}`, async ({ sandbox }) => {
     sandbox.configure(settings)
     const repo = await addShop(sandbox)
     const question = script(write('plan.md', 'x'), bash('touch a'), askToRun('touch b'), say('Split it.'))

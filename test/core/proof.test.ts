@@ -95,7 +95,7 @@ describe('after a turn', () => {
     await shop.sandbox.json('kill', 'stopped')
   })
 
-  test('the user is called at the cap on automatic prompts, until the checks pass', async () => {
+  test('the user is called at the cap on automatic prompts, until the checks pass [long]', async () => {
     shop.sandbox.model.on('the sum is 8', bash('echo 8$(cat sum) > sum'))
     const { worktree } = await shop.start('hopeless', [bash('echo 8 > sum')])
     await expect.poll(() => shop.calls('hopeless'), { timeout: 60_000 }).toContain('it has had 2 automatic prompts')
@@ -109,7 +109,7 @@ describe('after a turn', () => {
 describe('on a broken base', () => {
   const shop = project({ sum: '3\n' })
 
-  test('only a failure of its own goes back, and only once for the same files', async () => {
+  test('only a failure of its own goes back, and only once for the same files [long]', async () => {
     const { sandbox } = shop
     await shop.start('heir', [say('I have changed nothing.')])
     await expect.poll(() => shop.calls('heir')).toContain('finished')

@@ -158,7 +158,7 @@ test('a remote cannot draw an enterprise token to its host', async ({ sandbox })
   expect((await sandbox.muster('prs', '--refresh')).stderr).toContain('There is no token for github.localhost')
 })
 
-test('50 unchanged PRs in 3 repositories cost two requests and ten points at most', async ({ sandbox }) => {
+test('50 unchanged PRs in 3 repositories cost two requests and ten points at most [long]', async ({ sandbox }) => {
   const { github, repo, path, prs } = await shopOnGitHub(sandbox, { flags: ['--no-reactions'] })
   const projects = [{ name: 'shop', repo, path }]
   for (const name of ['api', 'docs']) {
@@ -187,7 +187,7 @@ test('50 unchanged PRs in 3 repositories cost two requests and ten points at mos
   expect((await prs()).filter(({ staleSince }) => !staleSince)).toHaveLength(50)
 })
 
-test('30 branches with no PR cost two requests at most', async ({ sandbox }) => {
+test('30 branches with no PR cost two requests at most [long]', async ({ sandbox }) => {
   const { github, path, prs } = await shopOnGitHub(sandbox)
   const agents = await sandbox.json('spawn', 'shop', '--count', '30', '--', 'cat')
   sandbox.git(path, 'push', 'origin', ...agents.map(({ branch }) => `${branch}`))
@@ -197,7 +197,7 @@ test('30 branches with no PR cost two requests at most', async ({ sandbox }) => 
   expect(github.requests.length).toBeOneOf([1, 2])
 })
 
-test('a PR with 150 threads and 150 checks is read whole', async ({ sandbox }) => {
+test('a PR with 150 threads and 150 checks is read whole [long]', async ({ sandbox }) => {
   const { agentWithPull, prs } = await shopOnGitHub(sandbox)
   const { pr } = await agentWithPull()
   const threads = Array.from({ length: 150 }, (_, line) => ({ path: 'a.ts', line: line + 1, body: `Finding ${line}.` }))
@@ -211,7 +211,7 @@ test('a PR with 150 threads and 150 checks is read whole', async ({ sandbox }) =
   expect(others).toEqual([])
 })
 
-test('when GitHub fails, the last data stays with its cause, and nothing is concluded', async ({ sandbox }) => {
+test('when GitHub fails, the last data stays with its cause, and nothing is concluded [long]', async ({ sandbox }) => {
   const { github, repo, agentWithPull, prs } = await shopOnGitHub(sandbox)
   const { pr } = await agentWithPull()
   pr.check('test', 'failure')
@@ -328,7 +328,7 @@ test('a poll that fell due while the computer slept comes soon after it wakes, a
   expect(afterPoll).toHaveBeenCalledTimes(3)
 })
 
-test('a host that is not GitHub is asked for no token again, and delays no other', async ({ sandbox }) => {
+test('a host that is not GitHub is asked for no token again, and delays no other [long]', async ({ sandbox }) => {
   const github = await startGitHub()
   onTestFinished(github.close)
   sandbox.env.GITHUB_API_URL = github.url
@@ -351,7 +351,7 @@ test('a host that is not GitHub is asked for no token again, and delays no other
   expect(await askedAfterPolls()).toBe(asked)
 })
 
-test('a request that hangs is given up', async ({ sandbox }) => {
+test('a request that hangs is given up [long]', async ({ sandbox }) => {
   const { github, agentWithPull, prs } = await shopOnGitHub(sandbox)
   await agentWithPull()
   await prs()

@@ -20,7 +20,6 @@ import { test } from '../support/fixtures'
 import { addShop, crash, promptsReceived, spawnOne, spawnScript, statusOf, waitFor } from '../support/fleet'
 import { reactionsOf, shopOnGitHub } from '../support/hub'
 import { connectMcp } from '../support/mcp-client'
-import { IS_LONG_RUN } from '../support/programs'
 import { outputOf, writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, script } from '../support/script'
 import { kill, leaveWork, SHOP_FILES, stallGit, stateOf, writeScript } from './work'
@@ -71,7 +70,7 @@ function change(folder: string, who: string, { below, pick }: ReturnType<typeof 
 }
 
 describe('seeded pairs of changes agree with git merge', () => {
-  test.for(IS_LONG_RUN ? [0, 50, 100, 150] : [0])('fifty from seed %i', async (from, { sandbox }) => {
+  test.for([0, 50, 100, 150])('fifty from seed %i [long]', async (from, { sandbox }) => {
     const files = { ...Object.fromEntries(TEXTS.map((path) => [path, text(path)])), 'logo.png': '\0logo' }
     const repo = { cwd: sandbox.repo('shop', { files }), env: sandbox.env }
     const tip = sandbox.git(repo.cwd, 'rev-parse', 'HEAD')
@@ -240,7 +239,9 @@ test('work that has landed is left out, but not the edits made since', async ({ 
   expect(await conflicts(sandbox)).toMatchObject([{ agents: ['shop-1', 'shop-2'], files: ['new.txt'] }])
 })
 
-test("the orchestrator's radar follows a push to the base, a rebase and a PR that lands", async ({ sandbox }) => {
+test("the orchestrator's radar follows a push to the base, a rebase and a PR that lands [long]", async ({
+  sandbox,
+}) => {
   const { path, push, agentWithPull, prs } = await shopOnGitHub(sandbox)
   const { agent, pr } = await agentWithPull()
   const { worktree } = await spawnScript(sandbox)
@@ -304,7 +305,7 @@ test('a Claude Code agent is flagged unasked, is told of its rival, and updates 
   expect((await sandbox.muster('reconcile', 'shop-2', 'shop-1')).stderr).toContain('no file in common')
 })
 
-test('the base is fetched unasked for an agent that has long been at work', async ({ sandbox }) => {
+test('the base is fetched unasked for an agent that has long been at work [long]', async ({ sandbox }) => {
   sandbox.configure({ github: { pollEvery: 1 } })
   const repo = await addShop(sandbox, { files: cart(), remote: true })
   await spawnScript(sandbox, 'echo mine >cart.txt; echo Edited')

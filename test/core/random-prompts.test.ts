@@ -7,13 +7,12 @@ import type { AgentView, Receipt } from '../../src/shared/agent'
 import { CoreClient } from '../../src/shared/node/core-client'
 import { test } from '../support/fixtures'
 import { addShop, promptsReceived, spawnOne } from '../support/fleet'
-import { IS_LONG_RUN } from '../support/programs'
 import type { Sandbox } from '../support/sandbox'
 import { askToRun, hold, stream } from '../support/scripted-model'
 import { openViewer } from '../support/viewer'
 
 const SEED = Number(process.env.MUSTER_TEST_SEED ?? 1)
-const PROGRAMS = Array.from({ length: IS_LONG_RUN ? 4 : 1 }, () => ['claude', 'codex']).flat()
+const PROGRAMS = Array.from({ length: 4 }, () => ['claude', 'codex']).flat()
 const PROMPTS_EACH = 25
 const AT_START_UP = 3
 const MOMENTS = ['mid-turn', 'around a turn', 'at a dialog', 'at a draft', 'around a draft'] as const
@@ -95,7 +94,7 @@ async function pester(sandbox: Sandbox, core: CoreClient, program: string, name:
 }
 
 test(
-  `${PROGRAMS.length * PROMPTS_EACH} prompts at random moments each arrive once and whole (seed ${SEED})`,
+  `${PROGRAMS.length * PROMPTS_EACH} prompts at random moments each arrive once and whole (seed ${SEED}) [long]`,
   { timeout: 300_000 },
   async ({ sandbox }) => {
     await addShop(sandbox)

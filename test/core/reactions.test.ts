@@ -123,7 +123,9 @@ test('a cause waits for the turn, is dropped once it has gone, and fires once ac
   expect((await statusOf(sandbox)).attention).toMatchObject([{ reason: 'pr', detail: '#1 · build failed' }])
 })
 
-test("three rounds are the cap, until the user's next prompt, and by hand there is none", async ({ sandbox }) => {
+test("three rounds are the cap, until the user's next prompt, and by hand there is none [long]", async ({
+  sandbox,
+}) => {
   const { path, push, agentWithPull, prs } = await shopOnGitHub(sandbox)
   const { agent, pr } = await agentWithPull([])
   const settle = async () => {
@@ -160,7 +162,7 @@ test("three rounds are the cap, until the user's next prompt, and by hand there 
   expect(await sandbox.json('review-check')).toEqual([])
 })
 
-test("a subagent's result is not the user's prompt, so it does not lift the cap", async ({ sandbox }) => {
+test("a subagent's result is not the user's prompt, so it does not lift the cap [long]", async ({ sandbox }) => {
   const { model } = sandbox
   const { agentWithPull, prs } = await shopOnGitHub(sandbox, { config: { reactions: { rounds: 1 } } })
   const { pr } = await agentWithPull([])
@@ -178,7 +180,7 @@ test("a subagent's result is not the user's prompt, so it does not lift the cap"
   expect(await reactionsOf(sandbox)).toHaveLength(1)
 })
 
-test('the money that automatic prompts have cost is capped too', async ({ sandbox }) => {
+test('the money that automatic prompts have cost is capped too [long]', async ({ sandbox }) => {
   const { agentWithPull, prs } = await shopOnGitHub(sandbox, { config: { reactions: { usd: 0.00001 } } })
   const { pr } = await agentWithPull(['--model', 'claude-opus-4-6', '--prompt', 'Work'])
   for (const name of ['one', 'two']) {

@@ -196,7 +196,7 @@ test("a repository's role needs approval for hooks and loosened permissions, and
 })
 
 test.for(['claude', 'codex'])(
-  '%s follows: it reviews each turn of its leader, can tell it, and goes with it',
+  '%s follows: it reviews each turn of its leader, can tell it, and goes with it [long]',
   async (program, { sandbox }) => {
     const { model } = sandbox
     await addShop(sandbox)

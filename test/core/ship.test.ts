@@ -29,7 +29,7 @@ test('a merge is pinned to the commit that the user saw', async ({ sandbox }) =>
   expect(await sandbox.json('merge', pr.url, '--commit', pr.head, '--anyway')).toMatchObject({ state: 'merged' })
 })
 
-test("auto-merge is GitHub's where it can be and else Muster's, and a push ends either", async ({ sandbox }) => {
+test("auto-merge is GitHub's where it can be and else Muster's, and a push ends either [long]", async ({ sandbox }) => {
   const { repo, push, agentWithPull, prs } = await shopOnGitHub(sandbox, { config: QUICKLY })
   const { agent, pr } = await agentWithPull()
   const enable = () => sandbox.json('merge', 'shop-1', '--auto', '--commit', pr.head)
@@ -159,44 +159,48 @@ test('cleanup archives what is all merged, by any method, and says why the other
   expect(await sandbox.json('restore', 'shop-1')).toMatchObject([{ branch: 'shop-1', pr: { state: 'merged' } }])
 })
 
-test('by itself, cleanup spares an agent that is in use in any way', { timeout: 180_000 }, async ({ sandbox }) => {
-  const { repo, agentWithPull, prs } = await shopOnGitHub(sandbox, {
-    config: { ...QUICKLY, cleanupAfter: 1 },
-    flags: ['--no-auto-cleanup'],
-  })
-  const background = script(bash('setsid sleep 600 >/dev/null 2>&1 & echo $! > ../background.pid'))
-  const all: Awaited<ReturnType<typeof agentWithPull>>[] = []
-  for (const prompt of ['Unused', 'Visible', 'Draft', 'Unread', background, 'Second PR'])
-    all.push(await agentWithPull(['--prompt', prompt]))
-  await sandbox.json('wait', ...all.map(({ agent }) => agent.name), '--state', 'idle')
-  await prs()
-  const second = all[5]?.agent.worktree ?? ''
-  sandbox.git(second, 'checkout', '-b', 'second')
-  sandbox.git(second, 'push', 'origin', 'second')
-  const later = repo.pull({ head: 'second' })
-  await prs()
-  const visible = await openViewer(sandbox, 'shop-2')
-  const typist = await openViewer(sandbox, 'shop-3')
-  await typist.type('half a thought')
-  await expect.poll(typist.text).toContain('half a thought')
-  await typist.host.unwatch('shop-3')
-  for (const pr of [...all.slice(0, 5).map((each) => each.pr), later]) pr.merge()
-  await expect
-    .poll(async () => (await prs()).map(({ group }) => group).join())
-    .toBe('ready,merged,merged,merged,merged,merged,merged')
-  await sandbox.json('seen', 'shop-1', 'shop-2', 'shop-3', 'shop-5', 'shop-6')
-  await sandbox.json('project', 'set', 'shop', '--auto-cleanup')
-  const left = async () => (await prs()) && namesOf(await sandbox.json('status')).join()
-  await expect.poll(left).toBe('shop-2,shop-3,shop-4,shop-5,shop-6')
-  await visible.host.unwatch('shop-2')
-  await expect.poll(left).toBe('shop-3,shop-4,shop-5,shop-6')
-  process.kill(Number(readFileSync(join(sandbox.musterHome, 'worktrees/background.pid'), 'utf8')))
-  await expect.poll(left).toBe('shop-3,shop-4,shop-6')
-  await sandbox.json('seen', 'shop-4')
-  await expect.poll(left).toBe('shop-3,shop-6')
-})
+test(
+  'by itself, cleanup spares an agent that is in use in any way [long]',
+  { timeout: 180_000 },
+  async ({ sandbox }) => {
+    const { repo, agentWithPull, prs } = await shopOnGitHub(sandbox, {
+      config: { ...QUICKLY, cleanupAfter: 1 },
+      flags: ['--no-auto-cleanup'],
+    })
+    const background = script(bash('setsid sleep 600 >/dev/null 2>&1 & echo $! > ../background.pid'))
+    const all: Awaited<ReturnType<typeof agentWithPull>>[] = []
+    for (const prompt of ['Unused', 'Visible', 'Draft', 'Unread', background, 'Second PR'])
+      all.push(await agentWithPull(['--prompt', prompt]))
+    await sandbox.json('wait', ...all.map(({ agent }) => agent.name), '--state', 'idle')
+    await prs()
+    const second = all[5]?.agent.worktree ?? ''
+    sandbox.git(second, 'checkout', '-b', 'second')
+    sandbox.git(second, 'push', 'origin', 'second')
+    const later = repo.pull({ head: 'second' })
+    await prs()
+    const visible = await openViewer(sandbox, 'shop-2')
+    const typist = await openViewer(sandbox, 'shop-3')
+    await typist.type('half a thought')
+    await expect.poll(typist.text).toContain('half a thought')
+    await typist.host.unwatch('shop-3')
+    for (const pr of [...all.slice(0, 5).map((each) => each.pr), later]) pr.merge()
+    await expect
+      .poll(async () => (await prs()).map(({ group }) => group).join())
+      .toBe('ready,merged,merged,merged,merged,merged,merged')
+    await sandbox.json('seen', 'shop-1', 'shop-2', 'shop-3', 'shop-5', 'shop-6')
+    await sandbox.json('project', 'set', 'shop', '--auto-cleanup')
+    const left = async () => (await prs()) && namesOf(await sandbox.json('status')).join()
+    await expect.poll(left).toBe('shop-2,shop-3,shop-4,shop-5,shop-6')
+    await visible.host.unwatch('shop-2')
+    await expect.poll(left).toBe('shop-3,shop-4,shop-5,shop-6')
+    process.kill(Number(readFileSync(join(sandbox.musterHome, 'worktrees/background.pid'), 'utf8')))
+    await expect.poll(left).toBe('shop-3,shop-4,shop-6')
+    await sandbox.json('seen', 'shop-4')
+    await expect.poll(left).toBe('shop-3,shop-6')
+  },
+)
 
-test("Codex's MCP server is not background work", async ({ sandbox }) => {
+test("Codex's MCP server is not background work [long]", async ({ sandbox }) => {
   const { agentWithPull } = await shopOnGitHub(sandbox, { config: { ...QUICKLY, cleanupAfter: 1 } })
   const { pr } = await agentWithPull(['--program', 'codex'])
   await tell(sandbox, script(mcp('muster', 'status'), bash('true')), '--wait')
@@ -239,7 +243,7 @@ test("land merges with no PR and no GitHub, and leaves the user's edits alone", 
 })
 
 test(
-  'Codex reviews before the PR, its findings go back, and a pass opens the PR',
+  'Codex reviews before the PR, its findings go back, and a pass opens the PR [long]',
   { timeout: 180_000 },
   async ({ sandbox }) => {
     const { model } = sandbox
@@ -267,7 +271,7 @@ test(
   },
 )
 
-test('a review loop that never passes stops at the cap', { timeout: 180_000 }, async ({ sandbox }) => {
+test('a review loop that never passes stops at the cap [long]', { timeout: 180_000 }, async ({ sandbox }) => {
   const { model } = sandbox
   await shopOnGitHub(sandbox, {
     config: { reactions: { rounds: 1 } },
@@ -287,7 +291,7 @@ test('a review loop that never passes stops at the cap', { timeout: 180_000 }, a
   expect(await reactionsOf(sandbox)).toHaveLength(1)
 })
 
-test('by itself, cleanup spares an agent for which a prompt is held', async ({ sandbox }) => {
+test('by itself, cleanup spares an agent for which a prompt is held [long]', async ({ sandbox }) => {
   const { agentWithPull, prs } = await shopOnGitHub(sandbox, { config: { ...QUICKLY, cleanupAfter: 1 } })
   const all = [await agentWithPull(), await agentWithPull(['--prompt', 'Work']), await agentWithPull()]
   await waitFor(sandbox, 'idle', 'shop-2')

@@ -44,7 +44,7 @@ test('agents get names in sequence, passing over branches that exist', async ({ 
   expect(sandbox.git(repo, 'rev-parse', 'shop-2')).toBe(sandbox.git(repo, 'rev-parse', 'main'))
 })
 
-test('fifty spawns at once all succeed', async ({ sandbox }) => {
+test('fifty spawns at once all succeed [long]', async ({ sandbox }) => {
   const repo = await addShop(sandbox, { remote: true })
   writeFiles(repo, { '.env': 'KEY=1' })
   await sandbox.muster('stop')

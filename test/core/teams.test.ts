@@ -17,7 +17,6 @@ import { readTaskFile } from '../../src/core/teams/task-file'
 import type { TaskView } from '../../src/shared/teams'
 import { test } from '../support/fixtures'
 import { crash, expectOnScreen, promptsReceived, statusOf, waitFor } from '../support/fleet'
-import { IS_LONG_RUN } from '../support/programs'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { bash, hold, mcp, say } from '../support/scripted-model'
 
@@ -119,7 +118,7 @@ test(
   },
 )
 
-test('an agent that does not hand off is reminded once, then flagged; a restarted or cleared one is told where it stands', async ({
+test('an agent that does not hand off is reminded once, then flagged; a restarted or cleared one is told where it stands [long]', async ({
   sandbox,
 }) => {
   const { model } = sandbox
@@ -218,7 +217,7 @@ test('a plan waits for approval, the edited plan counts, and a failing check sen
 })
 
 test(
-  'in "feature", writer and tester work side by side, the reviewer gets both commits, and rejections have a cap',
+  'in "feature", writer and tester work side by side, the reviewer gets both commits, and rejections have a cap [long]',
   { timeout: 180_000 },
   async ({ sandbox }) => {
     const { model } = sandbox
@@ -241,48 +240,49 @@ test(
   },
 )
 
-test.runIf(IS_LONG_RUN)(
-  'a stage starts alone, OpenCode hands off a file, and side by side the check runs on the merge',
-  async ({ sandbox }) => {
-    const { model } = sandbox
-    const stages = [
-      { name: 'build', role: ['coder', 'writer'], check: 'sh test.sh' },
-      { name: 'review', role: 'reviewer' },
-    ]
-    const { path, states, read } = await project(sandbox, { git: true, team: { code: true, stages } })
-    writeFiles(sandbox.musterHome, {
-      'roles/coder.md': '---\nprogram: opencode\npermissionMode: bypassPermissions\n---\nYou are the coder.',
-    })
-    const commit = (file: string, text: string) =>
-      bash(`mkdir -p docs && echo '${text}' > ${file} && git add -A && git commit -qm Work`)
-    const check = 'grep -q good docs/cart.md'
-    model.on('You are its coder', commit('test.sh', check), mcp('muster', 'handoff', { file: 'test.sh' }))
-    const fromDocs = (file: string) => bash(`(cd docs && muster handoff --file ${file}) 2>>~/refusals`)
-    model.on(
-      'You are its writer',
-      commit('docs/cart.md', 'bad'),
-      fromDocs('none.md'),
-      hold(),
-      fromDocs('cart.md'),
-      commit('docs/cart.md', 'good'),
-      fromDocs('cart.md'),
-    )
-    expect(await sandbox.json('team', 'start', 'shop', 'crew', '--stage', 'build')).toHaveLength(2)
-    await sandbox.json('task', 'add', 'shop', 'Add a cart', '--id', 'cart')
-    await expect.poll(() => read('status.md'), SLOWLY).toContain('[DONE] crew-coder-1')
-    model.release()
-    await expect.poll(states).toBe('cart review waiting')
-    expect(readFileSync(join(sandbox.home, 'refusals'), 'utf8')).toMatch(
-      /none.md is not a file in your folder.*merged into your worktree. With them, "sh test.sh" failed with status 1/s,
-    )
-    expect(read('build/cart.md')).toBe(`# From the coder\n\n${check}\n\n\n# From the writer\n\ngood\n`)
-    expect(sandbox.git(path, 'show', 'crew/cart:test.sh', 'crew/cart:docs/cart.md')).toBe(`${check}\ngood`)
-    await sandbox.json('tell', 'crew-coder-1', '--command', '/clear')
-    await expectOnScreen(sandbox, 'Ask anything', 'crew-coder-1')
-  },
-)
+test('a stage starts alone, OpenCode hands off a file, and side by side the check runs on the merge [long]', async ({
+  sandbox,
+}) => {
+  const { model } = sandbox
+  const stages = [
+    { name: 'build', role: ['coder', 'writer'], check: 'sh test.sh' },
+    { name: 'review', role: 'reviewer' },
+  ]
+  const { path, states, read } = await project(sandbox, { git: true, team: { code: true, stages } })
+  writeFiles(sandbox.musterHome, {
+    'roles/coder.md': '---\nprogram: opencode\npermissionMode: bypassPermissions\n---\nYou are the coder.',
+  })
+  const commit = (file: string, text: string) =>
+    bash(`mkdir -p docs && echo '${text}' > ${file} && git add -A && git commit -qm Work`)
+  const check = 'grep -q good docs/cart.md'
+  model.on('You are its coder', commit('test.sh', check), mcp('muster', 'handoff', { file: 'test.sh' }))
+  const fromDocs = (file: string) => bash(`(cd docs && muster handoff --file ${file}) 2>>~/refusals`)
+  model.on(
+    'You are its writer',
+    commit('docs/cart.md', 'bad'),
+    fromDocs('none.md'),
+    hold(),
+    fromDocs('cart.md'),
+    commit('docs/cart.md', 'good'),
+    fromDocs('cart.md'),
+  )
+  expect(await sandbox.json('team', 'start', 'shop', 'crew', '--stage', 'build')).toHaveLength(2)
+  await sandbox.json('task', 'add', 'shop', 'Add a cart', '--id', 'cart')
+  await expect.poll(() => read('status.md'), SLOWLY).toContain('[DONE] crew-coder-1')
+  model.release()
+  await expect.poll(states).toBe('cart review waiting')
+  expect(readFileSync(join(sandbox.home, 'refusals'), 'utf8')).toMatch(
+    /none.md is not a file in your folder.*merged into your worktree. With them, "sh test.sh" failed with status 1/s,
+  )
+  expect(read('build/cart.md')).toBe(`# From the coder\n\n${check}\n\n\n# From the writer\n\ngood\n`)
+  expect(sandbox.git(path, 'show', 'crew/cart:test.sh', 'crew/cart:docs/cart.md')).toBe(`${check}\ngood`)
+  await sandbox.json('tell', 'crew-coder-1', '--command', '/clear')
+  await expectOnScreen(sandbox, 'Ask anything', 'crew-coder-1')
+})
 
-test('each task is claimed by one agent, and two agents cannot message each other for ever', async ({ sandbox }) => {
+test('each task is claimed by one agent, and two agents cannot message each other for ever [long]', async ({
+  sandbox,
+}) => {
   const { model } = sandbox
   const { tasks, read } = await project(sandbox, { team: { stages: [{ name: 'work', role: 'writer', count: 2 }] } })
   model.on('stage work.', handoff('Done'))
@@ -312,7 +312,9 @@ test('each task is claimed by one agent, and two agents cannot message each othe
   expect(promptsReceived(sandbox)).toHaveLength(6 + 12)
 })
 
-test('a task file that is wrong says why and can be mended, and one that grows is told again', async ({ sandbox }) => {
+test('a task file that is wrong says why and can be mended, and one that grows is told again [long]', async ({
+  sandbox,
+}) => {
   const { model } = sandbox
   const { queue, tasks, read } = await project(sandbox, {
     team: { stages: [{ name: 'work', role: 'writer', into: 'ready' }] },
@@ -372,7 +374,7 @@ test("a repository's team needs approval for its commands, and a wrong one start
   expect([await sandbox.json('status'), readdirSync(join(sandbox.home, 'elsewhere'))]).toEqual([[], []])
 })
 
-test('work that nobody will take up calls the user, and goes on at the next start', async ({ sandbox }) => {
+test('work that nobody will take up calls the user, and goes on at the next start [long]', async ({ sandbox }) => {
   const { model } = sandbox
   const team = { stages: [{ name: 'work', role: 'writer' }] }
   const { queue, states, list } = await project(sandbox, { git: true, team })
@@ -410,7 +412,7 @@ test('work that nobody will take up calls the user, and goes on at the next star
   await expect.poll(calls).not.toContain('held up')
 })
 
-test('Codex works in a team, whose core dies in a check, and no branch or commit is lost between tasks', async ({
+test('Codex works in a team, whose core dies in a check, and no branch or commit is lost between tasks [long]', async ({
   sandbox,
 }) => {
   const { model } = sandbox
@@ -470,7 +472,9 @@ test('a deadline is read only where it can mean one thing', () => {
     expect(read(wrong).fault).toContain('line 1: deadline: Must be a date')
 })
 
-test('the earliest deadline goes first, and a task that names an agent waits for that one', async ({ sandbox }) => {
+test('the earliest deadline goes first, and a task that names an agent waits for that one [long]', async ({
+  sandbox,
+}) => {
   const { model } = sandbox
   const stages = [{ name: 'write', role: 'writer', count: 2, into: 'ready' }]
   const { queue, tasks, list, read } = await project(sandbox, { team: { stages } })

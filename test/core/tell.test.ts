@@ -27,7 +27,7 @@ async function idleClaude(sandbox: Sandbox) {
   return waitFor(sandbox, 'idle')
 }
 
-test('text arrives whole, and as words', async ({ sandbox }) => {
+test('text arrives whole, and as words [long]', async ({ sandbox }) => {
   const { worktree } = await idleClaude(sandbox)
   const lines = Array.from({ length: 1500 }, (_, line) => (line % 7 ? `  line ${line} ${'x'.repeat(60)}` : '')).join(
     '\n',
@@ -62,7 +62,9 @@ test('text arrives whole, and as words', async ({ sandbox }) => {
   expect(existsSync(join(worktree, 'x'))).toBe(false)
 })
 
-test('control characters are made visible, and an Enter that the program swallows is repaired', async ({ sandbox }) => {
+test('control characters are made visible, and an Enter that the program swallows is repaired [long]', async ({
+  sandbox,
+}) => {
   await idleClaude(sandbox)
   expect(await tell(sandbox, 'a\x1b[201~\r\n!touch x\x03', '--wait')).toMatchObject({ delivery: 'delivered' })
   // Claude Code removes such a mark, and then wants another Enter.
@@ -138,7 +140,7 @@ test('a draft is never joined, erased or sent, and calls the user when it is in 
   expect(promptsReceived(sandbox)).toEqual(['half a thought', 'scripted'])
 })
 
-test('a draft that a stalled program has yet to show is not joined', async ({ sandbox }) => {
+test('a draft that a stalled program has yet to show is not joined [long]', async ({ sandbox }) => {
   const { pid } = await idleClaude(sandbox)
   const viewer = await openViewer(sandbox, 'shop-1')
   await tell(sandbox, 'first', '--wait')
@@ -207,7 +209,7 @@ test("a sleeping agent holds a prompt, and wakes only for the user's", async ({ 
   expect(new Set(sandbox.model.prompts.map(({ sessionId }) => sessionId)).size).toBe(1)
 })
 
-test('each prompt arrives once though the core is killed around its typing', async ({ sandbox }) => {
+test('each prompt arrives once though the core is killed around its typing [long]', async ({ sandbox }) => {
   await idleClaude(sandbox)
   const texts = Array.from({ length: 12 }, (_, index) => `Prompt ${index}`)
   for (const [index, text] of texts.entries()) {
@@ -278,7 +280,7 @@ test('broadcast picks by project, state or name, returns replies, and leaves she
   expect(existsSync(join(sandbox.musterHome, 'worktrees/shop-1/typed'))).toBe(false)
 })
 
-test('a wait that ends with no reply fails, and says why', async ({ sandbox }) => {
+test('a wait that ends with no reply fails, and says why [long]', async ({ sandbox }) => {
   await idleClaude(sandbox)
   const waitOn = (text: string) => sandbox.muster('tell', 'shop-1', text, '--wait')
   expect(await waitOn(script(fail(500, 'Out of order')))).toMatchObject({
@@ -293,7 +295,7 @@ test('a wait that ends with no reply fails, and says why', async ({ sandbox }) =
   expect(await waiting).toMatchObject({ status: 1, stderr: expect.stringContaining('did not reply') })
 })
 
-test('--interrupt keeps a message that the user has queued in the terminal', async ({ sandbox }) => {
+test('--interrupt keeps a message that the user has queued in the terminal [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--prompt', sandbox.model.on('Ramble', stream('on and on\n\n'.repeat(3000), 20)))
   await expectOnScreen(sandbox, 'on and on')
@@ -303,7 +305,9 @@ test('--interrupt keeps a message that the user has queued in the terminal', asy
   expect(promptsReceived(sandbox)).toEqual(['Ramble', 'Mine', 'Urgent'])
 })
 
-test('the same words told again and again each arrive, through an error and a compaction', async ({ sandbox }) => {
+test('the same words told again and again each arrive, through an error and a compaction [long]', async ({
+  sandbox,
+}) => {
   await idleClaude(sandbox)
   await tell(sandbox, sandbox.model.on('Break', fail(500)))
   for (const text of ['Again', 'Again', '/compact', 'Again'])

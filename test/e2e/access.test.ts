@@ -27,7 +27,7 @@ const DIALOGS = [
   'Settings of the orchestrator',
 ]
 
-test('every dialog passes axe, and gives the keyboard back', async ({ sandbox }) => {
+test('every dialog passes axe, and gives the keyboard back [long]', async ({ sandbox }) => {
   const { repo, path, agentWithPull, prs } = await shopOnGitHub(sandbox, { flags: ['--no-reactions'] })
   repo.issue({ title: 'Slow checkout', labels: ['bug'] })
   await spawnOne(sandbox, '--prompt', script(ask('Which colour?', ['Red', 'Blue'])))

@@ -47,7 +47,7 @@ function editConfig(sandbox: Sandbox, settings: object) {
   })
 }
 
-test('tabs and dividers move by pointer and by key, and stay so after a restart', async ({ sandbox }) => {
+test('tabs and dividers move by pointer and by key, and stay so after a restart [long]', async ({ sandbox }) => {
   await twoProjects(sandbox)
   let app = await launchApp(sandbox)
   const { page } = app
@@ -116,7 +116,7 @@ test("a project's grid holds its agents alone, and nothing moves when states cha
   expect(await places()).toEqual(before)
 })
 
-test('a second window has its project alone, gets its calls, comes back, and gives its agents back', async ({
+test('a second window has its project alone, gets its calls, comes back, and gives its agents back [long]', async ({
   sandbox,
 }) => {
   await twoProjects(sandbox)

@@ -7,7 +7,9 @@ import { bash, hold, script, subagent } from '../support/scripted-model'
 import { expectKeyboardIn } from './desktop'
 import { armedEntry, fromPalette } from './page'
 
-test('subagents appear without moving rows, costs are charted, and one key raises a budget', async ({ sandbox }) => {
+test('subagents appear without moving rows, costs are charted, and one key raises a budget [long]', async ({
+  sandbox,
+}) => {
   // A dollar for each reply.
   sandbox.configure({ prices: { 'claude-opus-5-6': { input: 0, output: 50_000 } }, budgets: { day: 100 } })
   await addShop(sandbox)

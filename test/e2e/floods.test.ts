@@ -40,7 +40,7 @@ test('floods in the panes beside it keep no key or call from an agent, and Ctrl+
   await expect.poll(received).toBe('still here.')
 })
 
-test('each of twenty terminals shows its own screen when its turn comes', async ({ sandbox }) => {
+test('each of twenty terminals shows its own screen when its turn comes [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   const agents = await sandbox.json(
     'spawn',

@@ -14,7 +14,7 @@ async function showEntry(app: App, text: string) {
   await armedEntry(app).filter({ hasText: text }).waitFor()
 }
 
-test('the radar shows a conflict and tells an agent, and the review holds the proof', async ({ sandbox }) => {
+test('the radar shows a conflict and tells an agent, and the review holds the proof [long]', async ({ sandbox }) => {
   const repo = await addShop(sandbox)
   writeFileSync(join(repo, 'Makefile'), 'test:\n\ttrue\n')
   const first = await spawnRecorder(sandbox)
@@ -92,7 +92,9 @@ test('queued agents say why, and can be moved, started anyway or let in by a hig
   await expect.poll(async () => (await statusOf(sandbox, 'shop-3')).state).not.toBe('queued')
 })
 
-test('one key nudges an agent that goes in circles, and failing checks bring their evidence', async ({ sandbox }) => {
+test('one key nudges an agent that goes in circles, and failing checks bring their evidence [long]', async ({
+  sandbox,
+}) => {
   await addShop(sandbox)
   await sandbox.json('config', 'set', 'projects.shop.checks', '{ test: "echo Out of stock; false" }')
   const tries = Array.from({ length: 6 }, () => bash('cat lost'))

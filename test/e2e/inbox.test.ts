@@ -33,7 +33,7 @@ async function expectAsking(sandbox: Sandbox, count: number) {
   await expect.poll(known, { timeout: 60_000 }).toHaveLength(count)
 }
 
-test('twenty mixed entries are cleared with no mouse, and one key each beside a reply', async ({ sandbox }) => {
+test('twenty mixed entries are cleared with no mouse, and one key each beside a reply [long]', async ({ sandbox }) => {
   const { agentWithPull, prs } = await shopOnGitHub(sandbox, {
     config: { github: { pollEvery: 1 } },
     flags: ['--no-reactions'],
@@ -141,7 +141,9 @@ test('a key acts only on what was in front of the user', async ({ sandbox }) => 
   expect([first, late].map(made('b'))).toEqual([false, false])
 })
 
-test("keys answer Codex's question, review a PR's work, have it fixed, and read its comments", async ({ sandbox }) => {
+test("keys answer Codex's question, review a PR's work, have it fixed, and read its comments [long]", async ({
+  sandbox,
+}) => {
   const { agentWithPull, prs } = await shopOnGitHub(sandbox, { flags: ['--no-reactions'] })
   // Codex asks only in plan mode, and refuses that command until its MCP servers have started.
   await spawnOne(sandbox, '--program', 'codex')
@@ -185,7 +187,7 @@ test("keys answer Codex's question, review a PR's work, have it fixed, and read 
   expect((await sandbox.muster('log', 'shop-1', '--full')).stdout).toMatch(/answers.*Blue/s)
 })
 
-test('a reply that fails comes back on its entry, and a snooze can be taken back', async ({ sandbox }) => {
+test('a reply that fails comes back on its entry, and a snooze can be taken back [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnScript(sandbox)
   await spawnOne(sandbox, '--', 'sh', '-c', 'exit 3')

@@ -135,13 +135,13 @@ test('installed from the tarball, it runs an agent to a notification click', asy
 })
 
 // This installs the last commit, and not the working tree.
-test.runIf(IS_LONG_RUN)('so it does from a git URL', LONG, async ({ sandbox }) => {
+test('so it does from a git URL [long]', LONG, async ({ sandbox }) => {
   await installWithNpm(sandbox, `git+file://${APP_ROOT}#${await inCheckout('git', 'rev-parse', 'HEAD')}`)
   await runToNotificationClick(sandbox, 'bin/muster')
   await copiesItselfOverSsh(sandbox)
 })
 
-test.runIf(IS_LONG_RUN)('so does the packaged app, with no Node', LONG, async ({ sandbox }) => {
+test('so does the packaged app, with no Node [long]', LONG, async ({ sandbox }) => {
   const { first, moved } = placesIn(sandbox)
   const release = join(sandbox.root, 'release')
   await inCheckout('npm', 'run', 'package', '--', release)

@@ -82,7 +82,9 @@ test('a crashed program shows its status and last lines, and restarts in one cli
   await app.page.locator('.resume-banner').getByText('Its set-up command failed. Exited with status 4').waitFor()
 })
 
-test('a branch is adopted with progress shown, and its status, issue, PR and warnings show', async ({ sandbox }) => {
+test('a branch is adopted with progress shown, and its status, issue, PR and warnings show [long]', async ({
+  sandbox,
+}) => {
   const repo = await addShop(sandbox)
   sandbox.git(repo, 'branch', 'gift-cards')
   const app = await launchApp(sandbox)
@@ -140,7 +142,7 @@ test('the doctor names a fault with its remedy, and checks again', async ({ sand
   expect(await claude.textContent()).toMatch(/install/i)
 })
 
-test('the orchestrator is pinned, and it and the fleet each have a model', async ({ sandbox }) => {
+test('the orchestrator is pinned, and it and the fleet each have a model [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   const folder = sandbox.folder('office')
   const app = await launchApp(sandbox)

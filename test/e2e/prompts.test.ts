@@ -52,7 +52,9 @@ test('the prompt box keeps its text, interrupts, and has a form for slash comman
   await expect.poll(async () => (await statusOf(sandbox)).conversationId).not.toBe(conversationId)
 })
 
-test('a prompt goes to marked agents, a project, a state or all, with receipts and replies', async ({ sandbox }) => {
+test('a prompt goes to marked agents, a project, a state or all, with receipts and replies [long]', async ({
+  sandbox,
+}) => {
   const { app } = await appWithClaude(sandbox, 'idle')
   await spawnOne(sandbox)
   await spawnOne(sandbox, '--', 'true')

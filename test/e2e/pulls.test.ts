@@ -151,7 +151,7 @@ test('a missing login is a line in the panel, and once connected a PR can be cre
   await app.row('shop-1').getByRole('img', { name: 'open PR' }).waitFor()
 })
 
-test('the picker starts an agent for each chosen issue, and marks it as taken', async ({ sandbox }) => {
+test('the picker starts an agent for each chosen issue, and marks it as taken [long]', async ({ sandbox }) => {
   const { repo, add } = await shopOnGitHub(sandbox)
   const linear = await startLinear()
   onTestFinished(linear.close)
@@ -207,7 +207,9 @@ test("a stranger's comment is shown as text, and reaches the agent only when for
   expect(agent.received()).not.toContain('\u001b[31m')
 })
 
-test('the steps of a row reach the core: fix, auto-merge on and off, push, and start an agent', async ({ sandbox }) => {
+test('the steps of a row reach the core: fix, auto-merge on and off, push, and start an agent [long]', async ({
+  sandbox,
+}) => {
   const { repo, folder, add, push, openPull } = await shopOnGitHub(sandbox)
   await add()
   await sandbox.json('project', 'set', 'shop', '--no-reactions')
@@ -245,7 +247,7 @@ test('the steps of a row reach the core: fix, auto-merge on and off, push, and s
   expect(await statusOf(sandbox, 'shop-2')).toMatchObject({ branch: 'by-hand', pr: { number: 2 } })
 })
 
-test('Linear is connected by a command and forgotten, and work off GitHub is reviewed but gets no PR', async ({
+test('Linear is connected by a command and forgotten, and work off GitHub is reviewed but gets no PR [long]', async ({
   sandbox,
 }) => {
   const { add } = await shopOnGitHub(sandbox)

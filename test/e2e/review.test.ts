@@ -64,7 +64,9 @@ test('comments are written by key and mouse, follow their code, outlive the page
   await expect.poll(() => app.page.locator('.review-comment').count()).toBe(0)
 })
 
-test('new edits wait where the user reads, undo a viewed mark, and show since the last look', async ({ sandbox }) => {
+test('new edits wait where the user reads, undo a viewed mark, and show since the last look [long]', async ({
+  sandbox,
+}) => {
   const log = join(sandbox.root, 'opened')
   writeFileSync(join(sandbox.bin, 'code'), `#!/bin/sh\necho "$3" > ${log}\n`, { mode: 0o755 })
   await addShop(sandbox)

@@ -68,7 +68,9 @@ test('the palette reaches an agent by any of its names, every action and every c
   await expectAccessible(page)
 })
 
-test('search lands on the place in an archived conversation, and can bring its agent back', async ({ sandbox }) => {
+test('search lands on the place in an archived conversation, and can bring its agent back [long]', async ({
+  sandbox,
+}) => {
   await addShop(sandbox)
   await spawnOne(sandbox, '--prompt', sandbox.model.on('Explain', say('The <b>rounding</b> is off by a cent')))
   await waitFor(sandbox, 'idle')
@@ -86,7 +88,7 @@ test('search lands on the place in an archived conversation, and can bring its a
   await expectKeyboardIn(app, 'shop-1')
 })
 
-test('the overview filters, groups and acts on several agents, and sums up an absence', async ({ sandbox }) => {
+test('the overview filters, groups and acts on several agents, and sums up an absence [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   const { worktree } = await spawnOne(
     sandbox,
@@ -200,7 +202,7 @@ test('the Enter that opens a dialog from the palette does not submit it while it
   await expect.poll(() => sandbox.git(repo, 'rev-parse', 'main')).toBe(head)
 })
 
-test('settings edit config.yaml with its comments, and show hand edits and mistakes', async ({ sandbox }) => {
+test('settings edit config.yaml with its comments, and show hand edits and mistakes [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnScript(sandbox)
   const path = join(sandbox.musterHome, 'config.yaml')

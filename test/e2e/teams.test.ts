@@ -12,7 +12,9 @@ import { armedEntry, dialogClosed, fromPalette } from './page'
 
 const handoff = (text: string, outcome?: string) => mcp('muster', 'handoff', { text, outcome })
 
-test('a team opens as a grid, its board shows the task, and the inbox takes the decisions', async ({ sandbox }) => {
+test('a team opens as a grid, its board shows the task, and the inbox takes the decisions [long]', async ({
+  sandbox,
+}) => {
   const { model } = sandbox
   await addShop(sandbox)
   await spawnScript(sandbox)

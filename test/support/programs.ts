@@ -59,5 +59,5 @@ stream_max_retries = 0
 
 /** `npm run test:long` adds what would not fit into a quarter of an hour on two cores. */
 export const IS_LONG_RUN = Boolean(process.env.MUSTER_TEST_LONG)
-/** Its start costs as much processor time as twenty of Claude Code. */
-export const OPENCODE_IF_LONG = IS_LONG_RUN ? ['opencode'] : []
+/** For the cases of a test. OpenCode's start costs as much processor time as twenty of Claude Code. */
+export const ifLong = (...programs: string[]): string[] => (IS_LONG_RUN ? programs : [])
