@@ -6,6 +6,7 @@ import { messageOf } from '../../src/shared/text'
 import { launchApp } from '../support/app'
 import { addShop, processesOf } from '../support/fleet'
 import { writeFiles, type Sandbox } from '../support/sandbox'
+import { ASKER, startBystanders, startTyping } from './bystanders'
 import { clockOf, setClock } from './clock'
 import { giveTask, prepareHandoff } from './crew'
 import { brokenPromises } from './promises'
@@ -39,6 +40,8 @@ const fault = fc.record({
     // A second restore is refused in the same words as a retry that has gone wrong.
     selector: (each) => each.command === 'restore' || each,
   }),
+  /** A prompt for the agent in a dialog, which would answer it if it were typed. */
+  nudge: fc.record({ afterMs: fc.nat(40), interrupt: fc.boolean() }),
   /** How long before the fault a team's agent hands off, if one does. */
   handsOffAtMs: fc.option(fc.nat(80), { freq: 2 }),
   target: fc.nat(),
@@ -60,10 +63,10 @@ function edit({ sandbox, loners, work }: World, { target, commits }: Fault['edit
   work.set(agent.name, { files: [...files, file], head: commits ? sandbox.commit(agent.worktree, {}) : head })
 }
 
-async function tell(world: World, agent: string, text: string) {
+async function tell(world: World, agent: string, text: string, interrupt = false) {
   // Until a receipt comes, the sender knows that it may not have arrived.
   world.prompts.set(text, { agent, delivery: 'unconfirmed', isReported: true })
-  const { delivery } = await world.call<Receipt>('tell', { agent, text })
+  const { delivery } = await world.call<Receipt>('tell', { agent, text, interrupt })
   world.prompts.set(text, { agent, delivery, isReported: delivery === 'failed' || delivery === 'unconfirmed' })
 }
 
@@ -133,17 +136,18 @@ async function expectPromises(world: World) {
 
 async function inject(world: World, each: Fault, round: number, hasWindow: boolean) {
   if (hasWindow) world.app ??= await launchApp(world.sandbox)
-  if (each.handsOffAtMs !== null) {
-    await giveTask(world, `t${round}`)
-    await expectPromises(world)
-  }
+  await startBystanders(world)
+  if (each.handsOffAtMs !== null) await giveTask(world, `t${round}`)
+  await expectPromises(world)
   const renderer = world.app && (await rendererOf(world.app))
-  world.spared = new Map(world.loners.flatMap(({ name, pid }) => (pid ? [[name, pid]] : [])))
+  world.spared = new Map(world.fleet.flatMap(({ name, pid, team }) => (pid && !team ? [[name, pid]] : [])))
+  const stopTyping = await startTyping(world)
   edit(world, each.edit, `edit-${round}`)
   const starts = each.steps.map((one, place) => ({
     atMs: one.afterMs,
     start: () => act(world, one, `${round}-${place}`),
   }))
+  starts.push({ atMs: each.nudge.afterMs, start: () => tell(world, ASKER, `1 yes ${round}`, each.nudge.interrupt) })
   if (each.handsOffAtMs !== null)
     starts.push({
       atMs: Math.max(0, each.afterMs - each.handsOffAtMs),
@@ -159,7 +163,7 @@ async function inject(world: World, each: Fault, round: number, hasWindow: boole
   const unfair = (await Promise.all(acts)).flat().filter((text) => !FAIR_REFUSAL.test(text))
   if (unfair.length > 0) throw new Error(unfair.join('\n'))
   await expectPromises(world)
-  return { victim, during }
+  return { victim, during, echoesMs: await stopTyping(world) }
 }
 
 /**
@@ -170,7 +174,7 @@ export async function injectFaults(sandbox: Sandbox, seed: number, count: number
   useRecorder(sandbox)
   if (victims.includes('clock')) setClock(sandbox, 0)
   const world = new World(sandbox, await addShop(sandbox))
-  const struck: { victim: Victim; during: string[] }[] = []
+  const struck: { victim: Victim; during: string[]; echoesMs: number[] }[] = []
   try {
     await world.call('spawn', { project: 'shop', count: 3 })
     await world.look()

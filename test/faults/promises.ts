@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { listFolder, readText } from '../../src/core/system/files'
 import { isRunning, processesOf, procFile } from '../support/fleet'
+import { ASKER, dialogIsLeftAlone } from './bystanders'
 import { handoffsHold } from './crew'
 import { agentOf, promptsRecorded, turnsOf } from './recorder'
 import { processesOfApp, windowFaults } from './window'
@@ -37,7 +38,8 @@ function* promptsArriveOnce({ sandbox, prompts, fleet }: World) {
     const shown = agent?.prompts.find((each) => each.text === text)?.delivery
     if (shown === 'failed' || shown === 'unconfirmed') prompt.isReported = true
     // That of an archived agent is judged when it comes back.
-    const mayWait = prompt.delivery === 'queued' && (!agent || (shown === 'queued' && !agent.pid))
+    const mayWait =
+      prompt.delivery === 'queued' && (!agent || (shown === 'queued' && (!agent.pid || agent.name === ASKER)))
     if (copies.length === 0 && !prompt.isReported && !mayWait) yield `lost prompt: ${text} (${shown ?? 'not shown'})`
   }
 }
@@ -71,7 +73,7 @@ function* stateIsTrue({ sandbox, fleet, archived, places, shot }: World) {
   for (const { name, state, pid, warnings, branch } of fleet) {
     const running = programs.filter((each) => agentOf(each) === name)
     const possible = isRunning(pid)
-      ? [turns.has(name) ? 'working' : 'idle']
+      ? [name === ASKER ? 'blocked' : turns.has(name) ? 'working' : 'idle']
       : shot.has(name)
         ? ['asleep', 'exited']
         : ['asleep']
@@ -85,7 +87,15 @@ function* stateIsTrue({ sandbox, fleet, archived, places, shot }: World) {
   }
 }
 
-const CHECKS: Check[] = [workIsKept, agentsRunOn, promptsArriveOnce, handoffsHold, nothingIsOrphaned, stateIsTrue]
+const CHECKS: Check[] = [
+  workIsKept,
+  agentsRunOn,
+  promptsArriveOnce,
+  handoffsHold,
+  nothingIsOrphaned,
+  stateIsTrue,
+  dialogIsLeftAlone,
+]
 
 /** Each way in which a promise does not hold at this moment. */
 export async function brokenPromises(world: World) {

@@ -18,7 +18,13 @@ record() {
 
 # A server that the agent has started, which no hang-up reaches.
 setsid sleep 600 <&- >&- 2>&- &
-stty -echo
+[[ $MUSTER_AGENT == typist ]] || stty -echo
+if [[ $MUSTER_AGENT == asker ]]; then
+  printf 'Do you want to proceed?\n❯ 1. Yes\n  2. No\n'
+  report blocked:kind=permission
+  while read -r -N 1 key; do printf %s "$key" >>"$HOME/answered"; done
+  exit
+fi
 printf '────\n❯ \n────\e[2;3H'
 report idle
 while read -r line; do

@@ -6,6 +6,7 @@ import type { TaskView } from '../../src/shared/teams'
 import type { App } from '../support/app'
 import { APP_ROOT } from '../support/paths'
 import type { Sandbox } from '../support/sandbox'
+import { BYSTANDERS } from './bystanders'
 
 /** A live fleet, and all that its user has done and been told. */
 export class World {
@@ -36,9 +37,9 @@ export class World {
     readonly repo: string,
   ) {}
 
-  /** Those that are in no team. */
+  /** Those that random commands go to. */
   get loners(): AgentView[] {
-    return this.fleet.filter(({ team }) => !team)
+    return this.fleet.filter(({ name, team }) => !team && !BYSTANDERS.includes(name))
   }
 
   /** Calls as the CLI does, without its start-up, so that a fault meets the command. */

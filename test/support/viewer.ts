@@ -44,6 +44,7 @@ export async function openViewer(sandbox: Sandbox, terminal: string, onFrame?: (
     xterm,
     frames,
     state,
+    close: () => void socket.destroy(),
     text: () => textOf(xterm),
     type: (keys: string) => host.input(terminal, keys, false),
     submit: (text: string) => host.input(terminal, `\x1b[200~${text}\x1b[201~\r`, false),
