@@ -14,7 +14,7 @@ const codeSplitting = {
   groups: [
     {
       name: 'shared',
-      test: /src[\\/]shared[\\/](node(?![\\/](ssh|typing))|agent|history|inbox|phone|pulls|remote|rows|teams|text)|birpc/,
+      test: /src[\\/]shared[\\/](node(?![\\/](ssh|typing))|agent|history|inbox|phone|pulls|remote|rows|teams|text)|birpc|^(?!.*node_modules).*package\.json$/,
     },
   ],
 }
