@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
+import { setClock } from '../faults/clock'
 import { test } from '../support/fixtures'
 import { addShop, crash, promptsReceived, spawnOne, statusOf } from '../support/fleet'
 import { shopOnGitHub } from '../support/hub'
 import { withTelegram } from '../support/phone'
 import { IS_LONG_RUN } from '../support/programs'
-import { ask, bash, script, write } from '../support/scripted-model'
+import { ask, bash, say, script, write } from '../support/scripted-model'
 import { startSshHost } from '../support/ssh-host'
 import { BOT_TOKEN, OWNER } from '../support/telegram'
 
@@ -15,6 +16,7 @@ const STRANGER = 666
 test('only the account that sends the code is obeyed, through faults of Telegram and of the core', async ({
   sandbox,
 }) => {
+  setClock(sandbox, 0)
   const phone = await withTelegram(sandbox)
   expect((await sandbox.muster('phone', 'pair', '--token', '1:wrong')).stderr).toContain('refuses the token')
   const guessed = await phone.newCode()
@@ -58,6 +60,11 @@ test('only the account that sends the code is obeyed, through faults of Telegram
   expect(holders()).toEqual(['secrets.json'])
   await sandbox.json('phone', 'off')
   expect([holders(), await phone.status()]).toMatchObject([[], { state: 'off', bot: null }])
+
+  const expired = await phone.newCode()
+  setClock(sandbox, 11 / 60)
+  phone.write(expired)
+  await expect.poll(phone.status).toMatchObject({ state: 'off', problem: expect.stringContaining('code expired') })
 })
 
 test("Claude Code's dialogs are answered from the phone, each only by its own button", async ({ sandbox }) => {
@@ -91,7 +98,8 @@ test("Claude Code's dialogs are answered from the phone, each only by its own bu
   expect((await sandbox.muster('log', 'shop-1', '--full')).stdout).toContain('colour?"="Blue"')
 })
 
-test('a merge button holds for its commit only', async ({ sandbox }) => {
+test('a merge button holds for its commit only, and not if the computer slept since the press', async ({ sandbox }) => {
+  setClock(sandbox, 0)
   const { agentWithPull, push, prs } = await shopOnGitHub(sandbox, { flags: ['--no-reactions'] })
   const { agent, pr } = await agentWithPull()
   const phone = await withTelegram(sandbox)
@@ -106,11 +114,52 @@ test('a merge button holds for its commit only', async ({ sandbox }) => {
   phone.press(first, 'Merge')
   await phone.message(/has moved on|out of date/)
   expect(await prs()).toMatchObject([{ state: 'open' }])
-  phone.press(await ready(), 'Merge')
+  const second = await ready()
+  setClock(sandbox, 8)
+  phone.press(second, 'Merge')
+  await phone.message('Press again')
+  expect(await prs()).toMatchObject([{ state: 'open' }])
+  phone.press(second, 'Merge')
   await expect.poll(() => phone.alerts.at(-1)).toContain('accepted')
-  phone.write('/prs')
+  phone.write('/prs', { ageSeconds: -8 * 3600 })
   await phone.message(/^Merged:.*acme\/shop#1/s)
 })
+
+test.runIf(IS_LONG_RUN)(
+  'agents are started and told from the phone, and long texts come in pages',
+  async ({ sandbox }) => {
+    const { model } = sandbox
+    await addShop(sandbox)
+    const phone = await withTelegram(sandbox)
+    await phone.pair()
+    phone.write('/spawn nowhere')
+    await phone.message(/no project.*nowhere/)
+    phone.write(`/spawn shop ${model.on('Fix the\ncart', say('It is fixed.'))}`)
+    await phone.message(/^shop-1 · Finished\nIt is fixed/)
+
+    const words = Array.from({ length: 1000 }, (_, index) => `<${index}😀>`)
+    phone.write(`/tell shop-1 ${model.on('Explain it', say(words.join(' ')))}`)
+    await phone.message('shop-1: delivered')
+    const last = await phone.message('<999😀>')
+    const pages = phone.messages.map(({ text }) => text.match(/<\d+😀>/g) ?? []).filter(({ length }) => length > 0)
+    expect([pages.length, pages.flat()]).toEqual([3, words])
+    phone.write('Thank you', { replyTo: last.id })
+    await expect.poll(() => promptsReceived(sandbox)).toEqual(['Fix the\ncart', 'Explain it', 'Thank you'])
+
+    await sandbox.json('config', 'set', 'orchestrator.trust', 'true')
+    phone.write(model.on('How are things?', say('All is well.')))
+    await phone.message(/^orchestrator: (queued|delivered)/)
+    await phone.message(/^orchestrator · Finished\nAll is well/)
+
+    await sandbox.json('config', 'set', 'capacity.maxAgents', '1')
+    const listed = await sandbox.json('spawn', 'shop', '--here', '--count', '70', '--name', 'x'.repeat(40), '--', 'cat')
+    const before = phone.messages.length
+    phone.write('/status')
+    const named = () => phone.messages.slice(before).flatMap(({ text }) => text.match(/^x+-\d+/gm) ?? [])
+    await expect.poll(() => named().sort()).toEqual(listed.map(({ name }) => name).sort())
+    expect(phone.messages.slice(before).filter(({ text }) => /^x+-/m.test(text))).toHaveLength(3)
+  },
+)
 
 test.runIf(IS_LONG_RUN)('one button allows the same request for each of its agents on a host', async ({ sandbox }) => {
   const big = await startSshHost(sandbox, 'big')

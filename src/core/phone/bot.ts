@@ -18,6 +18,9 @@ const STEP_MS = 1000
 const LONGEST_RETRY_MS = 30_000
 // Telegram keeps a message for a day. One that was written while the computer slept may no longer be meant.
 const STALE_MS = 600_000
+// A press has no date, so its age is judged by the poll before it. That time is saved this often.
+const FETCHED_EVERY_MS = 60_000
+const LATE_PRESS = 'Muster was out of reach, and this may have been pressed long ago. Press again if it still holds.'
 const HANDLED_KEPT = 100
 
 /** Receives and sends until the line's lifetime ends, or Telegram refuses the token. */
@@ -35,6 +38,11 @@ export class Bot {
     await Promise.all([this.receive(), this.keepInStep()])
   }
 
+  /** What waits at Telegram may be old. */
+  private get isBehind(): boolean {
+    return Date.now() - this.line.record.fetchedAt > STALE_MS
+  }
+
   private async keepInStep(): Promise<void> {
     const { line } = this
     for (;;) {
@@ -48,10 +56,18 @@ export class Bot {
 
   /** An update is confirmed only after it was acted on, so the next core gets what this one could not finish. */
   private async receive(): Promise<void> {
+    const { line } = this
     let offset: number | undefined
     for (;;) {
-      const updates = await this.persist('receiving', (isRetry) => this.telegram.updates(offset, !isRetry))
+      const updates = await this.persist('receiving', (isRetry) =>
+        this.telegram.updates(offset, !isRetry && !this.isBehind),
+      )
+      const fetchedAt = Date.now()
       for (const update of updates) await this.handle(update)
+      if (Math.abs(fetchedAt - line.record.fetchedAt) > FETCHED_EVERY_MS) {
+        line.record.fetchedAt = fetchedAt
+        line.save()
+      }
       // After a quiet week the ids start anew, so an offset is used only once.
       const last = updates.at(-1)
       offset = last && last.update_id + 1
@@ -77,7 +93,9 @@ export class Bot {
     if (isPairing) await this.say(chat, { pages: [plain(`Paired with Muster. ${WHAT_PASSES}\n\n${HELP}`)] })
     else if (message) await this.say(chat, await this.responseTo(message, ask), message.message_id)
     else if (pressed) {
-      const { text, failed } = await press(record.sent, pressed.data, ask)
+      const { text, failed } = this.isBehind
+        ? { text: LATE_PRESS, failed: true }
+        : await press(record.sent, pressed.data, ask)
       await this.telegram.acknowledge(pressed, text, failed)
       // An alert is short, and is lost if the press had to wait.
       if (failed) await this.say(chat, { pages: [plain(text)] })
@@ -96,7 +114,7 @@ export class Bot {
     }
     const repliedTo = message.reply_to_message?.message_id
     if (!repliedTo || /^\/\w+(@\w+)?(\s|$)/.test(text)) return respond(text, ask)
-    const sent = this.line.record.sent.find((each) => each.message === repliedTo)
+    const sent = this.line.record.sent.find(({ message: first, further }) => [first, ...further].includes(repliedTo))
     if (!sent) return refusal('Muster knows of no agent for that message, so nothing was sent. Use /tell.')
     const about = sent.agents.length === 1 && !sent.task ? sent.agents[0]?.name : undefined
     return { pages: listPages(await reply(sent, text, ask)), about }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { headingOf, type InboxEntry } from '../../shared/inbox'
 import { entryBody } from '../../shared/rows'
 import { oneLine } from '../../shared/text'
-import { BODY_CHARACTERS, cut } from './pages'
+import { BODY_CHARACTERS, split } from './pages'
 import type { Page, Sent } from './record'
 
 const LABEL_CHARACTERS = 60
@@ -10,7 +10,7 @@ const NAMES_CHARACTERS = 200
 // A button's data holds 64 bytes.
 const KEY_CHARACTERS = 32
 
-const UNSENT = { message: null, outcome: null, shownOutcome: null }
+const UNSENT = { message: null, further: [], outcome: null, shownOutcome: null }
 
 /** The message for an entry of the inbox. */
 export function messageFor(entry: InboxEntry): Sent {
@@ -19,6 +19,7 @@ export function messageFor(entry: InboxEntry): Sent {
   const isWhole = body.length <= BODY_CHARACTERS
   const buttons = buttonsFor(entry, isWhole)
   const isPermission = reason === 'permission'
+  const [first, ...unsent] = split(body.trimEnd(), isPermission ? 1 : undefined)
   const head = [
     `${oneLine(agents.map(({ name }) => name).join(', '), NAMES_CHARACTERS)} · ${headingOf(entry)}`,
     request && isPermission && agents.length === 1 && oneLine(request.tool, LABEL_CHARACTERS),
@@ -29,7 +30,8 @@ export function messageFor(entry: InboxEntry): Sent {
   return {
     ...UNSENT,
     key: createHash('sha256').update(waiting.join()).digest('hex').slice(0, KEY_CHARACTERS),
-    page: { head: head.filter(Boolean).join(' · ') + caveat, body: cut(body, BODY_CHARACTERS), isCode: isPermission },
+    page: { head: head.filter(Boolean).join(' · ') + caveat, body: first, isCode: isPermission },
+    unsent,
     reason,
     agents,
     request: request?.id || undefined,
@@ -60,5 +62,5 @@ function buttonsFor({ reason, request, pull }: InboxEntry, isWhole: boolean): Se
 export function messageAbout(name: string, message: number | null): Sent {
   const page: Page = { head: '', body: '', isCode: false }
   const agents = [{ name, dialog: null, stamp: '', upTo: '' }]
-  return { ...UNSENT, message, key: '', page, reason: null, agents, buttons: [], waiting: [] }
+  return { ...UNSENT, message, key: '', page, unsent: [], reason: null, agents, buttons: [], waiting: [] }
 }

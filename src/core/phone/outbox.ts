@@ -2,6 +2,7 @@ import { inboxOf, type InboxEntry } from '../../shared/inbox'
 import { splitName } from '../../shared/remote'
 import { messageFor } from './entries'
 import type { Line } from './line'
+import { plain } from './pages'
 import type { Sent } from './record'
 import { TelegramFault, type Telegram } from './telegram'
 
@@ -41,7 +42,9 @@ export class Outbox {
       }))
       .find((entry) => entry.agents.length > 0)
     const outdated = line.record.sent.find(({ outcome, shownOutcome }) => outcome !== shownOutcome)
-    if (due) await this.send(chat, messageFor(due))
+    const unfinished = line.record.sent.find(({ message, unsent }) => message && unsent.length > 0)
+    if (unfinished) await this.sendFurther(chat, unfinished)
+    else if (due) await this.send(chat, messageFor(due))
     else if (outdated) await this.showOutcome(chat, outdated)
   }
 
@@ -73,6 +76,13 @@ export class Outbox {
     if (sent.message) this.line.report('sending', null)
     this.sentAt = performance.now()
     this.line.record.sent.push(sent)
+    this.line.save()
+  }
+
+  private async sendFurther(chat: number, sent: Sent): Promise<void> {
+    const [body = '', ...unsent] = sent.unsent
+    const id = await this.telegram.send(chat, plain(body), { isSilent: true }).catch(throwUnlessRefused)
+    Object.assign(sent, { unsent, further: sent.further.concat(id ?? []) })
     this.line.save()
   }
 

@@ -30,6 +30,14 @@ export function plain(body: string): Page {
   return { head: '', body, isCode: false }
 }
 
+/** A text over a few messages, which break at white space where there is some. The last is cut. */
+export function split(text: string, pages = MAX_PAGES): [string, ...string[]] {
+  if (text.length <= BODY_CHARACTERS || pages === 1) return [cut(text, BODY_CHARACTERS)]
+  const most = text.slice(0, BODY_CHARACTERS).replace(/\p{Cs}$/u, '')
+  const end = ['\n', ' '].map((gap) => most.lastIndexOf(gap)).find((at) => at > BODY_CHARACTERS / 2) ?? most.length
+  return [text.slice(0, end), ...split(text.slice(end).trimStart(), pages - 1)]
+}
+
 /** A list over a few messages, which break between its items. */
 export function listPages(items: string[]): Page[] {
   const groups: string[][] = []

@@ -72,7 +72,7 @@ export class Phone {
   /** Gives the code. With the same bot, the account that is paired stays so until another sends it. */
   pair(bot: PhoneRecord['bot']): string {
     const code = newCode(Date.now())
-    const kept = this.record?.bot.id === bot.id ? this.record : { account: null, handled: [], sent: [] }
+    const kept = this.record?.bot.id === bot.id ? this.record : { account: null, handled: [], fetchedAt: 0, sent: [] }
     const record = { ...kept, format: 1 as const, bot, code }
     this.write(record)
     this.record = record

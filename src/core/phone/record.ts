@@ -10,6 +10,9 @@ export type Page = z.infer<typeof page>
 const sent = z.object({
   /** Null if Telegram would not take it. */
   message: z.int().nullable(),
+  /** The further messages of a long text, and the part of it that has yet to go. */
+  further: z.array(z.int()).default([]),
+  unsent: z.array(z.string()).default([]),
   /** What its buttons carry. The same only for the same dialogs, commit or step. */
   key: z.string(),
   page,
@@ -46,6 +49,8 @@ export const phoneRecord = z.object({
   code: z.object({ digits: z.string(), expiresAt: z.number(), guessesLeft: z.int() }).nullable(),
   /** The latest updates that were acted on. Telegram repeats one until the next poll confirms it. */
   handled: z.array(z.int()),
+  /** All that Telegram had at this time has been fetched. */
+  fetchedAt: z.number().default(0),
   sent: z.array(sent),
 })
 export type PhoneRecord = z.infer<typeof phoneRecord>
