@@ -5,9 +5,8 @@ import { inOrder } from './capacity/admit'
 import type { Core } from './core'
 import { programNames } from './programs/registry'
 import { listProjects, projectView } from './projects/project'
-import { pullViews } from './pulls/view'
 import { conflictOf } from './radar/radar'
-import { distinctPulls } from './remote/remotes'
+import { pullsEverywhere } from './remote/pulls'
 import { teamViews } from './teams/view'
 
 /** `agents` holds those of the other machines. This one's are in `all`, and are described only when they change. */
@@ -21,7 +20,7 @@ export function describeBoard(core: Core): Board & { all: Agent[] } {
     all: fleet.all,
     agents: remotes.each('agents'),
     shells: [...[...shells.keys()].flatMap((terminal) => shellOf(terminal) ?? []), ...remotes.each('shells')],
-    pulls: distinctPulls([...pullViews(core), ...remotes.each('pulls')]),
+    pulls: pullsEverywhere(core),
     hosts: [...pulls.hosts.values(), ...remotes.each('hosts')],
     remotes: remotes.all.map(({ view }) => view),
     teams: [...teamViews(core), ...remotes.each('teams')],

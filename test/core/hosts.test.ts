@@ -3,11 +3,24 @@ import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
 import type { Receipt } from '../../src/shared/agent'
 import type { InboxEntry } from '../../src/shared/inbox'
+import type { PullView } from '../../src/shared/pulls'
 import type { RemoteView } from '../../src/shared/remote'
+import type { TaskView } from '../../src/shared/teams'
 import { test } from '../support/fixtures'
-import { addShop, crash, processesOf, promptsReceived, spawnScript, statusOf, waitFor } from '../support/fleet'
-import type { Sandbox } from '../support/sandbox'
-import { askToRun, hold, say, script } from '../support/scripted-model'
+import {
+  addShop,
+  crash,
+  processesOf,
+  promptsReceived,
+  spawnOne,
+  spawnScript,
+  statusOf,
+  waitFor,
+} from '../support/fleet'
+import { reactionsOf, shopOnGitHub } from '../support/hub'
+import { IS_LONG_RUN } from '../support/programs'
+import { writeFiles, type Sandbox } from '../support/sandbox'
+import { askToRun, bash, hold, mcp, say, script } from '../support/scripted-model'
 import { askCore } from '../support/shortcut'
 import { startSshHost } from '../support/ssh-host'
 
@@ -116,6 +129,66 @@ test('a link that is cut in mid-turn, or under a call, loses nothing and repeats
   ])
 })
 
+test.runIf(IS_LONG_RUN)(
+  'a reaction and a pipeline go on to their end while the laptop is closed, and it catches up',
+  { timeout: 180_000 },
+  async ({ sandbox }) => {
+    const big = await machine(sandbox, 'big')
+    const { model } = big.sandbox
+    await big.add()
+    const { github, repo, push } = await shopOnGitHub(big.sandbox, { config: { github: { pollEvery: 1 } } })
+    for (const pair of Object.entries(github.env))
+      appendFileSync(join(big.sandbox.home, '.profile'), `export ${pair.join('=')}\n`)
+    await expect.poll(() => sandbox.json('project', 'list')).toMatchObject([{ name: 'shop@big' }])
+    const agent = await spawnOne(sandbox)
+    const failed = push(agent, { 'cart.js': 'wrong\n' })
+    const pr = repo.pull({ head: 'shop-1@big' })
+    pr.check('test', 'pending')
+    await expect.poll(() => sandbox.json<PullView[]>('prs')).toMatchObject([{ agent: 'shop-1@big', head: failed }])
+    model.on('expected 1 to be 2', bash('echo right > cart.js && git commit -qam Fix && git push -q origin HEAD'))
+
+    const stages = [
+      { name: 'draft', role: 'writer' },
+      { name: 'polish', role: 'writer', into: 'ready' },
+    ]
+    writeFiles(big.sandbox.musterHome, { 'teams/crew.yaml': JSON.stringify({ stages }) })
+    model.on('stage draft.', hold(), mcp('muster', 'handoff', { text: 'A draft' }))
+    model.on('stage polish.', mcp('muster', 'handoff', { text: 'The final text' }))
+    await sandbox.json('team', 'start', 'shop@big', 'crew')
+    await sandbox.json('task', 'add', 'shop@big', 'Write a line', '--id', 't1')
+    await model.held()
+
+    big.cut()
+    await expect.poll(() => stateOf(sandbox)).toBe('unreachable')
+    // Only the model and GitHub are watched, since a call to the host would start a core there.
+    await expect.poll(() => processesOf(big.sandbox, 'link')).toEqual([])
+    await crash(big.sandbox, 'core')
+    pr.check('test', 'failure', { log: 'expected 1 to be 2' })
+    model.release()
+    await expect.poll(() => pr.head).not.toBe(failed)
+    pr.check('test', 'success')
+    await expect.poll(() => existsSync(join(big.sandbox.home, 'shop/queue/ready/t1.md'))).toBe(true)
+    expect(await sandbox.json('prs')).toMatchObject([{ head: failed, staleSince: expect.any(String) }])
+
+    big.mend()
+    await expect
+      .poll(() => sandbox.json<InboxEntry[]>('inbox'))
+      .toContainEqual(
+        expect.objectContaining({
+          reason: 'ready',
+          pull: expect.objectContaining({ head: pr.head, staleSince: null }),
+        }),
+      )
+    expect(await sandbox.json<TaskView[]>('tasks')).toMatchObject([{ id: 't1', project: 'shop@big', state: 'done' }])
+    expect([await reactionsOf(sandbox, 'shop-1@big'), promptsReceived(big.sandbox)]).toMatchObject([
+      { length: 1 },
+      { length: 3 },
+    ])
+    await sandbox.json('merge', pr.url, '--commit', pr.head)
+    await expect.poll(() => sandbox.json('prs')).toMatchObject([{ agent: 'shop-1@big', state: 'merged' }])
+  },
+)
+
 test('a spawn goes where there is room, an issue is taken once, and a silent host holds up nobody', async ({
   sandbox,
 }) => {
@@ -152,6 +225,10 @@ test('a spawn goes where there is room, an issue is taken once, and a silent hos
   expect(receipts.map(({ agent }) => agent)).toEqual(['shop-1', 'shop-1@big', 'shop-2@big', 'shop-1@small'])
   const path = await sandbox.json<string>('upload', 'shop-1@big', 'a.png', btoa('picture'))
   expect([path.startsWith(big.sandbox.root), readFileSync(path, 'utf8')]).toEqual([true, 'picture'])
+  const rivals = ['big', 'small', 'local'].map((host) =>
+    sandbox.json('spawn', 'shop', '--issue', '6', '--host', host, ...STAY),
+  )
+  expect((await Promise.all(rivals)).flat()).toHaveLength(1)
 
   small.network.drops.back = true
   const { status, stdout, stderr } = await sandbox.muster('status')

@@ -11,7 +11,7 @@ import { until } from '../agents/wait'
 import { hostName } from '../config/schema'
 import type { Core } from '../core'
 import { UsageError } from '../errors'
-import { claimsBeyond } from '../remote/claims'
+import { claimsBeyond, inTurn } from '../remote/claims'
 import { placeSpawn } from '../remote/placement'
 import { mayLeave, runShares, sharesOf, type Input, type Share } from '../remote/route'
 import { loginEnvironment } from '../system/login-shell'
@@ -117,8 +117,11 @@ export async function dispatch(core: Core, message: unknown, gone: AbortSignal):
     else {
       const runHere = async (own: Input): Promise<unknown> => command.run(core, parse(command.input, own), call)
       const run = (shares: Share[]): Promise<unknown> => runShares({ core, command, request, call, runHere }, shares)
-      value = await ((name === 'spawn' && placeSpawn(core, input, call, run)) || run(sharesOf(core, command, input)))
+      const route = (): Promise<unknown> => run(sharesOf(core, command, input))
+      value = await (name === 'spawn' ? inTurn(input, () => placeSpawn(core, input, call, run) ?? route()) : route())
     }
+    // The caller's next spawn goes by its copy of this board.
+    if (relayed && name === 'spawn') core.clients.publish()
   } catch (error) {
     if (error instanceof UsageError) kind = 'usage'
     failures.push(messageOf(error))

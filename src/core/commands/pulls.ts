@@ -15,7 +15,7 @@ import { cancelAutoMerge, merge } from '../pulls/merge'
 import type { Tracked } from '../pulls/pulls'
 import { review } from '../pulls/review-loop'
 import { pullView, pullViews } from '../pulls/view'
-import { distinctPulls } from '../remote/remotes'
+import { distinctPulls } from '../remote/pulls'
 import { command, type Call } from './command'
 import * as field from './fields'
 

@@ -20,6 +20,7 @@ export class Mirror {
   private own: RemoteBoard = EMPTY_BOARD
   /** What has not changed keeps its identity. */
   private readonly marked = new WeakMap<object, unknown>()
+  private fresh: RemoteBoard | null = null
   private stale: RemoteBoard | null = null
   private saving: NodeJS.Timeout | undefined
   private readonly path: string
@@ -36,7 +37,7 @@ export class Mirror {
   /** Throws for a message of another shape. */
   apply(message: unknown): void {
     this.own = applyUpdate({ ...EMPTY_BOARD, ...this.own }, remoteUpdate.parse(message))
-    this.stale = null
+    this.fresh = this.stale = null
     this.saving ??= setTimeout(() => this.save(), SAVE_EVERY_MS)
   }
 
@@ -47,7 +48,7 @@ export class Mirror {
         if (!this.marked.has(item)) this.marked.set(item, qualify(item, host))
         return this.marked.get(item) as Item
       })
-    return {
+    return (this.fresh ??= {
       projects: mark(own.projects),
       agents: mark(own.agents),
       shells: mark(own.shells),
@@ -63,7 +64,7 @@ export class Mirror {
       })),
       queue: own.queue.map((name) => onHost(name, host)),
       problems: own.problems,
-    }
+    })
   }
 
   /** Without a link no state is known, and nothing can be decided. */

@@ -1,6 +1,5 @@
 import type { AgentView } from '../../shared/agent'
 import type { Environment } from '../../shared/core-protocol'
-import type { PullView } from '../../shared/pulls'
 import type { ConfigFile } from '../config/config-file'
 import { loginEnvironment } from '../system/login-shell'
 import { Remote } from './remote'
@@ -74,14 +73,4 @@ export class Remotes {
       remote.close()
     }
   }
-}
-
-/** Each host that has the repository lists the user's PRs. The one whose agent has a PR speaks for it. */
-export function distinctPulls(pulls: PullView[]): PullView[] {
-  const chosen = new Map<string, PullView>()
-  for (const pull of pulls) {
-    const rival = chosen.get(pull.url)
-    if (!rival || (pull.agent && !rival.agent)) chosen.set(pull.url, pull)
-  }
-  return pulls.filter((pull) => chosen.get(pull.url) === pull)
 }

@@ -8,11 +8,10 @@ import type { Core } from '../core'
 import { UsageError } from '../errors'
 import { listProjects } from '../projects/project'
 import { namesPull } from '../pulls/pulls'
-import { pullViews } from '../pulls/view'
 import { claimsBeyond } from './claims'
 import { qualifyAdvice } from './names'
+import { pullsEverywhere } from './pulls'
 import type { Remote } from './remote'
-import { distinctPulls } from './remotes'
 
 export type Input = Record<string, unknown>
 
@@ -37,8 +36,7 @@ export function mayLeave({ remotes }: Core, input: Input): boolean {
 
 /** A PR's URL or number belongs to the host that follows it. */
 function hostOfPull(core: Core, pr: string): string | null {
-  const pulls = distinctPulls([...pullViews(core), ...core.remotes.each('pulls')])
-  const fitting = pulls.filter((pull) => namesPull(pr, pull))
+  const fitting = pullsEverywhere(core).filter((pull) => namesPull(pr, pull))
   const hosts = new Set(fitting.map(({ project }) => splitName(project).host))
   if (hosts.size > 1) throw new Error(`${pr} could be ${fitting.map(({ url }) => url).join(' or ')}. Give the URL.`)
   return [...hosts][0] ?? null

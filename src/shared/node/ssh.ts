@@ -31,7 +31,8 @@ export function sshArguments(destination: string, command: string): string[] {
 }
 
 export function sshProblem(destination: string, stderr: string): string {
-  const line = oneLine(stderr.trim().split('\n').at(-1) ?? '') || 'The connection was closed.'
+  const said = oneLine(stderr.trim().split('\n').at(-1) ?? '') || 'The connection was closed'
+  const line = /[.…]$/.test(said) ? said : `${said}.`
   return /Host key verification failed|Permission denied \(/.test(line)
     ? `${line} Make "ssh ${destination}" work in a terminal with no question asked, then try again.`
     : line
