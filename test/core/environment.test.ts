@@ -32,6 +32,20 @@ test("the window's agents get the login shell's PATH, though its start-up asks a
   expect(failure?.message).toMatch(/not on PATH \(.*home\/tools:.*programs\.short\.command/)
 })
 
+test.for([
+  ['fish', '.config/fish/config.fish', 'set -x PATH ~/tools $PATH'],
+  ['zsh', '.zshrc', 'export PATH=~/tools:$PATH'],
+] as const)('so they do from %s', async ([shell, file, line], { sandbox }) => {
+  sandbox.env.SHELL = `/usr/bin/${shell}`
+  writeFiles(sandbox.home, { [file]: `echo Welcome\n${line}\n` })
+  // Without this folder, fish would read every manual page in the background.
+  sandbox.folder('.local/share/fish/generated_completions')
+  writeScript(join(sandbox.home, 'tools/found'), 'echo "it runs"')
+  await addShop(sandbox)
+  await connect(sandbox, null)('spawn', { project: 'shop', command: ['found'] })
+  await expectOnScreen(sandbox, 'it runs')
+})
+
 test("a login shell that hangs is given up, and Muster's own environment is used", async ({ sandbox }) => {
   const shell = join(sandbox.bin, 'hanging')
   writeScript(shell, 'exec sleep 600')
