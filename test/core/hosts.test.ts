@@ -1,4 +1,5 @@
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { spawn } from 'node:child_process'
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
 import type { Receipt } from '../../src/shared/agent'
@@ -18,7 +19,6 @@ import {
   waitFor,
 } from '../support/fleet'
 import { reactionsOf, shopOnGitHub } from '../support/hub'
-import { IS_LONG_RUN } from '../support/programs'
 import { writeFiles, type Sandbox } from '../support/sandbox'
 import { askToRun, bash, hold, mcp, say, script } from '../support/scripted-model'
 import { askCore } from '../support/shortcut'
@@ -129,8 +129,8 @@ test('a link that is cut in mid-turn, or under a call, loses nothing and repeats
   ])
 })
 
-test.runIf(IS_LONG_RUN)(
-  'a reaction and a pipeline go on to their end while the laptop is closed, and it catches up',
+test(
+  'a reaction and a pipeline go on to their end while the laptop is closed, and it catches up [long]',
   { timeout: 180_000 },
   async ({ sandbox }) => {
     const big = await machine(sandbox, 'big')
@@ -189,7 +189,7 @@ test.runIf(IS_LONG_RUN)(
   },
 )
 
-test('a spawn goes where there is room, an issue is taken once, and a silent host holds up nobody', async ({
+test('a spawn goes where there is room, an issue is taken once, and a silent host holds up nobody [long]', async ({
   sandbox,
 }) => {
   sandbox.configure({ capacity: { maxAgents: 1 } })
@@ -272,4 +272,24 @@ test('a host gives its own state and nothing else: it can call nothing here, nor
     .toContain('another version')
   expect(readFileSync(join(sandbox.musterHome, 'config.yaml'), 'utf8')).not.toContain('theirs')
   expect(existsSync(join(sandbox.musterHome, 'ran'))).toBe(false)
+})
+
+test('a host is reached through a jump host, with a key that only ssh-agent has [long]', async ({ sandbox }) => {
+  const [gate, big] = [await machine(sandbox, 'gate'), await machine(sandbox, 'big')]
+  const [config, key] = [join(sandbox.home, '.ssh/config'), join(sandbox.home, '.ssh/id')]
+  const own = readFileSync(config, 'utf8').replaceAll('IdentityAgent none', 'IdentityAgent SSH_AUTH_SOCK')
+  writeFileSync(config, `Host big\n  ProxyJump gate\n${own}`)
+  sandbox.env.SSH_AUTH_SOCK = join(sandbox.root, 'agent')
+  const keys = spawn('/usr/bin/ssh-agent', ['-D', '-a', sandbox.env.SSH_AUTH_SOCK], { stdio: 'ignore' })
+  onTestFinished(() => void keys.kill())
+  await expect.poll(() => sandbox.run('/usr/bin/ssh-add', [key])).toMatchObject({ status: 0 })
+  rmSync(key)
+
+  await big.add()
+  await big.addShop()
+  expect(await sandbox.json('spawn', 'shop', ...STAY)).toMatchObject([{ name: 'shop-1@big' }])
+  gate.cut()
+  await expect.poll(() => stateOf(sandbox)).toBe('unreachable')
+  gate.mend()
+  await expect.poll(() => stateOf(sandbox)).toBe('connected')
 })

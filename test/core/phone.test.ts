@@ -6,7 +6,6 @@ import { test } from '../support/fixtures'
 import { addShop, crash, promptsReceived, spawnOne, statusOf } from '../support/fleet'
 import { shopOnGitHub } from '../support/hub'
 import { withTelegram } from '../support/phone'
-import { IS_LONG_RUN } from '../support/programs'
 import { ask, bash, say, script, write } from '../support/scripted-model'
 import { startSshHost } from '../support/ssh-host'
 import { BOT_TOKEN, OWNER } from '../support/telegram'
@@ -125,43 +124,40 @@ test('a merge button holds for its commit only, and not if the computer slept si
   await phone.message(/^Merged:.*acme\/shop#1/s)
 })
 
-test.runIf(IS_LONG_RUN)(
-  'agents are started and told from the phone, and long texts come in pages',
-  async ({ sandbox }) => {
-    const { model } = sandbox
-    await addShop(sandbox)
-    const phone = await withTelegram(sandbox)
-    await phone.pair()
-    phone.write('/spawn nowhere')
-    await phone.message(/no project.*nowhere/)
-    phone.write(`/spawn shop ${model.on('Fix the\ncart', say('It is fixed.'))}`)
-    await phone.message(/^shop-1 · Finished\nIt is fixed/)
+test('agents are started and told from the phone, and long texts come in pages [long]', async ({ sandbox }) => {
+  const { model } = sandbox
+  await addShop(sandbox)
+  const phone = await withTelegram(sandbox)
+  await phone.pair()
+  phone.write('/spawn nowhere')
+  await phone.message(/no project.*nowhere/)
+  phone.write(`/spawn shop ${model.on('Fix the\ncart', say('It is fixed.'))}`)
+  await phone.message(/^shop-1 · Finished\nIt is fixed/)
 
-    const words = Array.from({ length: 1000 }, (_, index) => `<${index}😀>`)
-    phone.write(`/tell shop-1 ${model.on('Explain it', say(words.join(' ')))}`)
-    await phone.message('shop-1: delivered')
-    const last = await phone.message('<999😀>')
-    const pages = phone.messages.map(({ text }) => text.match(/<\d+😀>/g) ?? []).filter(({ length }) => length > 0)
-    expect([pages.length, pages.flat()]).toEqual([3, words])
-    phone.write('Thank you', { replyTo: last.id })
-    await expect.poll(() => promptsReceived(sandbox)).toEqual(['Fix the\ncart', 'Explain it', 'Thank you'])
+  const words = Array.from({ length: 1000 }, (_, index) => `<${index}😀>`)
+  phone.write(`/tell shop-1 ${model.on('Explain it', say(words.join(' ')))}`)
+  await phone.message('shop-1: delivered')
+  const last = await phone.message('<999😀>')
+  const pages = phone.messages.map(({ text }) => text.match(/<\d+😀>/g) ?? []).filter(({ length }) => length > 0)
+  expect([pages.length, pages.flat()]).toEqual([3, words])
+  phone.write('Thank you', { replyTo: last.id })
+  await expect.poll(() => promptsReceived(sandbox)).toEqual(['Fix the\ncart', 'Explain it', 'Thank you'])
 
-    await sandbox.json('config', 'set', 'orchestrator.trust', 'true')
-    phone.write(model.on('How are things?', say('All is well.')))
-    await phone.message(/^orchestrator: (queued|delivered)/)
-    await phone.message(/^orchestrator · Finished\nAll is well/)
+  await sandbox.json('config', 'set', 'orchestrator.trust', 'true')
+  phone.write(model.on('How are things?', say('All is well.')))
+  await phone.message(/^orchestrator: (queued|delivered)/)
+  await phone.message(/^orchestrator · Finished\nAll is well/)
 
-    await sandbox.json('config', 'set', 'capacity.maxAgents', '1')
-    const listed = await sandbox.json('spawn', 'shop', '--here', '--count', '70', '--name', 'x'.repeat(40), '--', 'cat')
-    const before = phone.messages.length
-    phone.write('/status')
-    const named = () => phone.messages.slice(before).flatMap(({ text }) => text.match(/^x+-\d+/gm) ?? [])
-    await expect.poll(() => named().sort()).toEqual(listed.map(({ name }) => name).sort())
-    expect(phone.messages.slice(before).filter(({ text }) => /^x+-/m.test(text))).toHaveLength(3)
-  },
-)
+  await sandbox.json('config', 'set', 'capacity.maxAgents', '1')
+  const listed = await sandbox.json('spawn', 'shop', '--here', '--count', '70', '--name', 'x'.repeat(40), '--', 'cat')
+  const before = phone.messages.length
+  phone.write('/status')
+  const named = () => phone.messages.slice(before).flatMap(({ text }) => text.match(/^x+-\d+/gm) ?? [])
+  await expect.poll(() => named().sort()).toEqual(listed.map(({ name }) => name).sort())
+  expect(phone.messages.slice(before).filter(({ text }) => /^x+-/m.test(text))).toHaveLength(3)
+})
 
-test.runIf(IS_LONG_RUN)('one button allows the same request for each of its agents on a host', async ({ sandbox }) => {
+test('one button allows the same request for each of its agents on a host [long]', async ({ sandbox }) => {
   const big = await startSshHost(sandbox, 'big')
   onTestFinished(big.dispose)
   await big.add()

@@ -4,7 +4,6 @@ import { expectAccessible } from '../support/axe'
 import { desktopTest as test } from '../support/fixtures'
 import { addShop, promptsReceived, spawnScript, waitFor } from '../support/fleet'
 import { shopOnGitHub } from '../support/hub'
-import { IS_LONG_RUN } from '../support/programs'
 import { hold, say } from '../support/scripted-model'
 import { startSshHost } from '../support/ssh-host'
 import { enter } from './agents'
@@ -60,47 +59,46 @@ test('an agent on another machine is typed to, and calls the user after a cut li
   ])
 })
 
-test.runIf(IS_LONG_RUN)(
-  "a host's agent is in the tray, the PR list and the diff, and its project has settings",
-  async ({ sandbox }) => {
-    const big = await startSshHost(sandbox, 'big')
-    onTestFinished(big.dispose)
-    await big.add()
-    const { repo, push } = await shopOnGitHub(big.sandbox, { config: { github: { pollEvery: 1 } } })
-    await addShop(sandbox)
-    await spawnScript(sandbox, 'echo ready')
-    const name = 'shop-1@big'
-    const agent = await spawnScript(sandbox, 'echo ready', '--host', 'big')
-    const app = await launchApp(sandbox)
-    const { page } = app
-    await putWindowAway(app, 'closed')
-    push(agent, { 'cart.js': 'const total = "from afar"\n' })
-    repo.pull({ head: name, title: 'Fill the cart' }).check('test', 'success')
-    await app.row(name).getByText('Fill the cart').waitFor()
-    await clickTrayRow(1)
-    await expectKeyboardIn(app, name)
+test("a host's agent is in the tray, the PR list and the diff, and its project has settings [long]", async ({
+  sandbox,
+}) => {
+  const big = await startSshHost(sandbox, 'big')
+  onTestFinished(big.dispose)
+  await big.add()
+  const { repo, push } = await shopOnGitHub(big.sandbox, { config: { github: { pollEvery: 1 } } })
+  await addShop(sandbox)
+  await spawnScript(sandbox, 'echo ready')
+  const name = 'shop-1@big'
+  const agent = await spawnScript(sandbox, 'echo ready', '--host', 'big')
+  const app = await launchApp(sandbox)
+  const { page } = app
+  await putWindowAway(app, 'closed')
+  push(agent, { 'cart.js': 'const total = "from afar"\n' })
+  repo.pull({ head: name, title: 'Fill the cart' }).check('test', 'success')
+  await app.row(name).getByText('Fill the cart').waitFor()
+  await clickTrayRow(1)
+  await expectKeyboardIn(app, name)
 
-    const pull = page.getByRole('complementary', { name: 'Pull requests' }).getByRole('listitem', { name: 'PR 1' })
-    await pull.getByText(name).waitFor()
-    await page.keyboard.press('Control+Shift+D')
-    await page.locator('.view').getByText('from afar').waitFor()
-    await page.keyboard.press('Escape')
+  const pull = page.getByRole('complementary', { name: 'Pull requests' }).getByRole('listitem', { name: 'PR 1' })
+  await pull.getByText(name).waitFor()
+  await page.keyboard.press('Control+Shift+D')
+  await page.locator('.view').getByText('from afar').waitFor()
+  await page.keyboard.press('Escape')
 
-    await page.getByRole('button', { name: 'Settings of shop@big' }).click()
-    await page.getByRole('dialog', { name: 'Settings of shop@big' }).waitFor()
-    await page.getByLabel('Set-up command').fill('make')
-    await app.button('Save').click()
-    await dialogClosed(app)
-    expect(await sandbox.json('project', 'list')).toMatchObject([
-      { name: 'shop', setup: null },
-      { name: 'shop@big', setup: 'make' },
-    ])
+  await page.getByRole('button', { name: 'Settings of shop@big' }).click()
+  await page.getByRole('dialog', { name: 'Settings of shop@big' }).waitFor()
+  await page.getByLabel('Set-up command').fill('make')
+  await app.button('Save').click()
+  await dialogClosed(app)
+  expect(await sandbox.json('project', 'list')).toMatchObject([
+    { name: 'shop', setup: null },
+    { name: 'shop@big', setup: 'make' },
+  ])
 
-    big.cut()
-    await pull.getByText(/^Checked /).waitFor()
-    await page.keyboard.press('Control+Shift+D')
-    await page.locator('.view').getByText('big is unreachable').waitFor()
-    big.mend()
-    await page.locator('.view').getByText('from afar').waitFor()
-  },
-)
+  big.cut()
+  await pull.getByText(/^Checked /).waitFor()
+  await page.keyboard.press('Control+Shift+D')
+  await page.locator('.view').getByText('big is unreachable').waitFor()
+  big.mend()
+  await page.locator('.view').getByText('from afar').waitFor()
+})

@@ -7,7 +7,7 @@ import { withTelegram } from '../support/phone'
 import { BOT_TOKEN } from '../support/telegram'
 import { expectKeyboardIn } from './desktop'
 
-test('a phone is paired in Settings, and gets what waits once the screen locks', async ({ sandbox }) => {
+test('a phone is paired in Settings, and gets what waits once the screen locks [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   await spawnScript(sandbox)
   await spawnScript(sandbox)
