@@ -20,18 +20,22 @@ export const hour: Row = () =>
     for (let minute = 1; minute <= MINUTES; minute++) {
       const start = Date.now()
       await workbench.untilIdle(agents)
+      const parts = Object.entries(windowed(sandbox, electron.process().pid ?? NaN))
+      const each = (count: (pids: number[]) => number): Record<string, number> =>
+        Object.fromEntries(parts.map(([part, pids]) => [part, Math.round(count(pids))]))
+      // The page's garbage comes and goes, so memory is read after each turn.
+      const readings: Record<string, number>[] = []
       for (const [index, { name }] of agents.entries()) {
         await row(name).click()
         const { delivery } = await sandbox.json<Receipt>('tell', name, `Go on with step ${minute}`)
         if (delivery !== 'delivered') throw new Error(`The prompt for ${name} is ${delivery}.`)
         await sleep(Math.max(0, start + (LAP_MS * (index + 1)) / AGENTS - Date.now()))
-      }
-      const parts = Object.entries(windowed(sandbox, electron.process().pid ?? NaN))
-      const each = (count: (pids: number[]) => number): Record<string, number> =>
-        Object.fromEntries(parts.map(([part, pids]) => [part, Math.round(count(pids))]))
-      const sample = {
         // The share of mapped files would change with whatever else runs on the machine.
-        MB: each((pids) => megabytes(pids, 'Pss_Anon')),
+        readings.push(each((pids) => megabytes(pids, 'Pss_Anon')))
+      }
+      const mean = (part: string): number => Math.round(sum(readings.map((one) => one[part] ?? NaN)) / readings.length)
+      const sample = {
+        MB: Object.fromEntries(parts.map(([part]) => [part, mean(part)])),
         descriptor: each((pids) => openFiles(pids).length),
         PTY: each((pids) => openFiles(pids).filter((path) => /ptmx|\/pts\//.test(path)).length),
       }

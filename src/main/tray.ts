@@ -1,12 +1,15 @@
-import { app, Menu, nativeImage, Tray, type BrowserWindow } from 'electron'
+import { app, nativeImage, Tray, type BrowserWindow } from 'electron'
 import type { Caller } from '../shared/agent'
 import { dockMenu, trayMenu, type MenuActions } from './menus'
 import { resourcePath } from './resources'
+import { ReusedMenus } from './reused-menus'
 import { describeNeed } from './wording'
 
 /** Shows how many agents need the user, and lists them: in the tray, and on the icon in the dock or task bar. */
 export class AttentionTray {
   private readonly tray = new Tray(icon(0))
+  private readonly trayMenus = new ReusedMenus()
+  private readonly dockMenus = new ReusedMenus()
   private shown = ''
 
   constructor(
@@ -25,9 +28,9 @@ export class AttentionTray {
     this.shown = content
     this.tray.setImage(icon(waiting.length))
     this.tray.setToolTip(`Muster: ${describeNeed(waiting.length)}`)
-    this.tray.setContextMenu(Menu.buildFromTemplate(menu))
+    this.tray.setContextMenu(this.trayMenus.showing(menu))
     if (process.platform === 'darwin') this.tray.setTitle(waiting.length > 0 ? String(waiting.length) : '')
-    app.dock?.setMenu(Menu.buildFromTemplate(dockMenu(waiting, this.actions)))
+    app.dock?.setMenu(this.dockMenus.showing(dockMenu(waiting, this.actions)))
     if (process.platform === 'win32') {
       const badge = waiting.length > 0 ? nativeImage.createFromPath(icon(waiting.length)) : null
       this.window.setOverlayIcon(badge, describeNeed(waiting.length))

@@ -121,6 +121,22 @@ test('a click in the tray menu reaches the right agent', async ({ sandbox }) => 
   expect(await attentionOf(sandbox, 'shop-1')).toHaveLength(1)
 })
 
+test("the tray's menus are reused, and lead to the agents that call now [long]", async ({ sandbox }) => {
+  const { app } = await threeAgents(sandbox)
+  const countMenus = () => app.electron.evaluate(({ Menu }) => process.getBuiltinModule('node:v8').queryObjects(Menu))
+  const calls = async (agent: string, text: string) => {
+    await notify(sandbox, agent, text)
+    await expect.poll(() => app.row(agent).textContent()).toContain(text)
+  }
+  await calls('shop-2', 'First')
+  const before = await countMenus()
+  await sandbox.json('seen', 'shop-2')
+  await calls('shop-3', 'Second')
+  expect(await countMenus()).toBe(before)
+  await clickTrayRow(1)
+  await expectKeyboardIn(app, 'shop-3')
+})
+
 test('the tray mutes notifications and stops everything', async ({ sandbox }) => {
   const { app, notifications } = await threeAgents(sandbox)
   await notify(sandbox, 'shop-2', 'Loud')
