@@ -1,13 +1,10 @@
 import { spawnSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
+import libraries from '../src/cli/debian-libraries.json' with { type: 'json' }
 import { run } from './setup.mjs'
 
 // `a | b` takes either: Debian 13 and Ubuntu 24.04 renamed some libraries.
-export const ELECTRON_LIBRARIES = [
-  'libgtk-3-0t64 | libgtk-3-0',
-  'libasound2t64 | libasound2',
-  ...'libnss3 libgbm1 libnotify4 libxss1 libxtst6'.split(' '),
-]
+export const ELECTRON_LIBRARIES = libraries
 
 export const TEST_DESKTOP = [
   ...ELECTRON_LIBRARIES,

@@ -1,10 +1,12 @@
 import { app, dialog, Menu, nativeTheme } from 'electron'
+import { writeFile } from 'node:fs/promises'
 import { appId } from '../../package.json'
 import { agentsNeedingAttention } from '../shared/agent'
 import { applyUpdate, EMPTY_BOARD, type Board, type BoardUpdate } from '../shared/board'
 import type { MenuName } from '../shared/bridge'
 import type { Reply } from '../shared/core-protocol'
 import { CoreClient } from '../shared/node/core-client'
+import { appPidFile } from '../shared/node/home'
 import { installedBuild } from '../shared/node/processes'
 import type { Settings } from '../shared/settings'
 import { callersOf } from '../shared/teams'
@@ -159,6 +161,7 @@ export async function runDesktop({ home, worker, fail }: DesktopOptions): Promis
   if (firstLink) openLink(firstLink)
   declarePageScheme()
   await app.whenReady()
+  writeFile(appPidFile(home), String(process.pid)).catch(console.error)
   servePageFiles()
   nativeTheme.themeSource = firstTheme(home)
   showMenuBar()

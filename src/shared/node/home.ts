@@ -7,6 +7,12 @@ export function musterHome(env: NodeJS.ProcessEnv = process.env): string {
   return resolve(env.MUSTER_HOME || join(env.HOME ?? env.USERPROFILE ?? '', '.muster'))
 }
 
+/** Where detached processes print. */
+export const logFile = (home: string): string => join(home, 'muster.log')
+
+/** The app writes its process id here once it has reached the display. */
+export const appPidFile = (home: string): string => join(home, 'window', 'app.pid')
+
 /** Null unless the home is there and takes no writing. */
 export function whyUnwritable(home: string): string | null {
   try {

@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process'
+import { spawn, type ChildProcess } from 'node:child_process'
 import { closeSync, openSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../core-protocol'
 import type { Launch } from '../host-protocol'
-import { whyUnwritable } from './home'
+import { logFile, whyUnwritable } from './home'
 import { IS_POSIX } from './platform'
 
 // They describe the agent, terminal or runtime that Muster happened to be started from. One is a secret.
@@ -77,21 +77,22 @@ const CLOSE_DESCRIPTORS = 'for fd in /dev/fd/*; do fd=${fd##*/}; ((fd > 2)) && e
 export const CANNOT_START = 78
 
 /** Starts a process that outlives this one, with its output in muster.log in its folder. */
-export function startDetached({ file, args, cwd, env }: Launch, onCannotStart?: (error: Error) => void): void {
+export function startDetached({ file, args, cwd, env }: Launch, onCannotStart?: (error: Error) => void): ChildProcess {
   const problem = whyUnwritable(cwd)
   if (problem) throw new Error(problem)
-  const path = join(cwd, 'muster.log')
+  const path = logFile(cwd)
   const log = openSync(path, 'a', 0o600)
   const [command, ...rest]: [string, ...string[]] =
     process.versions.electron && IS_POSIX
       ? ['bash', '--norc', '-c', CLOSE_DESCRIPTORS, 'muster', file, ...args]
       : [file, ...args]
-  spawn(command, rest, { cwd, env, detached: true, stdio: ['ignore', log, log] })
+  const child = spawn(command, rest, { cwd, env, detached: true, stdio: ['ignore', log, log] })
     .on('error', console.error)
     .on('exit', (status) => {
       if (status !== CANNOT_START) return
       onCannotStart?.(new Error(`${readFileSync(path, 'utf8').trimEnd().split('\n').at(-1)} (from ${path})`))
     })
-    .unref()
+  child.unref()
   closeSync(log)
+  return child
 }
