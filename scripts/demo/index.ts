@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { electronArgs, findElectron } from '../../src/cli/electron-runtime'
 import { DEFAULT_LAYOUT } from '../../src/shared/bridge'
 import { hasDisplay } from '../../src/shared/node/platform'
+import { messageOf } from '../../src/shared/text'
 import { cleaningUp } from '../../test/support/cleaning-up'
 import { APP_ROOT } from '../../test/support/paths'
 import { createSandbox, electronDist, writeFiles } from '../../test/support/sandbox'
@@ -12,12 +13,13 @@ import { addDemoProject, spawnDemoAgents } from './fleet'
 // Claude Code picks light or dark as it starts, so the window should be there first.
 const WINDOW_HEAD_START_MS = 3000
 
-if (!hasDisplay()) {
-  console.error('There is no display to show the demo on.')
+function giveUp(cause: unknown): never {
+  console.error(messageOf(cause))
   process.exit(1)
 }
 
-process.env.ELECTRON_OVERRIDE_DIST_PATH = await electronDist()
+if (!hasDisplay()) giveUp('There is no display to show the demo on.')
+process.env.ELECTRON_OVERRIDE_DIST_PATH = await electronDist().catch(giveUp)
 const sandbox = await createSandbox({ desktop: true })
 const services = new AbortController()
 await cleaningUp(

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { appPidFile, logFile, makePrivateHome, musterHome } from '../shared/node/home'
-import { hasDisplay } from '../shared/node/platform'
+import { hasDisplay, IS_LINUX } from '../shared/node/platform'
 import { entryFile, startDetached, withoutMarkers } from '../shared/node/processes'
 import { shellQuote } from '../shared/text'
 import DEBIAN_LIBRARIES from './debian-libraries.json'
@@ -27,11 +27,13 @@ export async function openWindow(): Promise<void> {
   const isPackaged = process.versions.electron && /[\\/]resources[\\/]app$/i.test(appRoot)
   const file = isPackaged ? process.execPath : await findElectron(appRoot)
   const logged = statSync(logFile(home), { throwIfNoEntry: false })?.size ?? 0
-  if (await comesUp(startDetached({ file, args: electronArgs(appRoot), cwd: home, env }), home)) return
+  const app = startDetached({ file, args: electronArgs(appRoot), cwd: home, env })
+  if (await comesUp(app, home)) return
 
   const said = (await readFile(logFile(home))).subarray(logged).toString().trim()
-  const lastLines = said.split('\n').slice(-SAID_LINES).join('\n') || `${file} ended without a word.`
-  throw new Error(`The window did not open.\n\n${lastLines}\n\n${remedyFor(said, file)}`)
+  const end = `The window did not open: Electron ended with ${app.signalCode ?? `status ${app.exitCode}`}.`
+  const lastLines = said.split('\n').slice(-SAID_LINES).join('\n')
+  throw new Error([end, lastLines, remedyFor(said, file)].filter(Boolean).join('\n\n'))
 }
 
 /** A second app hands over to the first, and ends with status 0. */
@@ -45,11 +47,12 @@ async function comesUp(app: ChildProcess, home: string): Promise<boolean> {
 }
 
 function remedyFor(said: string, electron: string): string {
-  if (said.includes('error while loading shared libraries'))
-    return `Install Electron's libraries. On Debian or Ubuntu:\n\n  sudo apt-get satisfy '${DEBIAN_LIBRARIES.join(', ')}'`
   if (/SUID sandbox|No usable sandbox/.test(said)) {
     const helper = shellQuote(join(dirname(electron), 'chrome-sandbox'))
     return `Chromium's sandbox needs its helper on this system:\n\n  sudo chown root ${helper} && sudo chmod 4755 ${helper}`
   }
-  return 'Every other command works without the window.'
+  if (said.includes('Missing X server')) return 'The display that DISPLAY names is not there, or does not let you in.'
+  // A library that is loaded late is missed with a crash, and no word.
+  const install = `sudo apt-get satisfy '${DEBIAN_LIBRARIES.join(', ')}'`
+  return IS_LINUX ? `See that it has its libraries. On Debian or Ubuntu:\n\n  ${install}` : ''
 }
