@@ -15,7 +15,7 @@ import { test } from '../support/fixtures'
 import { addShop, crash, expectOnScreen, promptsReceived, spawnOne, statusOf, tell, waitFor } from '../support/fleet'
 import { connectMcp } from '../support/mcp-client'
 import { writeFiles, type Sandbox } from '../support/sandbox'
-import { askToRun, bash, hold, script, subagent, tool } from '../support/scripted-model'
+import { ask, askToRun, bash, hold, script, subagent, tool } from '../support/scripted-model'
 
 const tokens = { input: 100, output: 20, cacheRead: 1000, cacheWrite: 200 }
 const usage = (id: string, at = 1, more = {}): FactOf<'usage'> => ({
@@ -167,6 +167,17 @@ test('a listed model costs what Claude Code says, and one that nobody knows is u
   await sandbox.json('config', 'set', 'prices.mystery', '{ input: 1, output: 5, cacheRead: 0.1 }')
   expect((await statusOf(sandbox, 'shop-2')).costUsd).toBe(0.0005)
   expect((await sandbox.muster('spawn', 'shop', '--budget', '1', '--', 'cat')).stderr).toContain('cannot be measured')
+})
+
+test('a dialog that holds back the report of a cost is no cause for a warning', async ({ sandbox }) => {
+  await addShop(sandbox)
+  const spawn = (prompt: string) => spawnOne(sandbox, '--model', 'mystery', '--budget', '5', '--prompt', prompt)
+  const reasons = async (name: string) => (await statusOf(sandbox, name)).attention.map(({ reason }) => reason)
+  await spawn(script(ask('Which?', ['This', 'That'])))
+  await expect.poll(() => reasons('shop-1')).toEqual(['question'])
+  await spawn('Hello')
+  await expect.poll(() => reasons('shop-2')).toContain('budget')
+  expect(await reasons('shop-1')).toEqual(['question'])
 })
 
 test.for(['claude', 'codex'])(

@@ -117,8 +117,12 @@ export class Budgets {
       warn(agent, 'unmeasured', `it cannot be measured, since ${record.program} reports no tokens`)
     const unpriced = knowledge.spending.shares.find((share) => usdOf(share, this.config.current.prices) === null)
     if (!unpriced) return Infinity
-    const dueAt = knowledge.unpricedSince + (program.readStatusLine ? REPORT_WITHIN_MS : 0)
-    if (Date.now() < dueAt) return dueAt
+    if (program.readStatusLine) {
+      // No status line is drawn behind a dialog.
+      const freeSince = agent.assess().state === 'blocked' ? Date.now() : (knowledge.latest.status?.at ?? 0)
+      const dueAt = Math.max(knowledge.unpricedSince, freeSince) + REPORT_WITHIN_MS
+      if (Date.now() < dueAt) return dueAt
+    }
     const { model } = unpriced
     warn(
       agent,
