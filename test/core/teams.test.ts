@@ -374,6 +374,12 @@ test("a repository's team needs approval for its commands, and a wrong one start
   expect([await sandbox.json('status'), readdirSync(join(sandbox.home, 'elsewhere'))]).toEqual([[], []])
 })
 
+test('a team that passes commits starts in a project whose entry names no base', async ({ sandbox }) => {
+  sandbox.configure({ projects: { shop: { path: sandbox.repo('shop') } } })
+  const started = await sandbox.json('team', 'start', 'shop', 'feature', '--stage', 'review')
+  expect(started).toMatchObject([{ inPlace: false, start: { ref: 'main' } }])
+})
+
 test('work that nobody will take up calls the user, and goes on at the next start [long]', async ({ sandbox }) => {
   const { model } = sandbox
   const team = { stages: [{ name: 'work', role: 'writer' }] }

@@ -12,6 +12,7 @@ import { programFor } from '../programs/registry'
 import type { Project } from '../projects/project'
 import { ROLES } from '../roles/casting'
 import { getDefinition } from '../roles/library'
+import { baseOfProject } from '../worktrees/plan'
 import { watchOver } from './foreman'
 import { membersOf } from './members'
 import { prepareQueue } from './queue'
@@ -35,7 +36,7 @@ export async function startTeam(
   const stages = team.stages.filter((stage) => !only || stage.name === only)
   if (stages.length === 0)
     throw new UsageError(`${team.name} has the stages ${team.stages.map((stage) => stage.name).join(', ')}.`)
-  if (team.code && !project.base)
+  if (team.code && !(await baseOfProject(project, env)))
     throw new Error(`${team.name} passes work on as commits, and ${project.name} has none to start from.`)
   for (const { name: stage, role: roles, schema } of stages) {
     for (const role of roles) {

@@ -36,6 +36,11 @@ interface Wishes extends CarryLists {
   adoption: BranchAdoption | null
 }
 
+/** The first commit may have been made since the project was added, or its entry may have been written by hand. */
+export async function baseOfProject({ base, path }: Project, env: Environment): Promise<string | null> {
+  return base ?? (gitFolder(path) ? detectBase({ cwd: path, env }) : null)
+}
+
 /** Null when the project has no commit to branch from. */
 export async function planWorktrees(
   config: ConfigFile,
@@ -44,8 +49,7 @@ export async function planWorktrees(
   env: Environment,
 ): Promise<WorktreePlan | null> {
   const repo = { cwd: project.path, env }
-  // The first commit may have been made since the project was added.
-  const base = project.base ?? (gitFolder(project.path) && (await detectBase(repo)))
+  const base = await baseOfProject(project, env)
   if (!base) {
     if (wishes.source || wishes.branch || wishes.adoption)
       throw new Error(`${project.name} needs a first commit before an agent can have a branch of its own.`)
