@@ -106,3 +106,11 @@ test('a transcript of 600 MB is read in pieces, and then only what is appended',
   appendFileSync(path, 'new\n')
   expect(readOn()).toEqual([['new']])
 })
+
+test('the log gives a slash command and its output without their tags and colours', () => {
+  const shown = (content: string) =>
+    claude.readLog?.(Buffer.from(JSON.stringify({ type: 'user', message: { content } }))).map(({ text }) => text)
+  const command = '<command-name>/compact</command-name>\n<command-message>compact</command-message>'
+  expect(shown(`${command}\n<command-args>briefly</command-args>`)).toEqual(['/compact briefly'])
+  expect(shown('<local-command-stdout>\x1b[2mCompacted\x1b[22m</local-command-stdout>')).toEqual(['Compacted'])
+})

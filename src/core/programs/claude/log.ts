@@ -1,6 +1,8 @@
+import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
 import { parseJson } from '../../system/files'
 import type { LogEntry } from '../program'
+import { slashCommandIn } from './transcript'
 
 const texts = z.union([z.string(), z.array(z.object({ text: z.string().optional() }))])
 const block = z.object({
@@ -24,6 +26,12 @@ function join(content: z.output<typeof texts> = ''): string {
   return typeof content === 'string' ? content : content.map(({ text }) => text ?? '[image]').join('\n')
 }
 
+/** A slash command and its coloured output are recorded in tags. */
+function plainEvent(text: string): string {
+  const command = slashCommandIn(text)?.join(' ').trim()
+  return command ?? stripVTControlCharacters(text.replace(/<\/?local-command-std(out|err)>/g, '')).trim()
+}
+
 export function readLog(line: Buffer): LogEntry[] {
   const { type, timestamp: at = null, origin, message, attachment } = parseJson(record, line) ?? {}
   if (attachment) return [{ at, kind: 'prompt', text: join(attachment.prompt) }]
@@ -39,7 +47,10 @@ export function readLog(line: Buffer): LogEntry[] {
   const blocks = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content
   return blocks.flatMap((part: z.output<typeof block>): LogEntry[] => {
     if (part.type === 'tool_result') return [{ at, kind: 'result', text: join(part.content) }]
-    if (part.type !== 'tool_use') return part.text ? [{ at, kind: spoken, text: part.text }] : []
+    if (part.type !== 'tool_use') {
+      const text = part.text && (spoken === 'event' ? plainEvent(part.text) : part.text)
+      return text ? [{ at, kind: spoken, text }] : []
+    }
     const subject = part.input?.command ?? part.input?.file_path ?? part.input?.description
     return [
       {

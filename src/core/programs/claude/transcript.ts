@@ -80,8 +80,8 @@ function factsOf(record: TranscriptRecord, at: number): Fact[] {
   switch (record.type) {
     case 'user': {
       const text = textOf(record.message.content)
-      const command = /<command-name>(.*?)<\/command-name>(?:.*<command-args>(.*)<\/command-args>)?/s.exec(text)
-      if (command && text.startsWith('<command-')) return [receivedFact(command.slice(1).join(''), at)]
+      const command = slashCommandIn(text)
+      if (command) return [receivedFact(command.join(''), at)]
       if (record.origin?.kind === 'human')
         return [receivedFact(text, at), { kind: 'turn', at, phase: 'started', text: oneLine(text) }]
       if (record.origin) return [{ kind: 'turn', at, phase: 'started', text: '' }]
@@ -115,4 +115,10 @@ function factsOf(record: TranscriptRecord, at: number): Fact[] {
     case 'permission-mode':
       return modeFact(record.permissionMode, at)
   }
+}
+
+/** Its name and its arguments. */
+export function slashCommandIn(text: string): string[] | undefined {
+  if (!text.startsWith('<command-')) return undefined
+  return /<command-name>(.*?)<\/command-name>(?:.*<command-args>(.*)<\/command-args>)?/s.exec(text)?.slice(1)
 }
