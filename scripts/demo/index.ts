@@ -38,7 +38,8 @@ await cleaningUp(
     })
     console.log(`The demo runs in ${sandbox.root}. Quit Muster or press Ctrl+C to end it and remove that folder.`)
     const closed = once(app, 'exit')
-    if (await Promise.race([sleep(WINDOW_HEAD_START_MS, true), closed.then(() => false)])) await spawnDemoAgents(sandbox)
+    if (await Promise.race([sleep(WINDOW_HEAD_START_MS, true), closed.then(() => false)]))
+      await spawnDemoAgents(sandbox)
     await closed
     process.exitCode = app.exitCode ?? 1
   },

@@ -112,3 +112,20 @@ test.for([
   using _ = vi.spyOn(process, 'getuid').mockReturnValue(uid)
   expect(electronArgs('/app')).toEqual(args)
 })
+
+base.runIf(process.platform === 'linux')(
+  'a window that does not open gives its cause and remedy',
+  async ({ sandbox }) => {
+    const dist = sandbox.folder('dist', { electron: '#!/bin/sh\necho "$SAID" >&2; exit 127' })
+    chmodSync(join(dist, 'electron'), 0o755)
+    const open = (SAID: string) =>
+      sandbox.musterWith({ env: { DISPLAY: 'none', ELECTRON_OVERRIDE_DIST_PATH: dist, SAID } })
+    expect(await open('No usable sandbox!')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining(`chmod 4755 '${dist}/chrome-sandbox'`),
+    })
+    expect((await open('libnss3.so: cannot open')).stderr).toMatch(
+      /status 127\.\n\nlibnss3\.so: cannot open\n.*apt-get/s,
+    )
+  },
+)
