@@ -3,6 +3,7 @@ import type { ArchivedAgent, KilledAgent } from '../shared/archive'
 import type { ProjectView } from '../shared/board'
 import type { CommandSpec } from '../shared/core-protocol'
 import type { CostReport } from '../shared/cost'
+import type { Changes } from '../shared/diff'
 import type { Finding } from '../shared/doctor'
 import { PROOF_LABELS, type ConflictInFull, type Evidence, type Landing, type Usage } from '../shared/foresight'
 import { DIGEST_PARTS, summarizeDigest, type Digest, type Hit } from '../shared/history'
@@ -25,7 +26,7 @@ export async function render(prints: CommandSpec['prints'] | 'csv', value: unkno
       return items.length > 0 ? table((items as AgentView[]).sort(byUrgency).flatMap(agentRows)) : 'No agents.'
     case 'projects':
       return items.length > 0
-        ? table((items as ProjectView[]).map(({ name, base, path }) => [name, base ?? '(in place)', path]))
+        ? table((items as ProjectView[]).map(({ name, base, path }) => [name, base ?? '(no base)', path]))
         : 'No projects.'
     case 'hosts':
       return items.length > 0 ? table((items as RemoteView[]).map(hostRow)) : 'No other machines.'
@@ -36,13 +37,15 @@ export async function render(prints: CommandSpec['prints'] | 'csv', value: unkno
     case 'receipts':
       return harmless((items as Receipt[]).map(receiptLines).join('\n'))
     case 'killed':
-      return table((items as KilledAgent[]).map(({ name, ref, worktree }) => [name, 'archived', ref ?? worktree]))
+      return items.length > 0 ? table((items as (KilledAgent | AgentView)[]).map(killedRow)) : 'Nothing was archived.'
     case 'archive':
       return items.length > 0 ? archiveTable(items as ArchivedAgent[]) : 'No archived agents.'
     case 'findings':
       return harmless((items as Finding[]).map(findingLines).join('\n'))
     case 'pulls':
       return pullsBoard(items as PullView[])
+    case 'changes':
+      return items.length > 0 ? table((items as Changes[]).map(changesRow)) : 'No changes.'
     case 'inbox':
       return harmless((items as InboxEntry[]).map(entryLines).join('\n\n')) || 'Nothing needs you.'
     case 'issues':
@@ -110,6 +113,15 @@ function conflictLines({ agents: [first, second], base, files, overlaps, hunks }
     `${file}\n${hunks.find((each) => each.file === file)?.text ?? ''}`.trim().replaceAll('\n', '\n  '),
   )
   return [head, ...body, ...overlaps.map((file) => `${file} (merges)`)].join('\n').replaceAll('\n', '\n  ')
+}
+
+/** A dry run gives agents that are still in the fleet. */
+function killedRow(agent: KilledAgent | AgentView): string[] {
+  return 'ref' in agent ? [agent.name, 'archived', agent.ref ?? agent.worktree] : [agent.name, 'would be archived']
+}
+
+function changesRow({ agent, files, additions, deletions }: Changes): string[] {
+  return [agent, `${files} ${files === 1 ? 'file' : 'files'}`, `+${additions} −${deletions}`]
 }
 
 function landingRow({ agent, after }: Landing): string[] {

@@ -83,6 +83,7 @@ export interface CommandSpec {
     | 'archive'
     | 'findings'
     | 'pulls'
+    | 'changes'
     | 'conflicts'
     | 'landings'
     | 'checks'

@@ -61,6 +61,7 @@ test('a diff has every kind of change, and leaves the index and the repository a
   ])
   expect((await diffOf(sandbox, '--known', diff.version)).files).toBeNull()
   expect(await sandbox.json('changes')).toEqual([{ agent: 'shop-1', files: 9, additions: 5, deletions: 2 }])
+  expect((await sandbox.muster('changes')).stdout).toBe('shop-1  9 files  +5 −2\n')
   expect(readFileSync(index)).toEqual(before)
   expect(() => sandbox.git(worktree, 'cat-file', '-e', sandbox.git(worktree, 'hash-object', 'huge [1].log'))).toThrow()
   writeFiles(worktree, { 'huge [1].log': 'xy\n'.repeat(DIFF_LIMITS.fileBytes) })

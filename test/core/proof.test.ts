@@ -228,7 +228,7 @@ test('the orchestrator runs the checks of an approved muster.yaml, and sees veri
   onTestFinished(close)
   const verify = (agent: string) => call('verify', { agent })
   expect((await verify('shop-2')).text).toContain('names no checks')
-  await sandbox.json('project', 'approve', 'shop')
+  expect((await sandbox.muster('project', 'approve', 'shop')).stderr).toContain('Checks will run: mkdir')
   await call('wait', { agents: ['shop-1', 'shop-2', 'shop-3'], state: ['exited'] })
   expect(await Promise.all(['shop-2', 'shop-3'].map(verify))).toMatchObject([{ isError: false }, { isError: false }])
   const inbox = async () =>

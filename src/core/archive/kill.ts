@@ -165,7 +165,9 @@ function report(agent: Agent, { work, branch }: Entry, shelf: Shelf, call: Calle
     ? `Its work is saved as ${work.ref}.`
     : ownsWorktree(record)
       ? `Its repository is gone, so there is no ref. Any files that it had are in ${shelf.worktree}.`
-      : `${record.worktree} is left as it is.`
+      : record.follows
+        ? `It worked in the folder of ${record.follows}.`
+        : `${record.worktree} is left as it is.`
   call.note(`${name} is archived. ${whereabouts}`)
   for (const { text, reason } of knowledge.prompts.inStage('failed'))
     if (reason === NOT_SENT) call.note(`${name} never got this prompt, which is archived with it: ${oneLine(text, 80)}`)

@@ -58,7 +58,10 @@ export const costCommands = {
       const over = agent.knowledge.latest.limit?.over
       const scope = input.limit ?? over?.scope ?? 'agent'
       const usd = input.to ?? (scope === over?.scope ? over.raiseTo : undefined)
-      if (usd === undefined) throw new UsageError(`${agent.name} is not over that limit. "--to" names a new budget.`)
+      if (usd === undefined)
+        throw new UsageError(
+          `${agent.name} is not over ${input.limit ? 'that' : 'a'} limit. "--to" names a new budget.`,
+        )
       const budget = budgets.of(agent).find((each) => each.scope === scope)
       if (!budget && (scope === 'day' || scope === 'project'))
         throw new Error(`${agent.name} has no ${scope} budget. "budgets" in config.yaml sets one.`)

@@ -23,7 +23,7 @@ export const diffCommands = {
     callers: 'anyone',
     readOnly: true,
     hosts: {},
-    prints: 'fields',
+    prints: 'changes',
     async run(core, { agents }, call) {
       return changesOf(core, core.fleet.namedOrAll(agents), await call.environment())
     },

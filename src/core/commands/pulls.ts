@@ -150,7 +150,7 @@ export const pullCommands = {
     input: z.strictObject({ dryRun: z.boolean().optional().describe('Only list them') }),
     callers: 'managers',
     hosts: { onlyLists: ({ dryRun }) => dryRun === true },
-    prints: 'agents',
+    prints: 'killed',
     async run(core, { dryRun }, call) {
       await refresh(core, call)
       const workers = core.fleet.all.filter(({ record }) => !record.duty)

@@ -9,6 +9,7 @@ import { ask } from './tools'
 const NOTIFICATIONS = 'org.freedesktop.Notifications'
 const TRAY = 'org.kde.StatusNotifierWatcher'
 const INSTEAD = 'The status bar and the inbox show the same agents.'
+const NEEDS_BUS = 'Run this on the desktop, with dbus-send installed.'
 
 /** Null when there is no way to ask. */
 async function askBus(env: Environment, service: string, method: string, ...args: string[]): Promise<Ran | null> {
@@ -19,7 +20,7 @@ async function askBus(env: Environment, service: string, method: string, ...args
 async function checkNotifications(hasWindow: boolean, env: Environment): Promise<Finding> {
   const check = 'notifications'
   const answer = await askBus(env, NOTIFICATIONS, 'GetCapabilities')
-  if (!answer) return advice(check, 'They could not be checked.', 'Run this on the desktop, with dbus-send installed.')
+  if (!answer) return advice(check, 'They could not be checked.', NEEDS_BUS)
   if (answer.exit !== 0)
     return (hasWindow ? fault : advice)(
       check,
@@ -49,7 +50,8 @@ async function checkFocus(env: Environment): Promise<Finding> {
 
 async function checkTray(env: Environment): Promise<Finding> {
   const answer = await askBus(env, 'org.freedesktop.DBus', 'NameHasOwner', `string:${TRAY}`)
-  if (answer?.stdout.includes('boolean true')) return fine('tray', 'The desktop has one')
+  if (!answer) return advice('tray', 'It could not be checked.', NEEDS_BUS)
+  if (answer.stdout.includes('boolean true')) return fine('tray', 'The desktop has one')
   const remedy = /gnome/i.test(env.XDG_CURRENT_DESKTOP ?? '') ? 'Enable the AppIndicator extension of GNOME.' : INSTEAD
   return advice('tray', 'No tray service was found, though an older X11 tray may show the icon.', remedy)
 }

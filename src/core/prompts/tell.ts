@@ -103,7 +103,7 @@ function receipt(agent: Agent, id: string): Receipt {
         delivery: 'queued',
         detail: waitsForBudget(agent, prompt)
           ? `${agent.knowledge.latest.limit?.text}, and only the user can raise it`
-          : whyHeld(agent),
+          : whyHeld(agent, prompt),
       }
     case 'typed':
       return {
@@ -120,8 +120,9 @@ function receipt(agent: Agent, id: string): Receipt {
   }
 }
 
-function whyHeld(agent: Agent): string {
+function whyHeld(agent: Agent, { interrupt }: Prompt): string {
   const { state, readiness } = agent.assess()
+  if (readiness === 'in-turn' && interrupt && agent.program.input.interrupt) return 'its turn is interrupted first'
   if (readiness !== 'ready') return state === 'idle' ? 'an earlier prompt goes first' : `it is ${state}`
   return agent.knowledge.latest.draft?.present ? 'its input box is not free' : 'someone is typing in its terminal'
 }
