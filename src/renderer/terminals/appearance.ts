@@ -1,10 +1,11 @@
 import '@fontsource/noto-sans-symbols-2/symbols.css'
+import '@fontsource/noto-sans-symbols/symbols-400.css'
 import type { ITheme } from '@xterm/xterm'
 import { BACKGROUND } from '../../shared/bridge'
 import type { Settings } from '../../shared/settings'
 
-// Many a Linux has no font with the ⏸ and ⏵ of Claude Code.
-const SYMBOLS = '"Noto Sans Symbols 2"'
+// Many a Linux has no font with the ⏸, ⏵ and ⎿ of Claude Code. Only the second of these has the last.
+const SYMBOLS = '"Noto Sans Symbols 2", "Noto Sans Symbols"'
 let hasSymbols = false
 
 export function fontOptions({ family = '', size }: Settings['font']): { fontFamily: string; fontSize: number } {
@@ -17,7 +18,7 @@ export function fontOptions({ family = '', size }: Settings['font']): { fontFami
   }
 }
 
-/** It is ten times the size of the others. Terminals keep the glyphs that they drew, so they name it only afterwards. */
+/** These are ten times the size of the others. Terminals keep the glyphs that they drew, so they name them only afterwards. */
 export async function loadSymbolFont(): Promise<void> {
   await document.fonts.load(`1em ${SYMBOLS}`)
   hasSymbols = true
