@@ -169,7 +169,7 @@ test('a listed model costs what Claude Code says, and one that nobody knows is u
   expect((await sandbox.muster('spawn', 'shop', '--budget', '1', '--', 'cat')).stderr).toContain('cannot be measured')
 })
 
-test('a dialog that holds back the report of a cost is no cause for a warning', async ({ sandbox }) => {
+test('a dialog that holds back the report of a cost is no cause for a warning [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   const spawn = (prompt: string) => spawnOne(sandbox, '--model', 'mystery', '--budget', '5', '--prompt', prompt)
   const reasons = async (name: string) => (await statusOf(sandbox, name)).attention.map(({ reason }) => reason)
