@@ -29,10 +29,11 @@ export class Viewers {
   private readonly epoch = Math.random()
   private offset = 0
   private readonly watching = new Map<Viewer, Progress>()
-  /** The latest frames, each with the offset at its start. */
-  private recent: { body: FrameBody; from: number }[] = []
+  /** The frames that a viewer may still need, each with the offset at its start. */
+  private readonly recent: { body: FrameBody; from: number }[] = []
   private gathering: NodeJS.Timeout | null = null
-  private everWatched = false
+  /** How far the last viewer that left had drawn, until it is back. */
+  private leftAt = -Infinity
   /** The offsets after the latest resize, and after the latest that reached the screen's packed lines. */
   private resizedAt = 0
   private outgrownAt = 0
@@ -49,13 +50,14 @@ export class Viewers {
 
   add(viewer: Viewer, from: Position | null, screenOnly: boolean): void {
     const sent = from?.epoch === this.epoch ? from.offset : -1
-    const progress = { sent, drawn: sent, skipped: sent < (this.recent[0]?.from ?? this.offset), screenOnly }
-    this.everWatched = true
+    const progress = { sent, drawn: sent, skipped: false, screenOnly }
+    if (sent >= 0) this.leftAt = -Infinity
     this.watching.set(viewer, progress)
     this.catchUp(viewer, progress)
   }
 
   remove(viewer: Viewer): void {
+    this.leftAt = this.watching.get(viewer)?.drawn ?? this.leftAt
     this.watching.delete(viewer)
   }
 
@@ -85,12 +87,17 @@ export class Viewers {
   }
 
   private append(body: FrameBody, length: number): void {
-    if (this.everWatched) this.recent.push({ body, from: this.offset })
+    this.recent.push({ body, from: this.offset })
     this.offset += length
-    if (this.offset - (this.recent[0]?.from ?? this.offset) > 2 * MAX_BACKLOG) {
-      this.recent = this.recent.filter(({ from }) => this.offset - from <= MAX_BACKLOG)
-    }
+    this.dropUnneeded()
     if (!this.gathering && this.watching.size > 0) this.flushAndGather()
+  }
+
+  private dropUnneeded(): void {
+    const positions = [this.leftAt, ...[...this.watching.values()].map(({ drawn }) => drawn)]
+    const needed = Math.min(...positions.filter((at) => this.offset - at <= MAX_BACKLOG))
+    const first = this.recent.findIndex((_, index) => (this.recent[index + 1]?.from ?? this.offset) > needed)
+    this.recent.splice(0, first < 0 ? Infinity : first)
   }
 
   private flushAndGather(): void {
@@ -113,6 +120,7 @@ export class Viewers {
   private catchUp(viewer: Viewer, progress: Progress): void {
     if (progress.sent === this.offset) return
     progress.skipped ||= this.offset - progress.drawn > MAX_BACKLOG
+    progress.skipped ||= progress.sent < (this.recent[0]?.from ?? this.offset)
     // A resize can bring lines back from the scrollback, so it ends alike only where both sides have the same.
     progress.skipped ||= progress.sent < (progress.screenOnly ? this.resizedAt : this.outgrownAt)
     if (progress.skipped && progress.drawn < progress.sent) return
