@@ -61,7 +61,8 @@ export default defineConfig({
   main: {
     define,
     plugins: [withoutStoreValidator],
-    build: { target: 'node20', rollupOptions: { input, output: { ...commonJs, ...lean, codeSplitting } } },
+    // The app runs on Electron's own Node, which is 24 in Electron 41.
+    build: { target: 'node24', rollupOptions: { input, output: { ...commonJs, ...lean, codeSplitting } } },
   },
   preload: { build: { rollupOptions: { output: commonJs } } },
 

@@ -1,5 +1,4 @@
 import { readdirSync, readlinkSync } from 'node:fs'
-import { groupBy } from '../src/shared/group'
 import { procFile, processesOf } from '../test/support/fleet'
 import type { Sandbox } from '../test/support/sandbox'
 
@@ -29,7 +28,7 @@ export function windowed(sandbox: Sandbox, app: number): Record<string, number[]
 
 export function treeOf(root: number): number[] {
   const all = readdirSync('/proc').map(Number).filter(Boolean)
-  const children = groupBy(all, (pid) => Number(statFields(pid)[1]))
+  const children = Map.groupBy(all, (pid) => Number(statFields(pid)[1]))
   const tree = (pid: number): number[] => [pid, ...(children.get(pid) ?? []).flatMap(tree)]
   return tree(root)
 }

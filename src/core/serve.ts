@@ -97,8 +97,7 @@ export async function serve(kind: CoreKind): Promise<boolean> {
   }
 
   // Events that arrive behind the grant wait until those in it have been applied.
-  let granted = (): void => {}
-  const ready = new Promise<void>((resolve) => (granted = resolve))
+  const { promise: ready, resolve: granted } = Promise.withResolvers<void>()
   const events: OwnerEvents = {
     event: (event) =>
       void ready.then(() => {

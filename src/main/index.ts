@@ -1,6 +1,6 @@
 import { app, dialog } from 'electron'
 import { existsSync, mkdirSync } from 'node:fs'
-import nodeModule from 'node:module'
+import { enableCompileCache } from 'node:module'
 import { join } from 'node:path'
 import { musterHome, socketPath, whyUnwritable } from '../shared/node/home'
 import { messageOf } from '../shared/text'
@@ -24,10 +24,7 @@ if (problem) {
   // Linux shows no dialog before that.
   void app.whenReady().then(() => fail(problem))
 } else if (app.requestSingleInstanceLock(appCommand())) {
-  // The typings are those of Node 20, and Electron has a later one.
-  ;(nodeModule as unknown as { enableCompileCache(folder: string): void }).enableCompileCache(
-    join(userData, 'compiled'),
-  )
+  enableCompileCache(join(userData, 'compiled'))
   const worker = new CoreWorker()
   // With no core to answer meanwhile, it loads while this thread loads the rest.
   if (!existsSync(socketPath(home, 'core'))) worker.start()

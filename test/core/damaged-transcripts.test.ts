@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
 import { factSchema } from '../../src/core/attention/facts'
 import { claude } from '../../src/core/programs/claude/claude'

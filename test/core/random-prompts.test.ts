@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, onTestFinished } from 'vitest'
 import type { AgentView, Receipt } from '../../src/shared/agent'
 import { CoreClient } from '../../src/shared/node/core-client'

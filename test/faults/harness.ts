@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { signal } from '../../src/core/system/run'
 import type { Receipt } from '../../src/shared/agent'
 import { messageOf } from '../../src/shared/text'

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { StringDecoder } from 'node:string_decoder'
 import { expect, test } from 'vitest'
 import { factSchema } from '../../src/core/attention/facts'

@@ -1,5 +1,4 @@
 import type { Usage } from '../../shared/foresight'
-import { groupBy } from '../../shared/group'
 import type { Agent } from '../agents/agent'
 import { listProcesses } from '../system/process-tree'
 
@@ -14,8 +13,8 @@ export function measured(agent: Agent): { at: number; usage: Usage } | undefined
 /** Memory now, and CPU since the last call, of each running agent and all that it has started. */
 export async function measure(agents: Agent[]): Promise<Usage[]> {
   const processes = await listProcesses()
-  const children = groupBy(processes, ({ parent }) => parent)
-  const sessions = groupBy(processes, ({ session }) => session)
+  const children = Map.groupBy(processes, ({ parent }) => parent)
+  const sessions = Map.groupBy(processes, ({ session }) => session)
   const at = Date.now()
   return agents.flatMap((agent) => {
     const tree = new Set(sessions.get(agent.pid ?? -1))

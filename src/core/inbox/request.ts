@@ -50,10 +50,7 @@ function describe({ tool, input, cwd }: FactOf<'request'>, worktree: string): Re
   )
   if (JSON.stringify(input).length > MAX_CHARACTERS) return null
   // JSON holds no bare NUL, so no input can pass for the worktree's mark.
-  const own = new RegExp(
-    `(?<=["' =])${JSON.stringify(worktree).slice(1, -1).replace(/\W/g, '\\$&')}(?=[/"' ;\\\\])`,
-    'g',
-  )
+  const own = new RegExp(`(?<=["' =])${RegExp.escape(JSON.stringify(worktree).slice(1, -1))}(?=[/"' ;\\\\])`, 'g')
   const id = createHash('sha256').update(whole.replace(own, '\0')).digest('hex').slice(0, 32)
   const asked = tool === 'question' ? question.safeParse(input).data : undefined
   if (asked) {

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto'
-import { groupBy } from '../../shared/group'
 import type { Knowledge } from '../attention/knowledge'
 import type { Check } from '../github/checks'
 import type { Remark } from '../github/remarks'
@@ -59,7 +58,7 @@ export function causesOf(
   if (pull.state !== 'open') return { causes: [], held: [] }
   const findings = remarks.filter((remark) => isNew(remark.id) && isFinding(remark, tracked, listener))
   const isAutomatic = (remark: Remark): boolean => remark.kind !== 'comment' && isTrusted(remark, listener.bots)
-  const reviews = groupBy(findings.filter(isAutomatic), ({ review, id }) => review ?? id)
+  const reviews = Map.groupBy(findings.filter(isAutomatic), ({ review, id }) => review ?? id)
   const idOf = ({ key }: Check): string => `check ${pull.id} ${pull.head} ${key}`
   const checks = pull.checks.filter(
     (check) => check.outcome === 'failed' && !failingOnBase.includes(check.key) && isNew(idOf(check)),

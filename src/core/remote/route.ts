@@ -1,6 +1,5 @@
 import { hostname } from 'node:os'
 import type { Request } from '../../shared/core-protocol'
-import { groupBy } from '../../shared/group'
 import { LOCAL, onHost, splitName } from '../../shared/remote'
 import { messageOf } from '../../shared/text'
 import type { Call, Command } from '../commands/command'
@@ -71,7 +70,10 @@ export function sharesOf(core: Core, command: Command, { host: given, ...input }
       Object.entries(input).map(([field, value]) => {
         if (NAME_FIELDS.includes(field) && typeof value === 'string') return [field, splitName(value).own]
         if (!LIST_FIELDS.includes(field) || !Array.isArray(value)) return [field, value]
-        return [field, (groupBy(namesIn(input, [field]), hostOf).get(host) ?? []).map((name) => splitName(name).own)]
+        return [
+          field,
+          (Map.groupBy(namesIn(input, [field]), hostOf).get(host) ?? []).map((name) => splitName(name).own),
+        ]
       }),
     ),
   }))

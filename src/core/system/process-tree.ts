@@ -133,7 +133,7 @@ export async function endProcessTrees(roots: number[], isOurs: (environment: str
       }),
     )
     for (const ancestor of found) for (const { pid, parent } of others) if (parent === ancestor) found.add(pid)
-    return IS_POSIX ? [...found].filter((pid) => alive.has(pid)) : roots
+    return IS_POSIX ? [...found.intersection(alive)] : roots
   }
   await gather()
   await signalAndWait(roots, IS_POSIX ? 'SIGHUP' : 'SIGTERM')

@@ -2,7 +2,6 @@ import './foresight.css'
 import { Radar as RadarIcon, RefreshCw } from 'lucide-react'
 import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { ConflictInFull, Landing } from '../../shared/foresight'
-import { groupBy } from '../../shared/group'
 import { oneLine } from '../../shared/text'
 import { call } from '../bridge'
 import { announce, openView, useStore } from '../state/store'
@@ -132,7 +131,7 @@ function LandingOrder({ landings }: { landings: Landing[] }): ReactNode {
   return (
     <section className="radar-order" aria-label="Landing order">
       <h3>Landing order</h3>
-      {[...groupBy(landings, ({ project }) => project)].map(([project, own]) => (
+      {[...Map.groupBy(landings, ({ project }) => project)].map(([project, own]) => (
         <div key={project}>
           <h4 className="muted">{project}</h4>
           <ol>

@@ -3,7 +3,6 @@ import { Gauge, SearchX } from 'lucide-react'
 import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { create } from 'zustand'
 import { AGENT_STATES, type AgentView } from '../../shared/agent'
-import { groupBy } from '../../shared/group'
 import { perform } from '../actions'
 import { namesOf } from '../agents/describe'
 import { useMeasuring } from '../foresight/Vitals'
@@ -60,7 +59,7 @@ export function Overview(): ReactNode {
     (agent) =>
       FACET_NAMES.every((facet) => !only[facet] || FACETS[facet](agent) === only[facet]) && mentions(agent, words),
   )
-  const groups = [...groupBy(shown, FACETS[grouping])]
+  const groups = [...Map.groupBy(shown, FACETS[grouping])]
   if (grouping === 'state') groups.sort(([a], [b]) => STATE_ORDER.indexOf(a) - STATE_ORDER.indexOf(b))
 
   const subject = useStore((state) => state.subject)

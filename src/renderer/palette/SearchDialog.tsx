@@ -1,7 +1,6 @@
 import { Command } from 'cmdk'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
 import type { Reply } from '../../shared/core-protocol'
-import { groupBy } from '../../shared/group'
 import type { Hit } from '../../shared/history'
 import { call } from '../bridge'
 import { openDialog } from '../state/store'
@@ -32,7 +31,7 @@ export function SearchDialog({ typed: first = '' }: { typed?: string }): ReactNo
             : 'Searching…'
       }
     >
-      {[...groupBy(hits, ({ agent }) => agent)].map(([agent, own]) => (
+      {[...Map.groupBy(hits, ({ agent }) => agent)].map(([agent, own]) => (
         <Command.Group key={agent} heading={own[0]?.archived ? `${agent} · archived` : agent}>
           {own.map(({ at, kind, excerpt: [before, match, after] }, place, all) => (
             <Command.Item

@@ -1,5 +1,4 @@
 import type { FileChange } from '../../shared/diff'
-import { groupBy } from '../../shared/group'
 
 /** Sorts as a tree does, with folders before files. */
 function rankOf(path: string): string {
@@ -47,7 +46,7 @@ export interface TreeRow {
 
 /** A folder that holds only one other shares its row. */
 export function treeOf(files: FileChange[], prefix = '', depth = 0): TreeRow[] {
-  const groups = groupBy(files, ({ path }) => /^[^/]*\/?/.exec(path.slice(prefix.length))?.[0] ?? '')
+  const groups = Map.groupBy(files, ({ path }) => /^[^/]*\/?/.exec(path.slice(prefix.length))?.[0] ?? '')
   return [...groups].flatMap(([name, own]) => {
     if (!name.endsWith('/')) return { name, depth, file: own[0] }
     const rows = treeOf(own, prefix + name, depth + 1)

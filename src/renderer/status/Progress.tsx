@@ -1,12 +1,11 @@
 import { useEffect, useState, type ReactNode } from 'react'
 import { useStore } from 'zustand'
-import { groupBy } from '../../shared/group'
 import { longWork, type Job } from './long-work'
 
 /** Each kind of long work that is under way, with how long it has taken. */
 export function Progress(): ReactNode {
   const { jobs } = useStore(longWork)
-  return [...groupBy(jobs, ({ doing }) => doing)].map(([doing, same]) => <Running key={doing} jobs={same} />)
+  return [...Map.groupBy(jobs, ({ doing }) => doing)].map(([doing, same]) => <Running key={doing} jobs={same} />)
 }
 
 function Running({ jobs: [first, ...others] }: { jobs: Job[] }): ReactNode {

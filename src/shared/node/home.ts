@@ -39,7 +39,7 @@ export function makePrivateHome(home: string): void {
   chmodSync(home, mode & 0o700)
 }
 
-// macOS allows 104 bytes, and Node on Linux cuts a longer path short without an error.
+// macOS allows 104 bytes, and Linux 108.
 const SOCKET_PATH_BYTES = 100
 
 /** Creates the socket's folder, which only this user can enter. */

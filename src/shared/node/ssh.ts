@@ -69,6 +69,7 @@ export function openLink(destination: string, to: 'core' | 'host', env: Environm
       if (!build) return
       clearTimeout(deadline)
       ssh.stdout.off('data', awaitGreeting)
+      // @ts-expect-error Node takes a pair of its own streams too, and the typings know only the web's.
       const stream = Duplex.from({ readable: ssh.stdout, writable: ssh.stdin })
       stream.on('error', () => {}).on('close', () => ssh.kill())
       ssh.on('close', () => stream.destroy())

@@ -21,7 +21,7 @@ export function measure(schema: GraphQLSchema, document: DocumentNode, variables
   const errors: { type: string; message: string }[] = []
   const total = { requests: 0, nodes: 0, branches: 0 }
   const operation = getOperationAST(document)
-  const { coerced } = getVariableValues(schema, operation?.variableDefinitions ?? [], variables)
+  const { variableValues } = getVariableValues(schema, operation?.variableDefinitions ?? [], variables)
   const fragments = document.definitions.filter((definition) => definition.kind === Kind.FRAGMENT_DEFINITION)
 
   type Parent = GraphQLNamedType | null | undefined
@@ -42,7 +42,7 @@ export function measure(schema: GraphQLSchema, document: DocumentNode, variables
       if (!field) continue
       const type = getNamedType(field.type)
       const children = fieldsOf(type, node.selectionSet)
-      const args: Page & { ids?: unknown[]; headRefName?: string } = getArgumentValues(field, node, coerced)
+      const args: Page & { ids?: unknown[]; headRefName?: string } = getArgumentValues(field, node, variableValues)
       const size = args.first ?? args.last ?? null
       if (type.name.endsWith('Connection')) {
         const listsItems = children.some(([, { name }]) => ['nodes', 'edges'].includes(name.value))
@@ -56,7 +56,7 @@ export function measure(schema: GraphQLSchema, document: DocumentNode, variables
   }
 
   // Running the query reports bad variables.
-  if (operation && coerced) visit(fieldsOf(schema.getRootType(operation.operation), operation.selectionSet), 1)
+  if (operation && variableValues) visit(fieldsOf(schema.getRootType(operation.operation), operation.selectionSet), 1)
   if (total.nodes > MAX_NODES) {
     const message = `This query requests up to ${total.nodes.toLocaleString('en')} possible nodes which exceeds the maximum limit of 500,000.`
     errors.push({ type: 'MAX_NODE_LIMIT_EXCEEDED', message })
