@@ -12,12 +12,12 @@ export async function table(cells: string[][]): Promise<string> {
     wide?.cut ??
     ((line: string, limit: number): string => (line.length > limit ? `${line.slice(0, limit - 1)}…` : line))
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => widthOf(row[column] ?? '')))) ?? []
-  const limit = process.stdout.columns || Number(process.env.COLUMNS) || Infinity
+  const limit = process.stdout.columns || Number.parseInt(process.env.COLUMNS ?? '')
   const lines = rows.map((row) =>
     row
       .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)))
       .join('  ')
       .trimEnd(),
   )
-  return lines.map((line) => cut(line, limit)).join('\n')
+  return lines.map((line) => (limit > 0 ? cut(line, limit) : line)).join('\n')
 }

@@ -27,7 +27,7 @@ describe.for([
   ['gemini', gemini, 'error-then-tool'],
   ['opencode', opencode, 'error-then-tool'],
 ] as const)('the records of %s', ([name, program, sample]) => {
-  test('give the same wherever writes are cut, cores restart and lines of noise come between', () => {
+  test('give the same wherever writes are cut, cores restart and lines of noise come between', async () => {
     const outcome = (pieces: Buffer[], restarts = false) => {
       const knowledge = readInPieces(program, pieces, restarts)
       const { spending, latest, firstPrompt } = knowledge
@@ -41,7 +41,7 @@ describe.for([
     const whole = recording(name, sample)
     const expected = outcome([whole])
     expect(expected).toMatchObject({ state: 'idle', tokens: { output: 40 }, message: 'Größe: 日本語 ✓' })
-    fc.assert(
+    await fc.assert(
       fc.property(cuts, fc.boolean(), fc.uint8Array(), fc.nat(), (places, restarts, noise, place) => {
         const at = whole.indexOf('\n', place % whole.length) + 1
         const bytes = Buffer.concat([whole.subarray(0, at), noise, Buffer.from('\n'), whole.subarray(at)])
@@ -52,10 +52,10 @@ describe.for([
     )
   })
 
-  test('give only facts that can be read back, though values are of the wrong kind', () => {
+  test('give only facts that can be read back, though values are of the wrong kind', async () => {
     const lines = recording(name).toString().trim().split('\n')
     const readers = program.readTranscript ? (['readTranscript', 'readActions'] as const) : (['readHook'] as const)
-    fc.assert(
+    await fc.assert(
       fc.property(fc.noBias(fc.nat(22)), fc.constantFrom(...ODD), (remainder, odd) => {
         const facts = lines.flatMap((text) => {
           const line = damage(text, remainder, odd)

@@ -100,7 +100,7 @@ test(
     await addShop(sandbox)
     const core = new CoreClient({ home: sandbox.musterHome, startCore() {} })
     onTestFinished(() => core.close())
-    const rolls = fc.sample(fc.noBias(roll), { seed: SEED, numRuns: PROGRAMS.length * PROMPTS_EACH })
+    const rolls = await fc.sample(fc.noBias(roll), { seed: SEED, numRuns: PROGRAMS.length * PROMPTS_EACH })
     const agents = await Promise.all(
       PROGRAMS.map((program, index) =>
         pester(sandbox, core, program, `${program}-${index}`, rolls.splice(0, PROMPTS_EACH)),

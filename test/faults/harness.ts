@@ -178,7 +178,8 @@ export async function injectFaults(sandbox: Sandbox, seed: number, count: number
   try {
     await world.call('spawn', { project: 'shop', count: 3 })
     await world.look()
-    for (const [round, drawn] of fc.sample(fc.noBias(fault), { seed, numRuns: count }).entries()) {
+    const faults = await fc.sample(fc.noBias(fault), { seed, numRuns: count })
+    for (const [round, drawn] of faults.entries()) {
       // In turn, so that a short run has them all.
       const each = { ...drawn, victim: pick(victims, round) ?? 'core' }
       const hasWindow = victims.includes('app') || victims.includes('renderer')

@@ -51,9 +51,9 @@ test('a snapshot taken anywhere, and then the rest, gives the same terminal', as
   }
 })
 
-test('a snapshot does not depend on how the output was split', () => {
+test('a snapshot does not depend on how the output was split', async () => {
   const cuts = fc.array(fc.nat(STREAM.length), { minLength: 1 }).map((all) => all.sort((a, b) => a - b))
-  fc.assert(
+  await fc.assert(
     fc.property(cuts, (ends) => {
       const screen = screenWith('')
       ends.forEach((end, index) => screen.write(STREAM.slice(ends[index - 1] ?? 0, end)))
@@ -92,7 +92,7 @@ test('text joins wrapped rows and leaves out the blank ones at the end', () => {
   expect(screenWith(`first\r\n\r\n${long}\r\n`).text(10)).toEqual(['first', '', long])
 })
 
-test('a flood leaves the same screen and scrollback as if every line had been parsed', () => {
+test('a flood leaves the same screen and scrollback as if every line had been parsed', async () => {
   const piece = fc.constantFrom(
     'text ',
     '日本語',
@@ -111,7 +111,7 @@ test('a flood leaves the same screen and scrollback as if every line had been pa
   )
   const start = fc.constantFrom('', 'old\r\n'.repeat(9) + '\x1b[H', '\x1b[3;5r', '\x1b[?1049h', '\x1b[4m')
   const pieces = fc.array(piece, { maxLength: 12 }).map((all) => all.join(''))
-  fc.assert(
+  await fc.assert(
     fc.property(start, pieces, pieces, fc.integer({ min: 7, max: 4096 }), (before, once, line, size) => {
       const output =
         once + Array.from({ length: SCROLLBACK_LINES + 900 }, (_, number) => `${number}${line}\r\n`).join('')

@@ -51,12 +51,12 @@ function outcomeOf(pieces: Buffer[]) {
   return outcome
 }
 
-test('the screen, the answers and the facts are the same wherever output and noise are cut', () => {
+test('the screen, the answers and the facts are the same wherever output and noise are cut', async () => {
   const piece = fc.oneof(
     { weight: 9, arbitrary: fc.constantFrom(...PIECES).map((text) => Buffer.from(text)) },
     { weight: 1, arbitrary: fc.uint8Array() },
   )
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 30, size: 'max' }), cuts, (pieces, places) => {
       const bytes = Buffer.concat(pieces)
       expect(outcomeOf(cutAt(bytes, places))).toEqual(outcomeOf([bytes]))

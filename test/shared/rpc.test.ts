@@ -24,8 +24,8 @@ function link(places: number[] = []) {
   return { client: rpc<typeof api>(near, {}), near }
 }
 
-test('lines and their offsets are the same wherever the bytes are cut, and a long line costs only itself', () => {
-  fc.assert(
+test('lines and their offsets are the same wherever the bytes are cut, and a long line costs only itself', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.string({ unit: fc.constantFrom('a', '\r', '日', '😀') })), cuts, (lines, places) => {
       let offset = 0
       const all = lines.map((line) => ({ line, end: (offset += Buffer.byteLength(line) + 1) }))

@@ -25,7 +25,7 @@ test('refuses what Linear would', async () => {
   const refusal = async (query: string) => (await ask(linear, query)).errors[0].message
   expect(await refusal('{ viewer { login } }')).toContain('Cannot query field "login"')
   expect(await refusal('{ issues(filter: { title: { like: "a" } }) { nodes { id } } }')).toContain(
-    '"like" is not defined',
+    'unknown field "like"',
   )
   expect(await refusal('{ issue { id } }')).toContain('is required')
   expect(await refusal('{ issue(id: "INT-9") { id } }')).toBe('Entity not found: Issue')
