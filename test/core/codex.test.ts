@@ -73,7 +73,7 @@ test('a permission says what it is for: a command, an edit or a tool', async ({ 
   expect((await sandbox.muster('log', 'shop-1')).stdout).toMatch(/→ exec_command touch a.*→ mcp__muster__tell.*cancel/s)
 })
 
-test('a question takes an option, or the words of the user', async ({ sandbox }) => {
+test('a question takes an option, or the words of the user [long]', async ({ sandbox }) => {
   await idleCodex(sandbox)
   await enterPlanMode(sandbox)
   await tell(sandbox, script(ask('Which colour?', ['Red', 'Blue']), ask('Which size?', ['Small', 'Large'])))

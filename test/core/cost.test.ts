@@ -251,7 +251,7 @@ test('subagents and teammates are shown with the task list, and stopped at the b
   expect(attention[0]?.reason).toBe('over-budget')
 })
 
-test("a dialog is left alone, the user's prompt goes through, and the day's budget stops a manager's spawn", async ({
+test("a dialog is left alone, the user's prompt goes through, and the day's budget stops a manager's spawn [long]", async ({
   sandbox,
 }) => {
   aDollarAReply(sandbox, { budgets: { day: 2 } })

@@ -42,7 +42,7 @@ const namesOf = (agents: { name: string }[]) => agents.map(({ name }) => name).s
 const stateOf = async (sandbox: Sandbox) => (await sandbox.json<RemoteView[]>('host', 'list'))[0]?.state
 const STAY = ['--', 'sleep', '600']
 
-test('a host is checked, and gets Muster only with consent, also as an upgrade', async ({ sandbox }) => {
+test('a host is checked, and gets Muster only with consent, also as an upgrade [long]', async ({ sandbox }) => {
   await machine(sandbox, 'stranger', { isKnown: false })
   expect(await sandbox.muster('host', 'add', 'stranger', '--install')).toMatchObject(refusal('Host key verification'))
   expect((await sandbox.muster('host', 'add', '--', '-oProxyCommand=id')).status).toBe(2)

@@ -54,7 +54,7 @@ test('PRs are grouped by what to do next, and say what stands in the way', async
   expect((await sandbox.muster('spawn', 'shop', mine.url, '--', 'cat')).stderr).toContain('which shop-5 has')
 })
 
-test("a stranger's fork, an old merged PR and the agent's own words are no match", async ({ sandbox }) => {
+test("a stranger's fork, an old merged PR and the agent's own words are no match [long]", async ({ sandbox }) => {
   const { github, repo, path, push, prs } = await shopOnGitHub(sandbox)
   sandbox.git(path, 'checkout', '-b', 'elsewhere')
   sandbox.commit(path, { old: 'old\n' })

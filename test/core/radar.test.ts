@@ -273,7 +273,7 @@ test("the orchestrator's radar follows a push to the base, a rebase and a PR tha
   expect(await reactionsOf(sandbox, 'shop-2')).toEqual([expect.stringContaining('shop-1 has landed')])
 })
 
-test('a Claude Code agent is flagged unasked, is told of its rival, and updates after the landing', async ({
+test('a Claude Code agent is flagged unasked, is told of its rival, and updates after the landing [long]', async ({
   sandbox,
 }) => {
   const { one } = await shopWith(sandbox, 1)

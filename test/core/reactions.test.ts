@@ -86,7 +86,7 @@ test(
   },
 )
 
-test('a cause waits for the turn, is dropped once it has gone, and fires once across a restart', async ({
+test('a cause waits for the turn, is dropped once it has gone, and fires once across a restart [long]', async ({
   sandbox,
 }) => {
   const { model } = sandbox

@@ -96,7 +96,7 @@ test("a repository's role cannot silently lift a limit, or reach beyond its proj
   })
 })
 
-test('a role runs as a whole agent with layered instructions, and its memory outlives the worktree', async ({
+test('a role runs as a whole agent with layered instructions, and its memory outlives the worktree [long]', async ({
   sandbox,
 }) => {
   const { model } = sandbox

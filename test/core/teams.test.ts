@@ -158,7 +158,7 @@ test('an agent that does not hand off is reminded once, then flagged; a restarte
   )
 })
 
-test('a plan waits for approval, the edited plan counts, and a failing check sends the code back', async ({
+test('a plan waits for approval, the edited plan counts, and a failing check sends the code back [long]', async ({
   sandbox,
 }) => {
   const { model } = sandbox

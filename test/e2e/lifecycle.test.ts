@@ -53,7 +53,9 @@ test('a kill closes the tab and can be undone, and the archive restores and empt
   expect(await sandbox.json('archive', 'list')).toEqual([])
 })
 
-test('an agent that was cut off says so over its last screen, and resumes its conversation', async ({ sandbox }) => {
+test('an agent that was cut off says so over its last screen, and resumes its conversation [long]', async ({
+  sandbox,
+}) => {
   const { app } = await appWithClaude(sandbox, 'working', '--prompt', sandbox.model.on('Work', say('Halfway'), hold()))
   await expect.poll(() => app.screen('shop-1')).toContain('Halfway')
   const { conversationId } = await statusOf(sandbox)

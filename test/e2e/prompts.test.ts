@@ -18,7 +18,7 @@ async function send(app: App, text: string) {
   await box(app).press('Control+Enter')
 }
 
-test('the prompt box keeps its text, interrupts, and has a form for slash commands', async ({ sandbox }) => {
+test('the prompt box keeps its text, interrupts, and has a form for slash commands [long]', async ({ sandbox }) => {
   const { model } = sandbox
   const { app } = await appWithClaude(sandbox, 'working', '--prompt', model.on('Work', say('On it'), hold()))
   const { keyboard } = app.page
@@ -93,7 +93,7 @@ test('a prompt goes to marked agents, a project, a state or all, with receipts a
   await expect.poll(() => receipts(app)).toHaveLength(3)
 })
 
-test('held prompts are edited and withdrawn, and a change that comes too late is kept', async ({ sandbox }) => {
+test('held prompts are edited and withdrawn, and a change that comes too late is kept [long]', async ({ sandbox }) => {
   const { model } = sandbox
   const { app } = await appWithClaude(sandbox, 'working', '--prompt', model.on('Work', hold()))
   for (const text of ['Run the tests', 'Delete the tests', 'Open a PR']) await tell(sandbox, text)
@@ -162,7 +162,7 @@ test('an answer goes to the dialog that is on show, and to no other', async ({ s
   expect(made()).toEqual(['a', 'b'])
 })
 
-test('a question is answered in words, and the log shows the conversation', async ({ sandbox }) => {
+test('a question is answered in words, and the log shows the conversation [long]', async ({ sandbox }) => {
   const steps = [
     say('Let me look.'),
     bash('ls'),

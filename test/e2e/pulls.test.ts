@@ -123,7 +123,7 @@ test('a merge is for the commit that was seen, and then the agent can be archive
   await app.row('shop-1').waitFor({ state: 'detached' })
 })
 
-test('a missing login is a line in the panel, and once connected a PR can be created', async ({ sandbox }) => {
+test('a missing login is a line in the panel, and once connected a PR can be created [long]', async ({ sandbox }) => {
   const { github, repo, add } = await shopOnGitHub(sandbox)
   delete sandbox.env.GH_TOKEN
   await add()
@@ -284,7 +284,7 @@ test('Linear is connected by a command and forgotten, and work off GitHub is rev
   await expect.poll(config).not.toContain('tokenCommand')
 })
 
-test('settings, reactions, templates, landing and cleanup reach the core', async ({ sandbox }) => {
+test('settings, reactions, templates, landing and cleanup reach the core [long]', async ({ sandbox }) => {
   const { folder, add } = await shopOnGitHub(sandbox)
   await add()
   const { worktree } = await spawnScript(sandbox)

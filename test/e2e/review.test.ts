@@ -120,7 +120,7 @@ test("the dev server opens on the agent's own port", async ({ sandbox }) => {
   await expect.poll(() => existsSync(log) && readFileSync(log, 'utf8')).toBe(`http://localhost:${ports.first}/\n`)
 })
 
-test('of 20,000 lines and 2,000 files, only what is near the screen is drawn', async ({ sandbox }) => {
+test('of 20,000 lines and 2,000 files, only what is near the screen is drawn [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   const { worktree } = await spawnScript(sandbox, 'echo ready')
   const many = Array.from({ length: 2000 }, (_, file) => [`z${1000 + file}.txt`, `file ${file}\n`] as const)

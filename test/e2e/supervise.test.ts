@@ -33,7 +33,7 @@ test('the first run finds the programs, and gets to a working agent in three ste
   expect(await waitFor(sandbox, 'idle')).toMatchObject({ program: 'codex', lastMessage: 'Hello there' })
 })
 
-test('the palette reaches an agent by any of its names, every action and every command', async ({ sandbox }) => {
+test('the palette reaches an agent by any of its names, every action and every command [long]', async ({ sandbox }) => {
   const { repo, agentWithPull, prs } = await shopOnGitHub(sandbox)
   repo.issue({ number: 77, title: 'Slow checkout' })
   await spawnScript(sandbox, '', '--branch', 'feature/dark-mode')
