@@ -100,9 +100,18 @@ test('a setting is changed in place with its comments, and a wrong one changes n
   await sandbox.json('config', 'set', 'theme', 'dark')
   await sandbox.json('config', 'set', 'font.size', '14')
   await sandbox.json('config', 'set', 'programs.my.tool.command', 'cat')
+  await sandbox.json('config', 'set', 'prices.gpt-4.1', '{ input: 2, output: 8 }')
+  await sandbox.json('config', 'set', 'projects.my.shop.path', '~/shop')
+  await sandbox.json('config', 'set', 'projects.my.shop.guards.push', 'false')
+  await sandbox.json('config', 'set', 'projects.my.shop.checks.type-check', 'tsc')
   expect(file()).toContain('# Mine\ntheme: dark # by day\nfont:\n  # Small\n  size: 14\n')
   await sandbox.json('config', 'set', 'theme', '')
   expect(await sandbox.json('config', 'get')).toMatchObject({
-    settings: { theme: 'system', programs: { 'my.tool': { command: 'cat' } } },
+    settings: {
+      theme: 'system',
+      programs: { 'my.tool': { command: 'cat' } },
+      prices: { 'gpt-4.1': { input: 2 } },
+      projects: { 'my.shop': { guards: { push: false }, checks: { 'type-check': 'tsc' } } },
+    },
   })
 })

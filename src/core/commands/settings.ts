@@ -9,8 +9,9 @@ import { linkLauncher } from '../system/launcher'
 import { command } from './command'
 import * as field from './fields'
 
-// The names under these may hold dots themselves.
-const NAMED = /^(programs|projects|services|prices|hosts)\.(.+?)(?:\.((?:env|templates)\.\w+|\w+))?$/
+// The names under these may hold dots themselves. No key begins with a digit, so "gpt-4.1" is all name.
+const NAMED =
+  /^(programs|projects|services|prices|hosts)\.(.+?)(?:\.((?:env|templates|guards|checks)\.[^.]+|[a-z]\w*))?$/
 
 function pathOf(key: string): string[] {
   const [, map, name, rest] = NAMED.exec(key) ?? []
