@@ -40,6 +40,8 @@ export async function render(prints: CommandSpec['prints'] | 'csv', value: unkno
       return items.length > 0 ? table((items as (KilledAgent | AgentView)[]).map(killedRow)) : 'Nothing was archived.'
     case 'archive':
       return items.length > 0 ? archiveTable(items as ArchivedAgent[]) : 'No archived agents.'
+    case 'emptied':
+      return items.length > 0 ? table((items as ArchivedAgent[]).map(emptiedRow)) : 'Nothing was emptied.'
     case 'findings':
       return harmless((items as Finding[]).map(findingLines).join('\n'))
     case 'pulls':
@@ -135,7 +137,9 @@ function usageRow({ agent, bytes, cpuPercent }: Usage): string[] {
 type Checks = Record<'checks' | 'suggested', Record<string, string>>
 
 function checksTable({ checks, suggested }: Checks): Promise<string> {
-  const unused = Object.entries(suggested).filter(([, command]) => !Object.values(checks).includes(command))
+  const unused = Object.entries(suggested).filter(
+    ([name, command]) => !(name in checks) && !Object.values(checks).includes(command),
+  )
   return table([
     ...Object.entries(checks).map(([name, command]) => [name, 'in use', command]),
     ...unused.map(([name, command]) => [name, 'suggested', command]),
@@ -181,6 +185,10 @@ async function pullsBoard(pulls: PullView[]): Promise<string> {
     return `${PULL_GROUP_LABELS[group]}\n${await table(rows)}`
   })
   return (await Promise.all(sections)).join('\n\n') || 'No PRs.'
+}
+
+function emptiedRow({ name, ref }: ArchivedAgent): string[] {
+  return [name, 'emptied', ref ?? '']
 }
 
 async function archiveTable(agents: ArchivedAgent[]): Promise<string> {

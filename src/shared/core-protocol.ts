@@ -81,6 +81,7 @@ export interface CommandSpec {
     | 'receipts'
     | 'killed'
     | 'archive'
+    | 'emptied'
     | 'findings'
     | 'pulls'
     | 'changes'

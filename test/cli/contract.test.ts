@@ -113,6 +113,6 @@ test('checks and top print words, also when they have nothing to list', async ({
   const printed = async (...args: string[]) => (await sandbox.muster(...args)).stdout
   expect([await printed('top'), await printed('checks', 'shop')]).toEqual(['No agent is running.\n', 'No checks.\n'])
   sandbox.commit(repo, { Makefile: 'test:\nlint:\n' })
-  await sandbox.json('config', 'set', 'projects.shop.checks', '{ test: make test }')
-  expect(await printed('checks', 'shop')).toBe('test  in use     make test\nlint  suggested  make lint\n')
+  await sandbox.json('config', 'set', 'projects.shop.checks', '{ test: make -s test }')
+  expect(await printed('checks', 'shop')).toBe('test  in use     make -s test\nlint  suggested  make lint\n')
 })

@@ -197,6 +197,11 @@ test('write paths follow links, ".." and cd', () => {
   )
 })
 
+test('the refusal of a command that rewrites every file says so', () => {
+  const call = { tool_name: 'Bash', tool_input: { command: 'git stash' }, cwd: worktree }
+  expect(decide({ ...USUAL, writes: ['test/'] }, call)?.reason).toContain('may not change the whole worktree.')
+})
+
 test("a role's lists of tools leave Muster's own and its memory alone", () => {
   expectVerdicts(
     { tools: ['Read', 'Bash(git diff:*)', 'Agent(Explore, Plan)', 'mcp__db'], disallowedTools: ['mcp__*__drop'] },

@@ -92,8 +92,11 @@ test('an edit that git was told to overlook is emptied only by name', async ({ s
   const { worktree } = await agentWithWork(sandbox)
   sandbox.git(worktree, 'update-index', '--assume-unchanged', 'cart.txt')
   await kill(sandbox)
-  expect((await sandbox.muster('archive', 'empty')).stderr).toMatch(/shop-1 is kept.*cart\.txt/)
+  const { stdout, stderr } = await sandbox.muster('archive', 'empty')
+  expect(stdout).toBe('Nothing was emptied.\n')
+  expect(stderr).toMatch(/shop-1 is kept.*cart\.txt/)
   expect(await sandbox.json('archive', 'list')).toHaveLength(1)
+  expect((await sandbox.muster('archive', 'empty', 'shop-1')).stdout).toMatch(/^shop-1 +emptied +refs\/muster/)
 })
 
 test('an emptied agent comes back from its ref, with what a new worktree gets', async ({ sandbox }) => {

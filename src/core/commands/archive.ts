@@ -43,7 +43,7 @@ export const archiveCommands = {
     positional: ['agents'],
     callers: 'user',
     hosts: {},
-    prints: 'archive',
+    prints: 'emptied',
     run: (core, { agents }, call) => emptyArchive(core, agents, call),
   }),
 }

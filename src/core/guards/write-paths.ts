@@ -24,7 +24,9 @@ export function checkWrites(policy: Policy, call: ToolCall, steps: Step[]): Verd
       if (DEVICES.test(path)) return []
       const real = realPath(path)
       const isAllowed = isListed(globs, within(worktree, real)) || isIn(policy.writable, real)
-      return isAllowed ? [] : refuse(`change ${within(worktree, real) ?? real}`)
+      return isAllowed
+        ? []
+        : refuse(`change ${real === realPath(worktree) ? 'the whole worktree' : (within(worktree, real) ?? real)}`)
     })
 
   if (FILE_TOOLS.includes(call.tool_name)) return change(filesOf(call), call.cwd)
