@@ -35,7 +35,9 @@ export class Keyboard {
   /** Counts keys and status reports, either of which makes a look at the screen out of date. */
   stamp = 0
   keyAt = 0
-  echoAt: Look['echoAt'] = 0
+  private outputAt: Look['echoAt'] = 0
+  /** The screen as it was at the user's latest text. */
+  private beforeText: string | null = null
   /** The user has typed since their last Enter. */
   lineOpen = false
   readonly requests = new Map<string, Promise<Typed>>()
@@ -56,20 +58,27 @@ export class Keyboard {
   }
 
   noteOutput(): void {
-    this.echoAt ??= Date.now()
+    this.outputAt ??= Date.now()
+  }
+
+  /** A program that is short of CPU may draw its old screen once more before it reads a key. */
+  get echoAt(): Look['echoAt'] {
+    if (this.beforeText === this.view().rows.join('\n')) return null
+    this.beforeText = null
+    return this.outputAt
   }
 
   press(data: string | Buffer): void {
     if (this.waiting) return void this.waiting.push(data)
-    const text = data.toString()
-    if (text && !NOT_A_KEY.test(text)) {
-      this.stamp++
-      this.keyAt = Date.now()
-      // Other keys may change nothing, and so get no answer.
-      if (TEXT.test(text) || (text === '\r' && this.lineOpen)) this.echoAt = null
-      this.lineOpen = !ENDS_A_LINE.includes(text.slice(-1))
-    }
     this.write(data)
+    const text = data.toString()
+    if (!text || NOT_A_KEY.test(text)) return
+    this.stamp++
+    this.keyAt = Date.now()
+    // Other keys may change nothing, and so get no answer.
+    if (TEXT.test(text) || (text === '\r' && this.lineOpen)) this.outputAt = null
+    this.lineOpen = !ENDS_A_LINE.includes(text.slice(-1))
+    this.beforeText = TEXT.test(text) && this.lineOpen ? this.view().rows.join('\n') : null
   }
 
   type(typing: Typing): Promise<Typed> {

@@ -83,7 +83,7 @@ export interface Look {
   cursor: { x: number; y: number; visible: boolean }
   bracketedPaste: boolean
   keyAt: number
-  /** When the program first printed after the user's latest text. Null until it has. */
+  /** When the program first printed after the user's latest text. Null until it has, and the screen has changed. */
   echoAt: number | null
   /** The user has typed since their last Enter. */
   lineOpen: boolean

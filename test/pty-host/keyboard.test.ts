@@ -56,3 +56,19 @@ test.concurrent.for<[string, string, Parameters<typeof paste>[0]]>([
 ])('there is no Enter when %s', async ([, outcome, react]) => {
   expect(await paste(react)).toEqual({ outcome, written: ['hello'] })
 })
+
+test("output that leaves the screen as it was is no echo of the user's text", () => {
+  const screen = new Screen({ cols: 20, rows: 4 }, { answer() {}, osc() {} })
+  const keyboard = new Keyboard(
+    () => {},
+    () => screen.view(),
+  )
+  const echoAfter = (output: string) => {
+    screen.write(output)
+    keyboard.noteOutput()
+    return keyboard.echoAt
+  }
+  screen.write('> ')
+  keyboard.press('hi')
+  expect([echoAfter('\r> '), echoAfter('hi')]).toEqual([null, expect.any(Number)])
+})
