@@ -6,9 +6,9 @@ export default defineConfig({
     // On two cores all of them take half an hour. Naming one with -t also runs it.
     testNamePattern: process.env.MUSTER_TEST_LONG ? undefined : /^(?!.*\[long\])/,
     // Tests run real programs, often on two busy cores. These limits only catch a hang.
-    testTimeout: 90_000,
+    testTimeout: 180_000,
     hookTimeout: 60_000,
-    expect: { poll: { timeout: 30_000 } },
+    expect: { poll: { timeout: 60_000 } },
     projects: [
       {
         extends: true,

@@ -131,7 +131,7 @@ test('a second window has its project alone, gets its calls, comes back, and giv
 
   await sandbox.json('open', 'api-2')
   await expectKeyboardIn(main, 'api-2')
-  await click(main, 'Show the window of shop')
+  await click(main, 'Show shop in its own window')
   await expectKeyboardIn(shop, 'shop-1')
   expect(main.electron.windows()).toHaveLength(2)
 

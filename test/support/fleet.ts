@@ -25,7 +25,7 @@ export async function statusOf(sandbox: Sandbox, name = 'shop-1') {
 }
 
 export async function waitFor(sandbox: Sandbox, state: string, name = 'shop-1') {
-  const agents = await sandbox.json('wait', name, '--state', state, '--timeout', '45').catch(async (cause: Error) => {
+  const agents = await sandbox.json('wait', name, '--state', state, '--timeout', '120').catch(async (cause: Error) => {
     throw new Error(`${cause.message}\n${await peek(sandbox, name)}`)
   })
   return agents[0] as AgentView

@@ -52,7 +52,11 @@ export function ProjectGroup({ project }: { project: ProjectView }): ReactNode {
           onClick={() => openDialog({ kind: 'spawn', project: name })}
         />
         {away && (
-          <button className="away" aria-label={`Show the window of ${name}`} onClick={() => moveProjectToWindow(name)}>
+          <button
+            className="away"
+            aria-label={`Show ${name} in its own window`}
+            onClick={() => moveProjectToWindow(name)}
+          >
             <AppWindow size={12} />
             own window
           </button>
