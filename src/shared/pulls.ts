@@ -113,6 +113,7 @@ export function describePull(pull: PullView): string[] {
     pull.review && REVIEW_WORDS[pull.review],
     pull.unresolvedThreads > 0 && `${pull.unresolvedThreads} unresolved`,
     pull.conflicts && 'conflicts',
+    pull.autoMerge && 'auto-merge is on',
     `+${pull.additions} −${pull.deletions}`,
   ].filter((part) => typeof part === 'string')
 }

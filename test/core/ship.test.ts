@@ -54,7 +54,7 @@ test('auto-merge that is switched off on GitHub is not taken over by Muster', as
   const { repo, agentWithPull, prs } = await shopOnGitHub(sandbox)
   Object.assign(repo, { autoMergeAllowed: true, requiredChecks: ['test'] })
   const { pr } = await agentWithPull()
-  await sandbox.json('merge', 'shop-1', '--auto', '--commit', pr.head)
+  expect((await sandbox.muster('merge', 'shop-1', '--auto', '--commit', pr.head)).stdout).toContain('auto-merge is on')
   pr.autoMerge = null
   pr.check('test', 'success')
   expect(await prs()).toMatchObject([{ state: 'open', group: 'ready', autoMerge: false }])
