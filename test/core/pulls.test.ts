@@ -225,7 +225,7 @@ test('when GitHub fails, the last data stays with its cause, and nothing is conc
     ])
   }
   const faults = [
-    [401, 'refuses the token. Run "gh auth login"'],
+    [401, 'refuses the token in GH_TOKEN. Give a new one'],
     [403, 'answered with status 403'],
     [502, 'failed with status 502'],
     ['reset', 'cannot be reached'],

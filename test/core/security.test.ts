@@ -74,7 +74,7 @@ test('a token is in no output, argument or file, but for secrets.json once it is
   results.push(...(await Promise.all(commands.map((args) => sandbox.muster(...args)))))
   const commandLines = processesOf(sandbox).map((pid) => procFile(pid, 'cmdline'))
   const seen = JSON.stringify([results, commandLines])
-  expect(seen).toContain('refuses the token')
+  expect(seen).toContain('refuses the token in secrets.json')
   expect(seen).toContain('--session-id')
 
   const secrets = [token, linear.key, sandbox.env.ANTHROPIC_AUTH_TOKEN]

@@ -1,7 +1,7 @@
 import { graphql, GraphqlResponseError } from '@octokit/graphql'
 import { z } from 'zod'
 import { messageOf, oneLine } from '../../shared/text'
-import { isCloud, NeedsToken, remedyFor, type Tokens } from '../services/tokens'
+import { isCloud, NeedsToken, type Tokens } from '../services/tokens'
 
 // GitHub cuts work off after 10 s.
 const TIME_LIMIT_MS = 15_000
@@ -93,6 +93,7 @@ export class Connection {
         throw new Error(`${this.host} cannot be reached: ${oneLine(messageOf(error), 120)}.`, { cause: error })
       this.pauseIfLimited(response, messageOf(error))
       if (error instanceof GraphqlResponseError) return answer.parse(error.response)
+      if (response.status === 401) throw await this.tokens.refusal(this.host, token)
       throw this.explain(response.status, error)
     } finally {
       this.noteBudget(seen.response)
@@ -100,7 +101,6 @@ export class Connection {
   }
 
   private explain(status: number, error: unknown): Error {
-    if (status === 401) return new NeedsToken(`${this.host} refuses the token. ${remedyFor(this.host)}`)
     if (status === 502 || status === 504) return new TooSlow(`${this.host} failed with status ${status}.`, true)
     return new Error(`${this.host} answered with status ${status}: ${oneLine(messageOf(error), 200)}`)
   }

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import type { Environment } from '../../shared/core-protocol'
@@ -67,6 +67,20 @@ export class Tokens {
     }
   }
 
+  /** Says where a token is kept if it wins over gh's, since a new login with gh would then change nothing. */
+  async refusal(host: string, token: string): Promise<NeedsToken> {
+    const env = await this.environment(host)
+    const place =
+      token === this.pasted()[host]
+        ? basename(this.path)
+        : this.variablesFor(host, env).find((name) => env[name]?.trim() === token)
+    return new NeedsToken(
+      place
+        ? `${host} refuses the token in ${place}. Give a new one: "${pasteCommand(host)}".`
+        : `${host} refuses the token. ${remedyFor(host)}`,
+    )
+  }
+
   /** The next `get` looks again. */
   forget(service: string): void {
     this.found.delete(service)
@@ -133,8 +147,11 @@ export function isToken(text: string): boolean {
 export function remedyFor(service: string): string {
   if (service === TELEGRAM) return 'Make a bot with @BotFather, and run "muster phone pair --token -".'
   if (service === LINEAR) return 'Set LINEAR_API_KEY, or run "muster connect linear --token -".'
-  const host = service === GITHUB_COM ? '' : ` ${service}`
-  return `Run "gh auth login", or "muster connect${host} --token -".`
+  return `Run "gh auth login", or "${pasteCommand(service)}".`
+}
+
+function pasteCommand(host: string): string {
+  return `muster connect${host === GITHUB_COM ? '' : ` ${host}`} --token -`
 }
 
 function familyOf(service: string): RegExp {
