@@ -1,7 +1,7 @@
 import { Check, CircleSlash, Clock, Eye, FileDiff, MessageSquare, ThumbsUp, TriangleAlert, X, Zap } from 'lucide-react'
 import type { LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { describeChecks, describePull, type Checks, type PullView } from '../../shared/pulls'
+import { describeChecks, type Checks, type PullView } from '../../shared/pulls'
 import { oneLine } from '../../shared/text'
 import { Link } from '../ui/Link'
 
@@ -19,7 +19,7 @@ export function PullFacts({ pull }: { pull: PullView }): ReactNode {
   // Where the words do not fit, the shapes and their tooltips say the same.
   const hasRoom = [checks.failing.length, review, threads, pull.conflicts, autoMerge].filter(Boolean).length < 3
   return (
-    <span className="pull-facts" title={oneLine(describePull(pull).join(' · '))}>
+    <span className="pull-facts">
       <CheckFact checks={checks} />
       {review && <Fact {...REVIEWS[review]}>{hasRoom && REVIEWS[review].word}</Fact>}
       {threads > 0 && (

@@ -1,5 +1,6 @@
 import { MessageSquareLock } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
+import { describePull } from '../../shared/pulls'
 import { oneLine } from '../../shared/text'
 import { bridge } from '../bridge'
 import { goTo, useStore } from '../state/store'
@@ -27,6 +28,7 @@ function Row({ pull, seenHead, gone }: Place): ReactNode {
   const selected = useStore(({ layout }) => agent !== null && layout.selected === agent)
   const title = oneLine(pull.title)
   const reason = oneLine(pull.reason)
+  const facts = oneLine(describePull(pull).join(' · '))
   return (
     <li className="pull" aria-label={`PR ${number}`} aria-current={selected} data-group={group} inert={gone}>
       <span className={TONES[group] ?? 'faint'}>
@@ -36,7 +38,7 @@ function Row({ pull, seenHead, gone }: Place): ReactNode {
         <button
           className="pull-title cut grow"
           data-row
-          title={`${title}\n${reason}\n${pull.repository}: ${oneLine(pull.branch)} → ${oneLine(pull.base)}`}
+          title={`${title}\n${reason}\n${facts}\n${pull.repository}: ${oneLine(pull.branch)} → ${oneLine(pull.base)}`}
           onClick={() => (agent ? goTo(agent) : bridge.openLink(url))}
         >
           {title}
