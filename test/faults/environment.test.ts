@@ -74,6 +74,15 @@ describe.runIf(hasNamespaces)('in a namespace', () => {
     await sandbox.json('stop')
   })
 
+  test('on a disk with room for part of a file, the file stays as it was', async ({ sandbox }) => {
+    const shell = await enterNamespace(sandbox)
+    await shell('mkdir ~/small; mount -t tmpfs -o size=16k none ~/small')
+    sandbox.configure({})
+    await shell('yes "# A comment" | head -c 12000 >~/small/config.yaml; ln -sf ~/small/config.yaml "$MUSTER_HOME"')
+    expect(await sandbox.muster('config', 'set', 'model', 'haiku')).toMatchObject(refusal(/no space left/i))
+    expect(await shell('cd ~/small; wc -c *')).toBe('12000 config.yaml\n')
+  })
+
   test('with no file watch to be had, prompts are confirmed and the branch is true', async ({ sandbox }) => {
     const shell = await enterNamespace(sandbox)
     // This limit is the namespace's own.

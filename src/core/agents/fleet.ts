@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { splitName } from '../../shared/remote'
 import { messageOf } from '../../shared/text'
 import { findShelf } from '../archive/entry'
@@ -9,6 +8,7 @@ import type { ConfigFile } from '../config/config-file'
 import { didYouMean, nullIfMissing } from '../errors'
 import { programFor } from '../programs/registry'
 import { listFolder, parseJson, readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 import { Turns } from '../system/turns'
 import { Agent } from './agent'
 import { freePort } from './allocate'
@@ -143,7 +143,7 @@ export class Fleet extends EventEmitter<{ change: [Agent] }> {
     const isTaken = this.all.some(({ record }) => record.port === wanted.port)
     const record = isTaken ? { ...wanted, port: this.freePort() } : wanted
     const folder = join(this.folder, record.name)
-    writeFileAtomic.sync(join(from, 'agent.json'), textOf(record))
+    replaceFile(join(from, 'agent.json'), textOf(record))
     mkdirSync(this.folder, { recursive: true, mode: 0o700 })
     renameSync(from, folder)
     return this.admit(folder, record, new FactLog(folder))

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { listFolder, parseJson, readText } from '../system/files'
+import { replaceFileAsync } from '../system/replace-file'
 
 const savedWork = z.object({
   ref: z.string(),
@@ -105,7 +105,7 @@ export function getEntry(shelf: Shelf): Entry {
 export async function writeEntry(shelf: Shelf, content: Entry): Promise<Entry> {
   const text = `${JSON.stringify(content, null, 2)}\n`
   // No restore can do without it, so one damaged file must not cost it.
-  await writeFileAtomic(shelf.spare, text, { fsync: false })
-  await writeFileAtomic(shelf.entry, text)
+  await replaceFileAsync(shelf.spare, text, { fsync: false })
+  await replaceFileAsync(shelf.entry, text)
   return content
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { parseJson, readText } from '../system/files'
+import { replaceFileAsync } from '../system/replace-file'
 
 const KEPT_REQUESTS = 20
 
@@ -35,5 +35,5 @@ export function retract(agentFolder: string, belongs: Journal['belongs']): Promi
 }
 
 function write(agentFolder: string, content: Journal): Promise<void> {
-  return writeFileAtomic(join(agentFolder, 'journal.json'), `${JSON.stringify(content)}\n`)
+  return replaceFileAsync(join(agentFolder, 'journal.json'), `${JSON.stringify(content)}\n`)
 }

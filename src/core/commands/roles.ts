@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import type { Definition } from '../../shared/teams'
 import { briefing } from '../agents/briefing'
@@ -9,6 +8,7 @@ import { findProject } from '../projects/project'
 import { notesPath, ROLES } from '../roles/casting'
 import { approveDefinition, described, listDefinitions, saveDefinition, type Kind, type Place } from '../roles/library'
 import { readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 import { TEAMS } from '../teams/team'
 import { command, type Call, type Command } from './command'
 import * as field from './fields'
@@ -107,7 +107,7 @@ export const roleCommands = {
       const path = notesPath(home, findProject(config.current, project).name)
       if (text !== undefined) {
         mkdirSync(dirname(path), { recursive: true })
-        writeFileAtomic.sync(path, text)
+        replaceFile(path, text)
       }
       return readText(path) ?? ''
     },

@@ -1,5 +1,4 @@
 import { join, resolve } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { oneLine } from '../../shared/text'
 import { agentView } from '../agents/view'
@@ -10,6 +9,7 @@ import { findProject } from '../projects/project'
 import { withoutMentions } from '../prompts/quote'
 import { failIfUntold, tell } from '../prompts/tell'
 import { readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 import { attend } from '../teams/foreman'
 import { handOff } from '../teams/handoff'
 import { answersTo } from '../teams/members'
@@ -173,7 +173,7 @@ export const teamCommands = {
         // The same text is this very call's, from a core that died before it could log it.
         if (run.tasks.has(id) || (readText(path) ?? file.text) !== file.text)
           throw new Error(`There is a task ${id} already.`)
-        writeFileAtomic.sync(path, file.text)
+        replaceFile(path, file.text)
         run.take({ kind: 'added', task: id, request: call.id, stage: run.team.stages[0]?.name ?? '', ...file })
         attend(core, run)
         core.clients.changed()

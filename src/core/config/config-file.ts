@@ -1,8 +1,8 @@
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { isMap, parseDocument } from 'yaml'
 import { messageOf } from '../../shared/text'
 import { readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 import { FileWatches } from '../system/watch'
 import { configSchema, type Config } from './schema'
 import { parseYaml, withLineFeeds } from './yaml'
@@ -59,7 +59,7 @@ export class ConfigFile {
   /** A full disk is no mistake in the file. */
   private keepAsLastGood(text: string): void {
     try {
-      writeFileAtomic.sync(this.lastGood, text, { mode: 0o600, fsync: false })
+      replaceFile(this.lastGood, text, { mode: 0o600, fsync: false })
     } catch (error) {
       console.error(error)
     }
@@ -81,7 +81,7 @@ export class ConfigFile {
     }
     const text = document.toString({ lineWidth: 0 })
     parseYaml(configSchema, text, this.path)
-    writeFileAtomic.sync(this.path, text)
+    replaceFile(this.path, text)
     this.reload()
   }
 }

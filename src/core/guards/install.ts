@@ -1,6 +1,5 @@
 import { mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
 import { shellQuote } from '../../shared/text'
 import type { Agent } from '../agents/agent'
@@ -8,6 +7,7 @@ import type { Core } from '../core'
 import { listProjects, type Project } from '../projects/project'
 import { readText } from '../system/files'
 import { awaitInstalled, nodeCommand } from '../system/launcher'
+import { replaceFile } from '../system/replace-file'
 import { guardsOf, policyFor, type Policy } from './policy'
 import { clearInstalledHook, pushGuardEnvironment, pushGuardFiles } from './push'
 import { FILE_TOOLS, KEPT_TOOLS, PUSH_TOOLS, SHELL_TOOLS, toolEntry } from './tools'
@@ -62,7 +62,7 @@ function update(path: string, text: string, makeWay?: (found: string | null) => 
   const found = readText(path)
   if (found === text) return
   makeWay?.(found)
-  writeFileAtomic.sync(path, text, { mode: text.startsWith('#!') ? 0o500 : 0o600, fsync: false })
+  replaceFile(path, text, { mode: text.startsWith('#!') ? 0o500 : 0o600, fsync: false })
 }
 
 /** Starts Node only for a tool that some rule concerns. */

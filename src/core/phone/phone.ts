@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { applyUpdate, EMPTY_BOARD } from '../../shared/board'
 import type { PhoneView } from '../../shared/phone'
 import { messageOf } from '../../shared/text'
@@ -8,6 +7,7 @@ import type { Clients } from '../clients'
 import type { ConfigFile } from '../config/config-file'
 import { TELEGRAM, type Tokens } from '../services/tokens'
 import { parseJson, readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 import type { Line } from './line'
 import { newCode } from './pairing'
 import { phoneRecord, type PhoneRecord } from './record'
@@ -139,7 +139,7 @@ export class Phone {
   }
 
   private write(record: PhoneRecord): void {
-    writeFileAtomic.sync(this.path, `${JSON.stringify(record)}\n`, { mode: 0o600 })
+    replaceFile(this.path, `${JSON.stringify(record)}\n`, { mode: 0o600 })
   }
 
   private report(subject: string, problem: string | null): void {

@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { MERGE_METHODS, type HostStatus } from '../../shared/pulls'
 import type { Agent } from '../agents/agent'
@@ -7,6 +6,7 @@ import type { Fleet } from '../agents/fleet'
 import { pull } from '../github/pull'
 import { remark } from '../github/remarks'
 import { parseJson, readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 import { activeLinks, currentLink } from './links'
 
 const tracked = z.object({
@@ -61,7 +61,7 @@ export class Pulls {
   save(): void {
     const checkedAt = Object.fromEntries([...this.hosts].map(([host, status]) => [host, status.checkedAt]))
     const content: z.input<typeof stored> = { format: 1, pulls: [...this.tracked.values()], checkedAt }
-    writeFileAtomic.sync(this.path, `${JSON.stringify(content)}\n`, { mode: 0o600, fsync: false })
+    replaceFile(this.path, `${JSON.stringify(content)}\n`, { mode: 0o600, fsync: false })
   }
 
   /** The one agent that answers for each PR: the newest that is on its branch, else the one that left it behind. */

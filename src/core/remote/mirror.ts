@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import type { AgentView } from '../../shared/agent'
 import { applyUpdate, EMPTY_BOARD } from '../../shared/board'
 import { onHost } from '../../shared/remote'
 import { parseJson, readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 import { qualify, qualifyAdvice } from './names'
 import { remoteBoard, remoteUpdate, type RemoteBoard } from './schemas'
 
@@ -99,7 +99,7 @@ export class Mirror {
     try {
       mkdirSync(dirname(this.path), { recursive: true })
       const { heardAt, own: board } = this
-      writeFileAtomic.sync(this.path, JSON.stringify({ format: 1, heardAt, board }), { fsync: false })
+      replaceFile(this.path, JSON.stringify({ format: 1, heardAt, board }), { fsync: false })
     } catch (error) {
       console.error(error)
     }

@@ -1,12 +1,12 @@
 import { mkdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { LOCAL, onHost } from '../../shared/remote'
 import type { Call } from '../commands/command'
 import type { Core } from '../core'
 import { parseReference } from '../issues/issue'
 import { parseJson, readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 import { hostsWith, type Input, type Share } from './route'
 
 const wish = z.object({
@@ -73,7 +73,7 @@ export function placeSpawn(
   return (async () => {
     const placed = parseJson(shares, readText(path)) ?? (await divide(core, input, [first, ...others], call))
     mkdirSync(dirname(path), { recursive: true })
-    writeFileAtomic.sync(path, JSON.stringify(placed), { fsync: false })
+    replaceFile(path, JSON.stringify(placed), { fsync: false })
     return run(placed).finally(() => rmSync(path, { force: true }))
   })()
 }

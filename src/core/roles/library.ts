@@ -1,7 +1,6 @@
 import { mkdirSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, join, sep } from 'node:path'
 import { globSync } from 'tinyglobby'
-import writeFileAtomic from 'write-file-atomic'
 import type { Environment } from '../../shared/core-protocol'
 import type { Definition } from '../../shared/teams'
 import { messageOf, oneLine } from '../../shared/text'
@@ -12,6 +11,7 @@ import { claudeFolder } from '../programs/claude/own-settings'
 import { programNames } from '../programs/registry'
 import { fingerprint, type Project } from '../projects/project'
 import { readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 
 const MAX_FILE_BYTES = 1_000_000
 
@@ -159,7 +159,7 @@ export function saveDefinition<Value extends Named>(
   if (!isOwn && value.name.toLowerCase() !== name.toLowerCase())
     throw new UsageError(`The text names ${value.name}, not ${name}.`)
   mkdirSync(dirname(path), { recursive: true })
-  writeFileAtomic.sync(path, text)
+  replaceFile(path, text)
   return described(findDefinition(kind, place, value.name))
 }
 

@@ -1,5 +1,4 @@
 import { basename, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import type { Environment } from '../../shared/core-protocol'
 import { withoutMarkers } from '../../shared/node/processes'
@@ -7,6 +6,7 @@ import { oneLine } from '../../shared/text'
 import type { ConfigFile } from '../config/config-file'
 import { parseJson, readText } from '../system/files'
 import { loginEnvironment } from '../system/login-shell'
+import { replaceFile } from '../system/replace-file'
 import { run } from '../system/run'
 
 export const LINEAR = 'linear'
@@ -96,7 +96,7 @@ export class Tokens {
       this.config.edit(['services', service], { tokenCommand: tokenCommand ?? null })
     const { [service]: _, ...others } = this.pasted()
     const tokens = token ? { ...others, [service]: token } : others
-    writeFileAtomic.sync(this.path, `${JSON.stringify({ format: 1, tokens }, null, 2)}\n`, { mode: 0o600 })
+    replaceFile(this.path, `${JSON.stringify({ format: 1, tokens }, null, 2)}\n`, { mode: 0o600 })
     if (token) note(`The token is saved in ${this.path}, which only you can read.`)
   }
 

@@ -1,10 +1,10 @@
 // Shell scripts in Muster's home are all that knows where the app is installed. Each core writes them afresh.
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { entryFile } from '../../shared/node/processes'
 import { shellQuote } from '../../shared/text'
 import { readText } from './files'
+import { replaceFile } from './replace-file'
 
 type Entry = 'cli' | 'guard'
 
@@ -44,7 +44,7 @@ ELECTRON_RUN_AS_NODE=1 exec ${nodeCommand('cli')} "$@"
   // A core must be able to start on a full disk.
   if (readText(path) === text) return
   mkdirSync(dirname(path), { recursive: true })
-  writeFileAtomic.sync(path, text, { mode: 0o755, fsync: false })
+  replaceFile(path, text, { mode: 0o755, fsync: false })
 }
 
 /** Links to the launcher from a folder of the user's, and returns the link. It replaces nothing. */

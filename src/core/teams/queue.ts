@@ -9,9 +9,9 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, join, parse } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { oneLine } from '../../shared/text'
 import { readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 import { filesOf, recordOf } from './places'
 import type { Run } from './run'
 import type { Step } from './steps'
@@ -43,7 +43,7 @@ function assertNoLink(path: string): void {
 function put(path: string, text: string): void {
   ownFolder(dirname(path))
   assertNoLink(path)
-  if (readText(path) !== text) writeFileAtomic.sync(path, text, { fsync: false })
+  if (readText(path) !== text) replaceFile(path, text, { fsync: false })
 }
 
 /** Brings the folders and status.md into line with the log. A crash at any point leaves work that can be done again. */

@@ -1,11 +1,11 @@
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { gitLine, type Checkout } from '../git/git'
 import { commonFolder, gitFolder } from '../git/head'
 import { remembered } from '../git/remembered'
 import { listFolder, readText } from '../system/files'
+import { replaceFile } from '../system/replace-file'
 
 // git has no exclude file per worktree: info/exclude would hide the same paths in the user's own checkout. So each
 // worktree gets a core.excludesFile of its own, through a conditional include.
@@ -38,6 +38,6 @@ export function includeWorktreeConfigs(common: string): void {
     .filter((name) => existsSync(join(common, 'worktrees', name, CONFIG)))
     .map((name) => `[includeIf "gitdir:./worktrees/${name}"]\n\tpath = worktrees/${name}/${CONFIG}\n`)
   if (includes.length === 0) return
-  writeFileAtomic.sync(join(common, CONFIG), includes.join(''), { fsync: false })
+  replaceFile(join(common, CONFIG), includes.join(''), { fsync: false })
   if (!readText(join(common, 'config'))?.includes(CONFIG)) appendFileSync(join(common, 'config'), INCLUDE)
 }

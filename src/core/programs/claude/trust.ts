@@ -2,11 +2,11 @@ import { mkdirSync, rmdirSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import type { Environment } from '../../../shared/core-protocol'
 import { commonFolder, gitFolder } from '../../git/head'
 import { parseJson, readText } from '../../system/files'
+import { replaceFile } from '../../system/replace-file'
 
 const claudeState = z.looseObject({ projects: z.record(z.string(), z.looseObject({})).optional() })
 
@@ -43,7 +43,7 @@ export async function trustFolder(project: string, env: Environment): Promise<vo
   try {
     const state = read()
     state.projects = { ...state.projects, [folder]: { ...state.projects?.[folder], hasTrustDialogAccepted: true } }
-    writeFileAtomic.sync(file, JSON.stringify(state, null, 2), { mode: 0o600 })
+    replaceFile(file, JSON.stringify(state, null, 2), { mode: 0o600 })
   } finally {
     rmdirSync(lock)
   }
