@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process'
+import { once } from 'node:events'
 import { statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
@@ -28,6 +29,7 @@ export async function openWindow(): Promise<void> {
   const file = isPackaged ? process.execPath : await findElectron(appRoot)
   const logged = statSync(logFile(home), { throwIfNoEntry: false })?.size ?? 0
   const app = startDetached({ file, args: electronArgs(appRoot), cwd: home, env })
+  await once(app, 'spawn')
   if (await comesUp(app, home)) return
 
   const said = (await readFile(logFile(home))).subarray(logged).toString().trim()

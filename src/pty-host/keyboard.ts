@@ -78,7 +78,7 @@ export class Keyboard {
     // Other keys may change nothing, and so get no answer.
     if (TEXT.test(text) || (text === '\r' && this.lineOpen)) this.outputAt = null
     this.lineOpen = !ENDS_A_LINE.includes(text.slice(-1))
-    this.beforeText = TEXT.test(text) && this.lineOpen ? this.view().rows.join('\n') : null
+    this.beforeText = TEXT.test(text) && text.trim() && this.lineOpen ? this.view().rows.join('\n') : null
   }
 
   type(typing: Typing): Promise<Typed> {

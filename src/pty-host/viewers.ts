@@ -3,6 +3,7 @@ import type { Screen } from './screen'
 
 // In characters. Past this, a snapshot costs the viewer less than the frames that it missed.
 const MAX_BACKLOG = 256 * 1024
+const MAX_DEPARTED = 8
 // Output that soon follows other output is gathered for this long, since each frame costs two hops to the window.
 const GATHER_MS = 8
 // While the user types in one terminal, the others are drawn only about twice a second, and not all in one frame.
@@ -32,8 +33,8 @@ export class Viewers {
   /** The frames that a viewer may still need, each with the offset at its start. */
   private readonly recent: { body: FrameBody; from: number }[] = []
   private gathering: NodeJS.Timeout | null = null
-  /** How far the last viewer that left had drawn, until it is back. */
-  private leftAt = -Infinity
+  /** Of the latest viewers that have left, until they are back. */
+  private departed: Progress[] = []
   /** The offsets after the latest resize, and after the latest that reached the screen's packed lines. */
   private resizedAt = 0
   private outgrownAt = 0
@@ -51,13 +52,15 @@ export class Viewers {
   add(viewer: Viewer, from: Position | null, screenOnly: boolean): void {
     const sent = from?.epoch === this.epoch ? from.offset : -1
     const progress = { sent, drawn: sent, skipped: false, screenOnly }
-    if (sent >= 0) this.leftAt = -Infinity
+    const earlier = this.departed.findIndex((each) => each.drawn <= sent && sent <= each.sent)
+    if (earlier >= 0) this.departed.splice(earlier, 1)
     this.watching.set(viewer, progress)
     this.catchUp(viewer, progress)
   }
 
   remove(viewer: Viewer): void {
-    this.leftAt = this.watching.get(viewer)?.drawn ?? this.leftAt
+    const progress = this.watching.get(viewer)
+    if (progress) this.departed = [...this.departed, progress].slice(-MAX_DEPARTED)
     this.watching.delete(viewer)
   }
 
@@ -94,7 +97,7 @@ export class Viewers {
   }
 
   private dropUnneeded(): void {
-    const positions = [this.leftAt, ...[...this.watching.values()].map(({ drawn }) => drawn)]
+    const positions = [...this.departed, ...this.watching.values()].map(({ drawn }) => drawn)
     const needed = Math.min(...positions.filter((at) => this.offset - at <= MAX_BACKLOG))
     const first = this.recent.findIndex((_, index) => (this.recent[index + 1]?.from ?? this.offset) > needed)
     this.recent.splice(0, first < 0 ? Infinity : first)

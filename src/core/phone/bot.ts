@@ -64,7 +64,9 @@ export class Bot {
       )
       const fetchedAt = Date.now()
       for (const update of updates) await this.handle(update)
-      if (Math.abs(fetchedAt - line.record.fetchedAt) > FETCHED_EVERY_MS) {
+      // Telegram gives at most a hundred at a time, so those that waited may not all be here yet.
+      const hasCaughtUp = !this.isBehind || updates.length === 0
+      if (hasCaughtUp && Math.abs(fetchedAt - line.record.fetchedAt) > FETCHED_EVERY_MS) {
         line.record.fetchedAt = fetchedAt
         line.save()
       }

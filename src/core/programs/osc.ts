@@ -68,7 +68,7 @@ function statusFacts(report: Record<string, string | undefined>, folder: string,
       at,
       state,
       dialog: DIALOGS[report.kind ?? ''] ?? 'dialog',
-      text: text.replace(/^(approve|answer:) /, '').replace(`: ${folder}/`, ': '),
+      text: text.replace(/^(approve|answer:) |^dialog open$/, '').replace(`: ${folder}/`, ': '),
     },
   ]
 }
