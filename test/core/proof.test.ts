@@ -120,7 +120,7 @@ describe('on a broken base', () => {
     expect(shop.told('')).toEqual([])
 
     await sandbox.json('tell', 'heir', sandbox.model.on('Make it worse', bash('echo 2 > sum')))
-    await expect.poll(() => shop.calls('heir')).toContain('it has changed nothing since it was told')
+    await expect.poll(() => shop.calls('heir')).toContain('it knows of this failure and has changed nothing')
     expect(shop.told('the sum is 2')).toHaveLength(1)
   })
 })

@@ -167,7 +167,9 @@ async function respond(core: Core, agent: Agent): Promise<void> {
   if (!agent.hasFinished() || agent.record.role?.verify === false || endsInQuestion((reply ?? message)?.text ?? ''))
     return alert(agent, 'checks', null)
   const names = failed.map(({ name }) => name).join(', ')
-  const refusal = handled.has(cause) ? 'it has changed nothing since it was told' : whyNotAutomatic(config, agent)
+  const refusal = handled.has(cause)
+    ? 'it knows of this failure and has changed nothing'
+    : whyNotAutomatic(config, agent)
   if (own.length === 0)
     return alert(agent, 'checks', { cause: `${names} on the base`, text: `${names}, in the same way on the base` })
   if (refusal) return alert(agent, 'checks', { cause, text: `${names}. It is not told, since ${refusal}` })
