@@ -63,6 +63,7 @@ input_box() { printf '\e[999B\n────\n❯ \n────\e[A\e[3G'; }
 take_prompts() {
   exec {silence}<> <(:)
   stty -echo
+  trap input_box WINCH
   input_box
   report idle
   while read -r line; do

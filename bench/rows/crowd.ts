@@ -42,6 +42,8 @@ export function crowd(program: 'Claude Code' | 'replay', count: number): Row {
       const prompt = program === 'replay' ? 'Go on' : script(...TURN, hold())
       const names = Array.from({ length: count }, (_, index) => `shop-${index + 1}`)
       const receipts = await Promise.all(names.map((name) => sandbox.json<Receipt>('tell', name, prompt)))
+      const lost = receipts.filter(({ delivery }) => delivery === 'failed' || delivery === 'unconfirmed').length
+      if (lost > 0) throw new Error(`${lost} prompts were not confirmed.`)
       await untilShown('working')
       const busy = await echo()
       const { status, empty } = await interleave(9, {
@@ -59,8 +61,6 @@ export function crowd(program: 'Claude Code' | 'replay', count: number): Row {
       const unfinished = (await sandbox.json('status', ...names)).filter(({ lastMessage }) => !lastMessage)
       if (unfinished.length > 0) throw new Error(`${unfinished.length} agents are idle with no reply.`)
 
-      const lost = receipts.filter(({ delivery }) => delivery === 'failed' || delivery === 'unconfirmed').length
-      if (lost > 0) throw new Error(`${lost} prompts were not confirmed.`)
       const scale = count / AGENTS
       return [
         {
