@@ -60,13 +60,25 @@ play() {
 
 input_box() { printf '\e[999B\n────\n❯ \n────\e[A\e[3G'; }
 
+# Bash runs the trap for a resize only between two reads.
+read_line() {
+  local part status
+  line=
+  while :; do
+    IFS= read -rt 2 part
+    status=$?
+    line+=$part
+    ((status > 128)) || return $status
+  done
+}
+
 take_prompts() {
   exec {silence}<> <(:)
   stty -echo
   trap input_box WINCH
   input_box
   report idle
-  while read -r line; do
+  while read_line; do
     start_turn "${line//$'\e'\[20[01]~/}"
     play
     while [[ -e $RECORDING.held ]]; do play; done
