@@ -40,6 +40,18 @@ test('floods in the panes beside it keep no key or call from an agent, and Ctrl+
   await expect.poll(received).toBe('still here.')
 })
 
+test('the arcs stand still while more than 24 agents work [long]', async ({ sandbox }) => {
+  await addShop(sandbox)
+  await spawnScript(sandbox, 'while echo on; do sleep 0.3; done', '--count', '25')
+  const { page } = await launchApp(sandbox)
+  const turning = () =>
+    page.evaluate(() => document.getAnimations().filter((each) => each instanceof CSSAnimation).length)
+  await expect.poll(() => page.locator('[data-agent] [data-state="working"]').count()).toBe(25)
+  await expect.poll(turning).toBe(0)
+  await sandbox.json('kill', 'shop-25')
+  await expect.poll(turning).toBeGreaterThan(0)
+})
+
 test('each of twenty terminals shows its own screen when its turn comes [long]', async ({ sandbox }) => {
   await addShop(sandbox)
   const agents = await sandbox.json(
